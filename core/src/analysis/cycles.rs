@@ -1,0 +1,106 @@
+//! The nest of cycles, irreducible ones included, as LLVM defines it. The outermost cycles are the
+//! strongly connected components. A cycle's header is its first node in a depth-first search, and its
+//! children are the cycles that remain when the header is taken out.
+
+use super::{Digraph, Node};
+
+/// A cycle has a smaller id than the cycles around it.
+pub type CycleId = usize;
+
+#[derive(Debug)]
+pub struct Cycle {
+    pub header: Node,
+    pub parent: Option<CycleId>,
+    /// The header is the only way in.
+    pub is_reducible: bool,
+    /// 1 for an outermost cycle.
+    pub depth: usize,
+}
+
+pub struct Cycles {
+    pub all: Vec<Cycle>,
+    innermost: Vec<Option<CycleId>>,
+}
+
+impl Cycles {
+    pub fn new(graph: &Digraph) -> Cycles {
+        let search = graph.search(0);
+        let (mut all, mut innermost) = (Vec::<Cycle>::new(), vec![None; graph.len()]);
+        // For each cycle: the outermost cycle known to hold it, and the nodes outside it that lead in.
+        let (mut top, mut feeders) = (Vec::<CycleId>::new(), Vec::<Vec<Node>>::new());
+        for &header in search.preorder.iter().rev() {
+            let (mut work, mut outside): (Vec<Node>, Vec<Node>) =
+                graph.predecessors(header).iter().partition(|&&node| search.is_ancestor(header, node));
+            if work.is_empty() {
+                continue;
+            }
+            let (id, mut is_reducible) = (all.len(), true);
+            innermost[header] = Some(id);
+            top.push(id);
+            while let Some(node) = work.pop() {
+                let before = match innermost[node].map(|inner| outermost(&mut top, inner)) {
+                    Some(same) if same == id => continue,
+                    Some(child) => {
+                        (all[child].parent, top[child]) = (Some(id), id);
+                        std::mem::take(&mut feeders[child])
+                    }
+                    None => {
+                        innermost[node] = Some(id);
+                        graph.predecessors(node).to_vec()
+                    }
+                };
+                for node in before.into_iter().filter(|&node| search.number[node].is_some()) {
+                    let is_inside = search.is_ancestor(header, node);
+                    is_reducible &= is_inside;
+                    if is_inside { work.push(node) } else { outside.push(node) }
+                }
+            }
+            all.push(Cycle { header, parent: None, is_reducible, depth: 1 });
+            feeders.push(outside);
+        }
+        for id in (0..all.len()).rev() {
+            all[id].depth += all[id].parent.map_or(0, |parent| all[parent].depth);
+        }
+        Cycles { all, innermost }
+    }
+
+    pub fn innermost(&self, node: Node) -> Option<CycleId> {
+        self.innermost[node]
+    }
+
+    /// The cycles that hold `node`, innermost first.
+    pub fn around(&self, node: Node) -> impl Iterator<Item = CycleId> {
+        std::iter::successors(self.innermost[node], |&cycle| self.all[cycle].parent)
+    }
+
+    pub fn contains(&self, cycle: CycleId, node: Node) -> bool {
+        self.around(node).find(|&around| around >= cycle) == Some(cycle)
+    }
+
+    pub fn depth(&self, node: Node) -> usize {
+        self.innermost[node].map_or(0, |cycle| self.all[cycle].depth)
+    }
+
+    pub fn headed_by(&self, node: Node) -> Option<CycleId> {
+        self.innermost[node].filter(|&cycle| self.all[cycle].header == node)
+    }
+
+    /// Without these edges, the reachable graph has no cycle.
+    pub fn is_back_edge(&self, from: Node, to: Node) -> bool {
+        self.headed_by(to).is_some_and(|cycle| self.contains(cycle, from))
+    }
+
+    /// The outermost cycle that the edge leaves.
+    pub fn left_by(&self, from: Node, to: Node) -> Option<CycleId> {
+        self.around(from).take_while(|&cycle| !self.contains(cycle, to)).last()
+    }
+}
+
+/// Union-find with path halving.
+fn outermost(top: &mut [CycleId], mut cycle: CycleId) -> CycleId {
+    while top[cycle] != cycle {
+        top[cycle] = top[top[cycle]];
+        cycle = top[cycle];
+    }
+    cycle
+}

@@ -1,0 +1,121 @@
+use std::collections::VecDeque;
+
+use smallvec::SmallVec;
+
+pub type Node = usize;
+
+/// A directed graph without parallel edges. Node 0 is the entry.
+#[derive(Clone, Debug, Default)]
+pub struct Digraph {
+    successors: Vec<SmallVec<[Node; 2]>>,
+    predecessors: Vec<SmallVec<[Node; 2]>>,
+}
+
+/// A depth-first search, which takes successors in their order.
+pub struct Search {
+    pub preorder: Vec<Node>,
+    pub postorder: Vec<Node>,
+    /// Each node's place in `preorder`, if it was reached.
+    pub number: Vec<Option<usize>>,
+    pub parent: Vec<Option<Node>>,
+    /// One past the last place in `preorder` of a node's descendants.
+    end: Vec<usize>,
+}
+
+impl Digraph {
+    /// Successors keep the order of `edges`; a repeated edge counts once.
+    pub fn new(nodes: usize, edges: impl IntoIterator<Item = (Node, Node)>) -> Digraph {
+        let mut successors = vec![SmallVec::<[Node; 2]>::new(); nodes];
+        let mut predecessors = successors.clone();
+        for (from, to) in edges {
+            successors[from].push(to);
+        }
+        for (from, targets) in successors.iter_mut().enumerate() {
+            targets.retain(|&mut to| {
+                let is_new = predecessors[to].last() != Some(&from);
+                predecessors[to].extend(is_new.then_some(from));
+                is_new
+            });
+        }
+        Digraph { successors, predecessors }
+    }
+
+    pub fn len(&self) -> usize {
+        self.successors.len()
+    }
+
+    pub fn successors(&self, node: Node) -> &[Node] {
+        &self.successors[node]
+    }
+
+    /// In ascending order.
+    pub fn predecessors(&self, node: Node) -> &[Node] {
+        &self.predecessors[node]
+    }
+
+    pub fn has_edge(&self, from: Node, to: Node) -> bool {
+        self.predecessors[to].binary_search(&from).is_ok()
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = (Node, Node)> {
+        (0..self.len()).flat_map(|from| self.successors(from).iter().map(move |&to| (from, to)))
+    }
+
+    pub fn search(&self, root: Node) -> Search {
+        let n = self.len();
+        let mut search = Search {
+            preorder: Vec::with_capacity(n),
+            postorder: Vec::with_capacity(n),
+            number: vec![None; n],
+            parent: vec![None; n],
+            end: vec![0; n],
+        };
+        let mut stack = Vec::from_iter((root < n).then_some((root, 0)));
+        while let Some((node, taken)) = stack.pop() {
+            if taken == 0 {
+                search.number[node] = Some(search.preorder.len());
+                search.preorder.push(node);
+            }
+            let Some(&next) = self.successors(node).get(taken) else {
+                search.end[node] = search.preorder.len();
+                search.postorder.push(node);
+                continue;
+            };
+            stack.push((node, taken + 1));
+            if search.number[next].is_none() {
+                search.parent[next] = Some(node);
+                stack.push((next, 0));
+            }
+        }
+        search
+    }
+
+    /// The reachable nodes, each before its successors except along back edges.
+    pub fn reverse_postorder(&self) -> Vec<Node> {
+        self.search(0).postorder.into_iter().rev().collect()
+    }
+
+    /// A shortest path from `from` to `to`, both included, whose inner nodes are all `open`.
+    pub fn shortest_path(&self, from: Node, to: Node, open: impl Fn(Node) -> bool) -> Option<Vec<Node>> {
+        // From the end backwards, so that the links read forwards.
+        let mut next = rustc_hash::FxHashMap::from_iter([(to, None)]);
+        let mut queue = VecDeque::from([to]);
+        while !next.contains_key(&from) {
+            let node = queue.pop_front()?;
+            for &before in self.predecessors(node) {
+                if (before == from || open(before)) && !next.contains_key(&before) {
+                    next.insert(before, Some(node));
+                    queue.push_back(before);
+                }
+            }
+        }
+        Some(std::iter::successors(Some(from), |node| next[node]).collect())
+    }
+}
+
+impl Search {
+    /// A node is its own ancestor.
+    pub fn is_ancestor(&self, ancestor: Node, node: Node) -> bool {
+        self.number[ancestor].zip(self.number[node]).is_some_and(|(a, n)| a <= n && n < self.end[ancestor])
+    }
+}

@@ -1,0 +1,40 @@
+//! How often each block runs for one run of the entry, after Wu and Larus: find how often each cycle
+//! repeats, innermost first, then spread the entry's mass forwards. Exact on reducible graphs; in an
+//! irreducible cycle, mass that comes in past the header is counted on its first round only.
+
+use super::{Cycles, Digraph, Node};
+
+/// What a cycle that is never left is taken to repeat, as in LLVM.
+const MAX_ROUNDS: f64 = 4096.0;
+
+/// `odds[node][i]` is the probability of going to successor `i` of `node`.
+pub fn frequencies(graph: &Digraph, cycles: &Cycles, odds: &[Vec<f64>]) -> Vec<f64> {
+    let order = graph.reverse_postorder();
+    let mut members = vec![Vec::new(); cycles.all.len()];
+    for &node in &order {
+        cycles.around(node).for_each(|cycle| members[cycle].push(node));
+    }
+    let (mut rounds, mut mass) = (vec![1.0; graph.len()], vec![0.0; graph.len()]);
+    // Sends one unit from the first of `nodes` through the rest, and returns what comes back to it.
+    let mut spread = |nodes: &[Node], rounds: &[f64]| {
+        nodes.iter().for_each(|&node| mass[node] = f64::from(node == nodes[0]));
+        let mut returned = 0.0;
+        for &node in nodes {
+            mass[node] *= rounds[node];
+            for (&next, chance) in graph.successors(node).iter().zip(&odds[node]) {
+                if next == nodes[0] {
+                    returned += mass[node] * chance;
+                } else if !cycles.is_back_edge(node, next) {
+                    mass[next] += mass[node] * chance;
+                }
+            }
+        }
+        returned
+    };
+    for nodes in &members {
+        let leaving = 1.0 - spread(nodes, &rounds);
+        rounds[nodes[0]] = if leaving > 1e-9 { 1.0 / leaving } else { MAX_ROUNDS };
+    }
+    spread(&order, &rounds);
+    mass
+}

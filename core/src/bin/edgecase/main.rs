@@ -1,0 +1,52 @@
+//! The `edgecase` command. Exit status: 0 fine, 1 an error was found, 2 wrong usage or unreadable input.
+
+mod args;
+mod exec;
+mod file;
+mod reduce;
+mod render;
+mod run;
+mod stages;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Draw, check and transform compiler reproducers: LLVM IR, MIR, ClangIR, Swift SIL and small C++
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the IR after the passes, with findings on standard error
+    Run(run::Run),
+    /// Print the findings on the IR after the passes
+    Check(run::Check),
+    /// Run a C++ or ClangIR program, and print what it prints
+    Exec(exec::Exec),
+    /// List the dumps in a pass log, each checked
+    Stages(stages::Stages),
+    /// Print a small input that has the same finding
+    Reduce(reduce::Reduce),
+}
+
+/// Whether an error was found, or else the whole message that says why the command could not work.
+type Verdict = Result<bool, String>;
+
+fn main() -> ExitCode {
+    let verdict = match Cli::parse().command {
+        Command::Run(command) => command.execute(),
+        Command::Check(command) => command.execute(),
+        Command::Exec(command) => command.execute(),
+        Command::Stages(command) => command.execute(),
+        Command::Reduce(command) => command.execute(),
+    };
+    ExitCode::from(verdict.map(u8::from).unwrap_or_else(|message| {
+        file::eprint(&message);
+        2
+    }))
+}

@@ -1,0 +1,12 @@
+use clap::Args;
+
+use crate::Verdict;
+
+#[derive(Args)]
+pub struct Reduce {}
+
+impl Reduce {
+    pub fn execute(self) -> Verdict {
+        Err("error: this version does not have that command\n".into())
+    }
+}

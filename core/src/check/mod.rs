@@ -1,0 +1,48 @@
+//! The checkers. They judge any text, a real compiler's above all, and know nothing of passes or switches.
+
+pub mod cleanup;
+pub mod ownership;
+mod structure;
+
+use crate::dialect::{Dialect, Module};
+use crate::ir::Function;
+use crate::text::Finding;
+
+/// Whether the function is IR at all. Passes and the other checkers only see one that has no error here.
+pub fn structure(module: &Module<'_>, f: &Function) -> Vec<Finding> {
+    use structure::Rules;
+    let rules = match module {
+        Module::Llvm(_) => Rules { lists_every_edge: true, knows_every_op: true, ..Rules::default() },
+        Module::Mir(_) => Rules { has_several_terminators: true, may_reenter: true, ..Rules::default() },
+        Module::Cir(_) => Rules::default(),
+        Module::Sil(_) => Rules { may_reenter: f.is_fragment, ..Rules::default() },
+    };
+    structure::check(f, rules)
+}
+
+/// What the dialect demands beyond [`structure`].
+pub fn meaning(module: &Module<'_>, f: &Function) -> Vec<Finding> {
+    match module {
+        Module::Llvm(_) | Module::Mir(_) => Vec::new(),
+        Module::Cir(module) => cleanup::check(module, f),
+        Module::Sil(module) => ownership::check(module, f),
+    }
+}
+
+pub fn everything(module: &Module<'_>, f: &Function) -> Vec<Finding> {
+    let mut findings = structure(module, f);
+    if !findings.iter().any(Finding::is_error) {
+        findings.extend(meaning(module, f));
+    }
+    findings
+}
+
+/// What a clean result has been checked for.
+pub fn subjects(dialect: Dialect) -> Vec<&'static str> {
+    let own: &[&str] = match dialect {
+        Dialect::Llvm | Dialect::Mir => &["PHIs against predecessors"],
+        Dialect::Cir | Dialect::Cpp => &["destructors on every path"],
+        Dialect::Sil => &["ownership", "borrow scopes", "stack nesting", "initialization of memory"],
+    };
+    [&["terminators", "undefined names", "dominance of uses"], own].concat()
+}

@@ -1,0 +1,39 @@
+use crate::ir::{BlockId, Function, OpId, template};
+use crate::text::Span;
+
+/// Printed text, with the place of each op and label in it.
+#[derive(Default)]
+pub struct Listing {
+    pub text: String,
+    pub ops: Vec<(OpId, Span)>,
+    pub blocks: Vec<(BlockId, Span)>,
+}
+
+impl Listing {
+    pub fn push(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    /// Prints an op that holds no region, without its comments.
+    pub fn op(&mut self, f: &Function, op: OpId) {
+        let start = self.text.len();
+        template::write(f, &f[op], &mut self.text);
+        self.mark_op(op, start);
+    }
+
+    /// The text from `start` on is `op`.
+    pub fn mark_op(&mut self, op: OpId, start: usize) {
+        self.ops.push((op, Span::new(start, self.text.len())));
+    }
+
+    /// The text from `start` on is the label of `block`.
+    pub fn mark_block(&mut self, block: BlockId, start: usize) {
+        self.blocks.push((block, Span::new(start, self.text.len())));
+    }
+
+    /// Pads the last line with at least one space, up to `column`.
+    pub fn pad_to(&mut self, column: usize) {
+        let width = self.text.bytes().rev().take(column).take_while(|&b| b != b'\n').count();
+        self.text.extend(std::iter::repeat_n(' ', column.saturating_sub(width).max(1)));
+    }
+}

@@ -1,0 +1,15 @@
+//! LLVM IR, from typed pointers to LLVM 22. Only structure is read: names, blocks and what each opcode
+//! does. Types, attributes and metadata stay text.
+
+pub mod debug;
+mod instruction;
+mod lexer;
+pub mod memory;
+mod module;
+mod ops;
+mod parser;
+mod printer;
+mod renumber;
+
+pub use module::Module;
+pub use ops::{jump, remove_incoming};

@@ -1,0 +1,71 @@
+//! The table of opcodes, and the instructions that passes create.
+
+use crate::ir::template::{BLOCK, SUCC, USE};
+use crate::ir::{Op, OpId, Props, Rewriter};
+
+#[derive(Clone, Copy)]
+pub struct Opcode {
+    pub props: Props,
+    /// The fewest comma-separated parts that follow the opcode.
+    pub parts: usize,
+    pub has_result: bool,
+    /// Its second operand has no type of its own.
+    pub is_binary: bool,
+}
+
+pub fn opcode(name: &str) -> Option<Opcode> {
+    let value = |props, parts| Opcode { props, parts, has_result: true, is_binary: false };
+    let void = |props, parts| Opcode { has_result: false, ..value(props, parts) };
+    let (pure, end) = (Props::empty(), Props::TERMINATOR);
+    Some(match name {
+        "add" | "sub" | "mul" | "udiv" | "sdiv" | "urem" | "srem" | "fadd" | "fsub" | "fmul" | "fdiv"
+        | "frem" | "shl" | "lshr" | "ashr" | "and" | "or" | "xor" | "icmp" | "fcmp" => {
+            Opcode { is_binary: true, ..value(pure, 2) }
+        }
+        "trunc" | "zext" | "sext" | "fptrunc" | "fpext" | "fptoui" | "fptosi" | "uitofp" | "sitofp"
+        | "ptrtoint" | "ptrtoaddr" | "inttoptr" | "bitcast" | "addrspacecast" | "fneg" | "freeze"
+        | "getelementptr" => value(pure, 1),
+        "extractelement" | "extractvalue" => value(pure, 2),
+        "select" | "insertelement" | "insertvalue" | "shufflevector" => value(pure, 3),
+        "phi" => value(Props::PHI, 1),
+        "alloca" => value(Props::PINNED, 1),
+        "load" => value(Props::READS, 1),
+        "store" => void(Props::WRITES, 2),
+        "fence" => void(Props::ORDERED, 1),
+        "cmpxchg" | "atomicrmw" => value(Props::READS | Props::WRITES | Props::ORDERED, 2),
+        "va_arg" => value(Props::READS | Props::WRITES, 2),
+        "call" => value(Props::CALL, 1),
+        "landingpad" | "catchpad" | "cleanuppad" => value(Props::HEAD | Props::EFFECTS, 1),
+        "ret" | "br" | "resume" => void(end, 1),
+        "switch" | "indirectbr" => void(end, 2),
+        "unreachable" => void(end, 0),
+        "invoke" | "callbr" => value(end | Props::CALL, 1),
+        "catchswitch" => value(end | Props::HEAD | Props::EFFECTS, 1),
+        "catchret" | "cleanupret" => void(end | Props::EFFECTS, 1),
+        _ if name.starts_with("#dbg_") => void(Props::DEBUG, 1),
+        _ => return None,
+    })
+}
+
+/// An unconditional branch, still without its successor.
+pub fn jump() -> Op {
+    Op::new("br", Props::TERMINATOR, format!("br label %{SUCC}"))
+}
+
+/// Takes entry `index` out of a PHI.
+pub fn remove_incoming(rw: &mut Rewriter, phi: OpId, index: usize) {
+    let op = &rw[phi];
+    let text = op.text();
+    // Each entry is `[ USE, %BLOCK ]`, with nothing else in its brackets.
+    let open = |entry| text.match_indices(USE).nth(entry).and_then(|(hole, _)| text[..hole].rfind('['));
+    let close = |entry| {
+        text.match_indices(BLOCK).nth(entry).and_then(|(hole, _)| Some(hole + text[hole..].find(']')? + 1))
+    };
+    let cut = if index == 0 { open(0).zip(open(1).or(close(0))) } else { close(index - 1).zip(close(index)) };
+    let (start, end) = cut.expect("the PHI has that entry");
+    let text = [&text[..start], &text[end..]].concat();
+    let kept = (0..op.operands().len()).filter(|&entry| entry != index);
+    let new = Op::new(&op.name, op.props, text).using(kept.clone().map(|entry| op.operands()[entry]));
+    let new = new.mentioning(kept.map(|entry| op.mentions()[entry]));
+    rw.rewrite(phi, new);
+}

@@ -1,0 +1,87 @@
+use rustc_hash::FxHashMap;
+
+use super::parser::COMMENT_LABEL;
+use crate::dialect::Listing;
+use crate::ir::{BlockId, Function};
+
+pub const PREDECESSORS: &str = "; preds = ";
+const COMMENT_COLUMN: usize = 50;
+
+pub fn print(f: &Function, out: &mut Listing) {
+    // One entry for each edge, as LLVM lists them.
+    let mut predecessors: FxHashMap<BlockId, Vec<&str>> = FxHashMap::default();
+    let blocks = f.blocks(f.body()).filter(|&block| !f[block].is_missing);
+    if !f.is_fragment && blocks.clone().any(|block| f[block].trail.contains(PREDECESSORS)) {
+        for block in blocks.clone() {
+            f.successors(block)
+                .iter()
+                .for_each(|to| predecessors.entry(to.block).or_default().push(&f[block].name));
+        }
+    }
+    out.push(&f.header);
+    let mut in_comment = false;
+    for block in blocks {
+        if !f[block].label.is_empty() || is_new(f, block) {
+            let names = predecessors.get_mut(&block).map(std::mem::take);
+            label(f, block, names, out);
+            in_comment = true;
+        }
+        for id in f.ops(block) {
+            let op = &f[id];
+            // A new op has no lead, and one that shared a line may have moved behind a comment.
+            let needs_line = op.lead.is_empty() && !out.text.is_empty() && !f.is_fragment
+                || !op.lead.contains('\n')
+                    && in_comment
+                    && out.text.rsplit('\n').next().is_some_and(|line| line.contains(';'));
+            out.push(if !needs_line {
+                &op.lead
+            } else if op.name.starts_with('#') {
+                "\n    "
+            } else {
+                "\n  "
+            });
+            out.op(f, id);
+            out.push(&op.trail);
+            in_comment = !op.trail.is_empty();
+        }
+    }
+    // Orders of use lists are hints, and name values by their old numbers.
+    let footer = f.footer.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("uselistorder"));
+    footer.for_each(|line| out.push(line));
+}
+
+/// A block that was read without a label has an empty place.
+fn is_new(f: &Function, block: BlockId) -> bool {
+    f[block].label.is_empty() && !f[block].span.is_empty()
+}
+
+fn label(f: &Function, id: BlockId, predecessors: Option<Vec<&str>>, out: &mut Listing) {
+    let block = &f[id];
+    out.push(if is_new(f, id) { "\n\n" } else { &block.lead });
+    let start = out.text.len();
+    let in_comment = block.label.starts_with(COMMENT_LABEL);
+    let colon = if in_comment && !block.label.ends_with(':') { "" } else { ":" };
+    out.text.extend([if in_comment { COMMENT_LABEL } else { "" }, &block.name, colon]);
+    out.mark_block(id, start);
+
+    let old = block.trail.trim_start().strip_prefix(PREDECESSORS);
+    let Some(mut names) = predecessors.filter(|_| old.is_some() || is_new(f, id)) else {
+        return out.push(&block.trail);
+    };
+    // Keep the order of the old comment, with newcomers in front.
+    let old: Vec<&str> = old.into_iter().flat_map(listed_names).collect();
+    let places: FxHashMap<&str, usize> = old.iter().copied().zip(0..).collect();
+    names.sort_by_key(|name| places.get(name));
+    let mut sorted_old = old.clone();
+    sorted_old.sort_by_key(|name| places.get(name));
+    if names == sorted_old && block.label.len() == out.text.len() - start {
+        return out.push(&block.trail);
+    }
+    out.pad_to(COMMENT_COLUMN);
+    out.text.extend([PREDECESSORS, "%", &names.join(", %")]);
+}
+
+/// The blocks in `%a, %b`.
+pub fn listed_names(list: &str) -> impl Iterator<Item = &str> {
+    list.trim_end().strip_prefix('%').unwrap_or_default().split(", %")
+}

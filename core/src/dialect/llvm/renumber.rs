@@ -1,0 +1,61 @@
+//! LLVM wants the numbers of unnamed values and blocks to rise through the text.
+
+use compact_str::{CompactString, ToCompactString, format_compact};
+use rustc_hash::FxHashMap;
+
+use super::lexer::Lexer;
+use super::printer::{PREDECESSORS, listed_names};
+use crate::ir::Function;
+
+/// Returns the old and new name of each block that changed its number.
+pub fn renumber(f: &mut Function) -> FxHashMap<CompactString, CompactString> {
+    let number = |name: &str| name.parse::<u64>().ok();
+    let blocks: Vec<_> = f.blocks(f.body()).collect();
+    let arguments = blocks.iter().take(1).flat_map(|&entry| f[entry].args());
+    let mut numbers =
+        arguments.filter_map(|&value| number(&f[value].name[1..])).max().map_or(0, |last| last + 1)..;
+    let mut renamed = FxHashMap::default();
+    for &block in &blocks {
+        if let Some(new) = number(&f[block].name).and_then(|_| numbers.next()) {
+            let new = new.to_compact_string();
+            renamed.extend((f[block].name != new).then(|| (f[block].name.clone(), new.clone())));
+            f.rename_block(block, new);
+        }
+        let mut next = f[block].first_op();
+        while let Some(op) = next {
+            if let Some(&result) = f[op].results().first()
+                && let Some(new) = number(&f[result].name[1..]).and_then(|_| numbers.next())
+            {
+                f.rename_value(result, format_compact!("%{new}"));
+            }
+            next = f[op].next();
+        }
+    }
+    for &block in blocks.iter().filter(|_| !renamed.is_empty()) {
+        if let Some((padding, list)) = f[block].trail.split_once(PREDECESSORS) {
+            let names: Vec<&str> =
+                listed_names(list).map(|old| renamed.get(old).map_or(old, |new| new)).collect();
+            f.set_block_comment(block, format_compact!("{padding}{PREDECESSORS}%{}", names.join(", %")));
+        }
+    }
+    renamed
+}
+
+/// A `blockaddress(@f, %7)` can stand anywhere in a module. `renamed` leads from `("f", "7")` to the new number.
+pub fn mend_block_addresses(output: &mut String, renamed: &FxHashMap<(&str, &str), &str>) {
+    if renamed.is_empty() {
+        return;
+    }
+    let (mut mended, mut done) = (String::with_capacity(output.len()), 0);
+    for (at, _) in output.match_indices("blockaddress") {
+        let tokens: Vec<_> = Lexer::tokens(&output[at..]).take(5).collect();
+        if let [_, _, function, _, block] = tokens[..]
+            && let Some((name, old)) = function.text.strip_prefix('@').zip(block.text.strip_prefix('%'))
+            && let Some(new) = renamed.get(&(name.trim_matches('"'), old))
+        {
+            mended.extend([&output[done..=at + block.span.start as usize], new]);
+            done = at + block.span.end as usize;
+        }
+    }
+    *output = mended + &output[done..];
+}

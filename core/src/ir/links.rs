@@ -1,0 +1,58 @@
+//! Doubly linked lists threaded through an arena: the ops of a block, and the blocks of a region.
+
+use slotmap::{Key, SlotMap};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Links<K> {
+    pub previous: Option<K>,
+    pub next: Option<K>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct List<K> {
+    pub first: Option<K>,
+    pub last: Option<K>,
+}
+
+pub trait Linked<K> {
+    fn links(&mut self) -> &mut Links<K>;
+}
+
+impl<K: Key> List<K> {
+    /// Puts `item` before `next`, or last.
+    pub fn insert(&mut self, arena: &mut SlotMap<K, impl Linked<K>>, item: K, next: Option<K>) {
+        let previous = match next {
+            Some(next) => arena[next].links().previous.replace(item),
+            None => self.last.replace(item),
+        };
+        match previous {
+            Some(previous) => arena[previous].links().next = Some(item),
+            None => self.first = Some(item),
+        }
+        *arena[item].links() = Links { previous, next };
+    }
+
+    pub fn remove(&mut self, arena: &mut SlotMap<K, impl Linked<K>>, item: K) {
+        let Links { previous, next } = *arena[item].links();
+        match previous {
+            Some(previous) => arena[previous].links().next = next,
+            None => self.first = next,
+        }
+        match next {
+            Some(next) => arena[next].links().previous = previous,
+            None => self.last = previous,
+        }
+    }
+}
+
+impl Linked<super::OpId> for super::Op {
+    fn links(&mut self) -> &mut Links<super::OpId> {
+        &mut self.links
+    }
+}
+
+impl Linked<super::BlockId> for super::Block {
+    fn links(&mut self) -> &mut Links<super::BlockId> {
+        &mut self.links
+    }
+}

@@ -1,0 +1,32 @@
+//! One IR for every dialect. A function holds a region, regions hold blocks, blocks hold ops, and ops
+//! hold regions again. All live in arenas under generational ids, so a stale id is never a wrong op.
+//!
+//! Only three types change a function: the [`Assembler`] while it is read, the [`Builder`], which only
+//! creates, and the [`Rewriter`], which changes and erases and reports each change as an [`Event`].
+//! This module knows no dialect: what an op means comes in as its [`Props`].
+
+mod assembler;
+mod builder;
+mod function;
+mod links;
+mod op;
+mod props;
+mod rewriter;
+mod split;
+mod steps;
+pub mod template;
+
+pub use assembler::Assembler;
+pub use builder::{Builder, Position};
+pub use function::{Block, Def, Function, Region, Use, Value};
+pub use op::{Op, Successor};
+pub use props::Props;
+pub use rewriter::{Event, Rewriter};
+pub use steps::{Journal, Panel, PanelRow, Snapshot, Step, StepKind, Subject, Tone};
+
+slotmap::new_key_type! {
+    pub struct OpId;
+    pub struct BlockId;
+    pub struct RegionId;
+    pub struct ValueId;
+}

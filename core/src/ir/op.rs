@@ -1,0 +1,148 @@
+use std::ops::Range;
+
+use compact_str::CompactString;
+use slotmap::Key;
+use smallvec::SmallVec;
+
+use super::links::Links;
+use super::{BlockId, OpId, Props, RegionId, ValueId};
+use crate::text::Span;
+
+/// One instruction. It is put together by value, then handed to a builder or an assembler.
+#[derive(Clone, Debug)]
+pub struct Op {
+    pub name: CompactString,
+    pub props: Props,
+    /// Its place in the input. A created op has the place of the op that it was made for.
+    pub span: Span,
+    /// The comment lines, blank lines and indentation before it.
+    pub lead: CompactString,
+    /// The spaces and the comment after it on its last line.
+    pub trail: CompactString,
+    pub(super) text: Box<str>,
+    pub(super) results: SmallVec<[ValueId; 2]>,
+    pub(super) operands: SmallVec<[ValueId; 2]>,
+    /// For each operand, where it stands in its value's use list.
+    pub(super) slots: SmallVec<[u32; 4]>,
+    pub(super) successors: Vec<Successor>,
+    pub(super) mentions: SmallVec<[BlockId; 2]>,
+    pub(super) regions: SmallVec<[RegionId; 2]>,
+    pub(super) block: BlockId,
+    pub(super) links: Links<OpId>,
+}
+
+/// One way out of a terminator.
+#[derive(Clone, Debug)]
+pub struct Successor {
+    pub block: BlockId,
+    /// The operands that become the block's arguments.
+    pub args: Range<usize>,
+    /// `true`, `false`, `unwind`, a case, or nothing.
+    pub label: CompactString,
+    /// How likely it is beside its siblings, where the text says so.
+    pub weight: Option<u32>,
+}
+
+impl Successor {
+    pub fn new(block: BlockId, label: impl Into<CompactString>) -> Successor {
+        Successor { block, args: 0..0, label: label.into(), weight: None }
+    }
+}
+
+impl Op {
+    /// `text` is a [template](super::template).
+    pub fn new(name: &str, props: Props, text: impl Into<Box<str>>) -> Op {
+        Op {
+            name: name.into(),
+            props,
+            span: Span::default(),
+            lead: CompactString::default(),
+            trail: CompactString::default(),
+            text: text.into(),
+            results: SmallVec::new(),
+            operands: SmallVec::new(),
+            slots: SmallVec::new(),
+            successors: Vec::new(),
+            mentions: SmallVec::new(),
+            regions: SmallVec::new(),
+            block: BlockId::null(),
+            links: Links::default(),
+        }
+    }
+
+    pub fn at(mut self, span: Span) -> Op {
+        self.span = span;
+        self
+    }
+
+    pub fn defining(mut self, results: impl IntoIterator<Item = ValueId>) -> Op {
+        self.results.extend(results);
+        self
+    }
+
+    pub fn using(mut self, operands: impl IntoIterator<Item = ValueId>) -> Op {
+        self.operands.extend(operands);
+        self
+    }
+
+    pub fn going_to(mut self, successors: impl IntoIterator<Item = Successor>) -> Op {
+        self.successors.extend(successors);
+        self
+    }
+
+    pub fn mentioning(mut self, blocks: impl IntoIterator<Item = BlockId>) -> Op {
+        self.mentions.extend(blocks);
+        self
+    }
+
+    pub fn holding(mut self, regions: impl IntoIterator<Item = RegionId>) -> Op {
+        self.regions.extend(regions);
+        self
+    }
+
+    /// An op with the same spelling and place, and no values, blocks or regions yet.
+    pub fn blank_copy(&self) -> Op {
+        Op::new(&self.name, self.props, self.text.clone()).at(self.span)
+    }
+
+    pub fn is(&self, any_of: Props) -> bool {
+        self.props.intersects(any_of)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn results(&self) -> &[ValueId] {
+        &self.results
+    }
+
+    pub fn operands(&self) -> &[ValueId] {
+        &self.operands
+    }
+
+    pub fn successors(&self) -> &[Successor] {
+        &self.successors
+    }
+
+    /// Blocks that it names without being the way to them, such as a PHI's incoming blocks.
+    pub fn mentions(&self) -> &[BlockId] {
+        &self.mentions
+    }
+
+    pub fn regions(&self) -> &[RegionId] {
+        &self.regions
+    }
+
+    pub fn block(&self) -> BlockId {
+        self.block
+    }
+
+    pub fn previous(&self) -> Option<OpId> {
+        self.links.previous
+    }
+
+    pub fn next(&self) -> Option<OpId> {
+        self.links.next
+    }
+}

@@ -1,0 +1,91 @@
+//! An op keeps its source text, with one control character for each value, block or region in it.
+//! Holes are positional: the second [`USE`] is the second operand. Pasted text never holds these
+//! characters, and a new op is written as `format!("{DEF} = load {USE}")`.
+
+use super::{BlockId, Function, Op, RegionId, ValueId};
+
+/// The next result.
+pub const DEF: char = '\u{1}';
+/// The next operand.
+pub const USE: char = '\u{2}';
+/// The next successor.
+pub const SUCC: char = '\u{3}';
+/// The next of [`Op::mentions`].
+pub const BLOCK: char = '\u{4}';
+/// The next region, braces included.
+pub const REGION: char = '\u{5}';
+/// The next argument of the entry block of the region that comes next.
+pub const ARG: char = '\u{6}';
+
+pub fn is_hole(c: char) -> bool {
+    (DEF..=ARG).contains(&c)
+}
+
+/// A stretch of an op's text, or what fills a hole in it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Piece<'a> {
+    Text(&'a str),
+    Def(ValueId),
+    Use(ValueId),
+    Block(BlockId),
+    Region(RegionId),
+}
+
+/// The text of `op` in order. A hole with nothing left to fill it is skipped.
+pub fn pieces<'a>(f: &'a Function, op: &'a Op) -> impl Iterator<Item = Piece<'a>> {
+    let mut rest = op.text();
+    let [mut defs, mut uses, mut succs, mut blocks, mut regions, mut args] = [0; 6];
+    fn next(count: &mut usize) -> usize {
+        std::mem::replace(count, *count + 1)
+    }
+    std::iter::from_fn(move || {
+        while !rest.is_empty() {
+            let hole = rest.bytes().position(|b| is_hole(b as char)).unwrap_or(rest.len());
+            let (head, tail) = rest.split_at(hole.max(1));
+            rest = tail;
+            let piece = match head.as_bytes()[0] as char {
+                DEF => op.results().get(next(&mut defs)).copied().map(Piece::Def),
+                USE => op.operands().get(next(&mut uses)).copied().map(Piece::Use),
+                SUCC => op.successors().get(next(&mut succs)).map(|to| Piece::Block(to.block)),
+                BLOCK => op.mentions().get(next(&mut blocks)).copied().map(Piece::Block),
+                REGION => {
+                    args = 0;
+                    op.regions().get(next(&mut regions)).copied().map(Piece::Region)
+                }
+                ARG => {
+                    let entry = op.regions().get(regions).and_then(|&region| f[region].entry());
+                    entry.and_then(|entry| f[entry].args().get(next(&mut args))).copied().map(Piece::Def)
+                }
+                _ => Some(Piece::Text(head)),
+            };
+            if piece.is_some() {
+                return piece;
+            }
+        }
+        None
+    })
+}
+
+/// Appends the text of `op`. A region is abbreviated, so a dialect that has them goes through [`pieces`].
+pub fn write(f: &Function, op: &Op, out: &mut String) {
+    for piece in pieces(f, op) {
+        out.push_str(match piece {
+            Piece::Text(text) => text,
+            Piece::Def(value) | Piece::Use(value) => &f[value].name,
+            Piece::Block(block) => &f[block].name,
+            Piece::Region(_) => "{…}",
+        });
+    }
+}
+
+/// The text of `op` on one short line, for a message.
+pub fn summary(f: &Function, op: &Op) -> String {
+    const WIDTH: usize = 72;
+    let mut text = String::new();
+    write(f, op, &mut text);
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    match text.char_indices().nth(WIDTH) {
+        Some((cut, _)) => format!("{}…", text[..cut].trim_end()),
+        None => text,
+    }
+}

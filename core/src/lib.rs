@@ -1,0 +1,30 @@
+//! Draws, checks and transforms compiler reproducers: LLVM IR, MIR, ClangIR, Swift SIL and small C++.
+//!
+//! Each function takes the text as it was pasted, and returns a report.
+//!
+//! ```
+//! let text = "define i32 @f() {\n  ret i32 %x\n}\n";
+//! let report = edgecase::check(text, &edgecase::Options::default())?;
+//! assert_eq!(report.findings[0].message, "`%x` is never defined");
+//! assert_eq!(report.findings[0].place.line, 2);
+//! # Ok::<(), edgecase::Error>(())
+//! ```
+
+mod analysis;
+mod api;
+mod check;
+mod cpp;
+mod dialect;
+mod exec;
+mod ir;
+mod log;
+mod pass;
+mod paste;
+mod reduce;
+mod text;
+
+pub use api::*;
+pub use dialect::Dialect;
+pub use ir::StepKind;
+pub use pass::{Bug, Pass};
+pub use text::Severity;

@@ -1,0 +1,1 @@
+//! Pass logs: the dumps that a compiler prints after each pass.

@@ -1,0 +1,172 @@
+//! Requests for a new block on an edge. They are collected during a sweep and granted after it.
+//!
+//! One cheap copy is not worth a block. But when copies of one value want to reach the same block over
+//! several edges, sinking them all lets a later pass merge them. So the first such request is recorded,
+//! and the second revives it (llvm-project pull 97618).
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::destination::Destination;
+use super::stay::{Refusals, Stay, name_of};
+use super::{Shape, Target};
+use crate::analysis::Node;
+use crate::ir::{BlockId, Function, OpId, Props, Rewriter, StepKind, Subject, ValueId};
+use crate::text::Finding;
+
+/// An edge taken no more often than this is always worth splitting.
+const UNLIKELY: f64 = 0.4;
+
+pub struct Splits<'a> {
+    shape: &'a Shape,
+    /// The switch `split-non-edge`.
+    skips_edge_test: bool,
+    seen: FxHashSet<(Node, Node)>,
+    /// For the origin of a copy and its destination, the first block that asked.
+    recorded: FxHashMap<(ValueId, Node), Node>,
+    queue: Queue,
+}
+
+/// The pairs to split, in order, each once.
+#[derive(Default)]
+pub struct Queue {
+    pairs: Vec<(BlockId, BlockId)>,
+    members: FxHashSet<(BlockId, BlockId)>,
+}
+
+enum Worth {
+    Yes,
+    /// Together with the request that this block made earlier.
+    With(Node),
+    No,
+}
+
+impl<'a> Splits<'a> {
+    pub fn new(shape: &'a Shape, skips_edge_test: bool) -> Self {
+        let (seen, recorded, queue) = Default::default();
+        Splits { shape, skips_edge_test, seen, recorded, queue }
+    }
+
+    pub fn into_queue(self) -> Queue {
+        self.queue
+    }
+
+    /// `need` says why `op` cannot go straight to its destination.
+    pub fn request(&mut self, rw: &mut Rewriter, op: OpId, to: Destination, need: &'static str) -> Stay {
+        let (cfg, block) = (&self.shape.cfg, rw[op].block());
+        let (from, target) = (cfg.node(block), cfg.block(to.node));
+        let earlier = match self.worth(rw, op, from, to.node) {
+            Worth::No => return Stay::Postponed(target, need),
+            Worth::With(earlier) => Some(earlier),
+            Worth::Yes => None,
+        };
+        let revived = earlier.map(|earlier| (cfg.block(earlier), target));
+        if let Some((earlier, pair)) = earlier.zip(revived) {
+            // The earlier pair is judged with this request's flag, since its own was never stored.
+            let objection = self.objection(earlier, to).filter(|_| !self.queue.members.contains(&pair));
+            rw.step(StepKind::Note, Subject::Edge(pair.0, pair.1), |f| {
+                let verdict = objection.map_or("It passes the tests for a split".to_owned(), |why| format!("It fails, since {why}"));
+                let (name, source, target) = (name_of(f, op), &f[pair.0].name, &f[pair.1].name);
+                format!("`{name}` copies the same value, which revives the request for `{source}` → `{target}`. {verdict}")
+            });
+            if objection.is_some() {
+                return Stay::NoSplit(
+                    target,
+                    need,
+                    "that is only worth it together with the revived request",
+                );
+            }
+        }
+        if let Some(objection) = self.objection(from, to) {
+            return Stay::NoSplit(target, need, objection);
+        }
+        for pair in std::iter::once((block, target)).chain(revived) {
+            self.queue.pairs.extend(self.queue.members.insert(pair).then_some(pair));
+        }
+        Stay::Waits(target, need)
+    }
+
+    fn worth(&mut self, f: &Function, op: OpId, from: Node, to: Node) -> Worth {
+        if !self.seen.insert((from, to)) || !f[op].is(Props::COPY | Props::CHEAP) {
+            return Worth::Yes;
+        }
+        for &result in f[op].results() {
+            let key = (origin(f, result), to);
+            if let Some(&earlier) = self.recorded.get(&key) {
+                return Worth::With(earlier);
+            }
+            self.recorded.insert(key, from);
+        }
+        let is_unlikely = self.shape.probability(from, to).is_some_and(|odds| odds <= UNLIKELY + 1e-9);
+        // An operand that only this op uses could follow it down.
+        let frees = |&value: &ValueId| {
+            f[value].defining_op().is_some_and(|def| f[def].block() == f[op].block())
+                && f.real_uses(value).nth(1).is_none()
+        };
+        if is_unlikely || f[op].operands().iter().any(frees) { Worth::Yes } else { Worth::No }
+    }
+
+    fn objection(
+        &self,
+        from: Node,
+        Destination { node: to, is_phi_only }: Destination,
+    ) -> Option<&'static str> {
+        let Shape { cfg, cycles, dominators, .. } = self.shape;
+        let share_a_cycle =
+            cycles.innermost(from).is_some() && cycles.innermost(from) == cycles.innermost(to);
+        // The test that pull 98540 added.
+        if !self.skips_edge_test && !cfg.has_edge(from, to) {
+            Some("there is no such edge")
+        } else if from == to || share_a_cycle && cycles.headed_by(to).is_some() {
+            Some("that is a back edge")
+        } else if share_a_cycle && self.shape.is_in_irreducible_cycle(to) {
+            Some("that edge is inside an irreducible cycle")
+        } else if !is_phi_only
+            && !cfg.predecessors(to).iter().all(|&other| other == from || dominators.dominates(to, other))
+        {
+            Some("other paths would reach its uses without passing that block")
+        } else {
+            None
+        }
+    }
+}
+
+impl Queue {
+    /// Returns whether any edge was split.
+    pub fn perform(
+        self,
+        target: &impl Target,
+        rw: &mut Rewriter,
+        refusals: &mut Refusals,
+    ) -> Result<bool, Finding> {
+        let mut has_split = false;
+        for (from, to) in self.pairs {
+            let edge = |f: &Function| format!("`{}` → `{}`", f[from].name, f[to].name);
+            match target.forbids_split(rw, from, to) {
+                None => {
+                    let middle = target.split(rw, from, to)?;
+                    rw.step(StepKind::Change, Subject::Block(middle), |f| {
+                        format!("{} is split by the new block `{}`", edge(f), f[middle].name)
+                    });
+                    has_split = true;
+                }
+                Some(reason) if refusals.edges.insert((from, to)) => {
+                    rw.step(StepKind::Refusal, Subject::Edge(from, to), |f| {
+                        format!("{} is not split: {reason}", edge(f))
+                    });
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(has_split)
+    }
+}
+
+/// The value at the start of a chain of copies.
+fn origin(f: &Function, mut value: ValueId) -> ValueId {
+    while let Some(&source) =
+        f[value].defining_op().filter(|&op| f[op].is(Props::COPY)).and_then(|op| f[op].operands().last())
+    {
+        value = source;
+    }
+    value
+}

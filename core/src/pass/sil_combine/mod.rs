@@ -1,0 +1,7 @@
+use crate::dialect::sil;
+use crate::ir::Rewriter;
+use crate::text::Finding;
+
+pub fn run(_module: &sil::Module<'_>, rw: &mut Rewriter, _bug: bool) -> Result<(), Finding> {
+    Err(Finding::error("unsupported", rw.span, "this version does not have that pass"))
+}

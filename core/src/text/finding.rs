@@ -1,0 +1,63 @@
+use serde::Serialize;
+
+use super::{MAX_NESTING, Span};
+
+/// How much a finding matters. Only errors change the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+/// Something wrong or worth knowing, in the user's terms. Names in the message stand in backticks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub code: &'static str,
+    pub severity: Severity,
+    pub message: String,
+    pub span: Span,
+    /// The names of the blocks on a shortest path that shows it.
+    pub path: Vec<String>,
+    /// Other places that matter, such as where the object was built.
+    pub related: Vec<(Span, String)>,
+}
+
+impl Finding {
+    pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Finding {
+        let (path, related) = Default::default();
+        Finding { code, severity: Severity::Error, message: message.into(), span, path, related }
+    }
+
+    pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Finding {
+        Finding { severity: Severity::Warning, ..Finding::error(code, span, message) }
+    }
+
+    pub fn note(code: &'static str, span: Span, message: impl Into<String>) -> Finding {
+        Finding { severity: Severity::Note, ..Finding::error(code, span, message) }
+    }
+
+    pub fn syntax(span: Span, message: impl Into<String>) -> Finding {
+        Finding::error("syntax", span, message)
+    }
+
+    pub fn too_deep(span: Span) -> Finding {
+        Finding::error("limit", span, format!("this nests deeper than the limit of {MAX_NESTING} levels"))
+    }
+
+    pub fn on_path(mut self, blocks: impl IntoIterator<Item = impl Into<String>>) -> Finding {
+        self.path = blocks.into_iter().map(Into::into).collect();
+        self
+    }
+
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Finding {
+        self.related.push((span, label.into()));
+        self
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}

@@ -1,0 +1,14 @@
+//! Source text, places in it, and what is found there. Knows nothing of IR.
+
+mod finding;
+mod lines;
+mod source;
+mod span;
+
+pub use finding::{Finding, Severity};
+pub use lines::{Line, LineIndex, lines};
+pub use source::Source;
+pub use span::Span;
+
+/// Regions, brackets and expressions may nest this deep.
+pub const MAX_NESTING: usize = 1000;

@@ -1,0 +1,52 @@
+//! Runs the command on every file under `tests/fixtures`.
+//!
+//! A fixture names its commands in comments, as `edgecase: run -p machine-sink`. What they print, and
+//! their exit status, stands beside it in `NAME.out`. `UPDATE_EXPECT=1 cargo test --test fixtures`
+//! rewrites those files, and `FIXTURE=cir/` runs only the fixtures whose path holds that.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.into_iter().flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+}
+
+fn transcript(path: &Path) -> String {
+    let text = String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();
+    let commands: Vec<_> =
+        text.lines().filter_map(|line| Some(line.split_once("edgecase: ")?.1.trim())).collect();
+    assert!(!commands.is_empty(), "{} names no command", path.display());
+    let run = |arguments: &&str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_edgecase"));
+        command
+            .current_dir(path.parent().unwrap())
+            .args(arguments.split_whitespace())
+            .arg(path.file_name().unwrap());
+        let done = command.output().unwrap();
+        let (out, err) = (String::from_utf8(done.stdout).unwrap(), String::from_utf8(done.stderr).unwrap());
+        let out = if out == text { "(the input, byte for byte)\n" } else { &out };
+        let status = done.status.code().filter(|&status| status <= 2);
+        let status = status.unwrap_or_else(|| panic!("{} crashed: {err}", path.display()));
+        format!("$ edgecase {arguments}\n{out}{err}(exit {status})\n")
+    };
+    commands.iter().map(run).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn fixtures_print_what_stands_beside_them() {
+    let filter = std::env::var("FIXTURE").unwrap_or_default();
+    let mut paths = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"));
+    paths.retain(|path| {
+        path.extension().is_none_or(|ending| ending != "out") && path.to_string_lossy().contains(&filter)
+    });
+    assert!(!paths.is_empty());
+    let fails = |path: &PathBuf| {
+        let expected = expect_test::expect_file![format!("{}.out", path.display())];
+        std::panic::catch_unwind(|| expected.assert_eq(&transcript(path))).is_err()
+    };
+    paths.retain(fails);
+    assert!(paths.is_empty(), "these differ: {paths:#?}");
+}
