@@ -16,6 +16,7 @@ mod check;
 mod cpp;
 mod dialect;
 mod exec;
+mod graph;
 mod ir;
 mod log;
 mod pass;

@@ -1,1 +1,50 @@
+//! The boundary between the page's worker and the library. The types that cross it are generated as
+//! TypeScript from the library's own.
 
+use edgecase::page::{self, State};
+use serde::Serialize;
+use serde_wasm_bindgen::{Serializer, from_value};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(start)]
+fn start() {
+    console_error_panic_hook::set_once();
+}
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Playground(page::Playground);
+
+#[wasm_bindgen]
+impl Playground {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Playground {
+        Playground::default()
+    }
+
+    pub fn view(&mut self, state: JsValue) -> Result<JsValue, JsError> {
+        to_js(&self.0.view(&from_value(state)?))
+    }
+
+    pub fn export(&mut self, state: JsValue, format: JsValue) -> Result<String, JsError> {
+        Ok(self.0.export(&from_value(state)?, from_value(format)?)?)
+    }
+
+    pub fn life(&mut self, state: JsValue) -> Result<JsValue, JsError> {
+        to_js(&self.0.life(&from_value(state)?)?)
+    }
+}
+
+#[wasm_bindgen]
+pub fn encode(state: JsValue) -> Result<String, JsError> {
+    Ok(page::encode(&from_value::<State>(state)?))
+}
+
+#[wasm_bindgen]
+pub fn decode(link: &str) -> Result<JsValue, JsError> {
+    to_js(&page::decode(link)?)
+}
+
+fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
+    Ok(value.serialize(&Serializer::json_compatible())?)
+}

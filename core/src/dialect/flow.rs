@@ -32,6 +32,13 @@ pub struct FlowEdge {
     pub label: CompactString,
 }
 
+impl FlowNode {
+    /// Whether it is the first run of its block, and so has the label and the arguments.
+    pub fn starts_block(&self, f: &Function) -> bool {
+        self.ops.first().copied() == f[self.block].first_op()
+    }
+}
+
 impl Flow {
     pub fn of_blocks(f: &Function) -> Flow {
         let (cfg, mut flow) = (Cfg::new(f, f.body()), Flow::default());

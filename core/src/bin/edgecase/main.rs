@@ -3,6 +3,8 @@
 mod args;
 mod exec;
 mod file;
+mod graph;
+mod link;
 mod reduce;
 mod render;
 mod run;
@@ -26,12 +28,16 @@ enum Command {
     Run(run::Run),
     /// Print the findings on the IR after the passes
     Check(run::Check),
+    /// Print the graph of one function
+    Graph(graph::Graph),
     /// Run a C++ or ClangIR program, and print what it prints
     Exec(exec::Exec),
     /// List the dumps in a pass log, each checked
     Stages(stages::Stages),
     /// Print a small input that has the same finding
     Reduce(reduce::Reduce),
+    /// Print a link that opens the text in the page
+    Link(link::Link),
 }
 
 /// Whether an error was found, or else the whole message that says why the command could not work.
@@ -41,6 +47,8 @@ fn main() -> ExitCode {
     let verdict = match Cli::parse().command {
         Command::Run(command) => command.execute(),
         Command::Check(command) => command.execute(),
+        Command::Graph(command) => command.execute(),
+        Command::Link(command) => command.execute(),
         Command::Exec(command) => command.execute(),
         Command::Stages(command) => command.execute(),
         Command::Reduce(command) => command.execute(),

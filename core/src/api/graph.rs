@@ -1,0 +1,105 @@
+//! One function's graph, for the command and for the page's exports.
+
+use serde::{Deserialize, Serialize};
+
+use super::input::{Input, find_function};
+use super::run::{Detail, report};
+use super::state::Sight;
+use super::version::{Pair, Version, default_function};
+use super::{Error, Options};
+use crate::graph::{Point, Rect, dot, svg};
+use crate::text::Severity;
+
+/// How a graph is written down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum GraphFormat {
+    Svg,
+    Dot,
+    Json,
+}
+
+/// The graph of one function after the passes, with their changes marked and its first error lit.
+pub fn graph(text: &str, options: &Options, format: GraphFormat) -> Result<String, Error> {
+    let input = Input::read(text, options)?;
+    let module = input.module()?;
+    let index = match &options.function {
+        Some(name) => find_function(&module, name)?,
+        None if module.outlines().len() == 1 => 0,
+        None => {
+            // One that cannot be read cannot be drawn.
+            let mut errors = report(&input, options, Detail::Findings)?.findings;
+            let unreadable: Vec<_> =
+                errors.extract_if(.., |finding| matches!(&*finding.code, "syntax" | "limit")).collect();
+            errors.retain(|finding| finding.severity == Severity::Error);
+            let is_readable = |name: &str| !unreadable.iter().any(|finding| finding.function == name);
+            let is_first = |name: &str| {
+                errors
+                    .first()
+                    .map_or(!unreadable.is_empty() && is_readable(name), |first| first.function == name)
+            };
+            default_function(&input, &module, is_first)?
+        }
+    };
+    let sight = Sight::default();
+    Ok(write(&Pair::of_passes(&input, &module, index, options, &sight)?.shown, &sight, format))
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    function: &'a str,
+    width: i32,
+    height: i32,
+    blocks: Vec<JsonBlock<'a>>,
+    edges: Vec<JsonEdge<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonBlock<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    rect: Rect,
+}
+
+#[derive(Serialize)]
+struct JsonEdge<'a> {
+    from: &'a str,
+    to: &'a str,
+    label: &'a str,
+    back: bool,
+    critical: bool,
+    points: &'a [Point],
+}
+
+pub(crate) fn write(version: &Version<'_>, sight: &Sight, format: GraphFormat) -> String {
+    let ((flow, scene), function) =
+        (version.draw(sight, sight.finding), &version.module.outlines()[version.index].name);
+    match format {
+        GraphFormat::Svg => svg::document(&scene),
+        GraphFormat::Dot => dot::document(&scene, function),
+        GraphFormat::Json => {
+            let arrows: rustc_hash::FxHashMap<_, _> =
+                scene.arrows.iter().map(|arrow| ((arrow.from, arrow.to), arrow)).collect();
+            let edges = flow.edges.iter().map(|edge| {
+                let (arrow, from, to) =
+                    (arrows[&(edge.from, edge.to)], &scene.boxes[edge.from].name, &scene.boxes[edge.to].name);
+                JsonEdge {
+                    from,
+                    to,
+                    label: &edge.label,
+                    back: arrow.route.is_back,
+                    critical: arrow.is_critical,
+                    points: &arrow.route.points,
+                }
+            });
+            let blocks =
+                scene.boxes.iter().map(|shown| JsonBlock { name: &shown.name, rect: shown.rect }).collect();
+            let json =
+                Json { function, width: scene.width, height: scene.height, blocks, edges: edges.collect() };
+            serde_json::to_string(&json).expect("a graph is plain data") + "\n"
+        }
+    }
+}

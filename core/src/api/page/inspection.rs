@@ -1,0 +1,97 @@
+//! What the page shows of the chosen function. Only the open tab is worked out.
+
+use serde::Serialize;
+
+use super::diff::Diff;
+use super::picture::Picture;
+use crate::api::diagnostic::Locator;
+use crate::api::run::{Detail, report};
+use crate::api::state::{State, Tab};
+use crate::api::version::{Pair, Version};
+use crate::api::{Diagnostic, Options, Step};
+use crate::dialect::{Flow, Module};
+use crate::ir::Panel;
+use crate::text::Span;
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Inspection {
+    pub function: String,
+    pub findings: Vec<Diagnostic>,
+    /// The finding whose path is lit.
+    pub lit: Option<usize>,
+    pub steps: Vec<Step>,
+    pub panel: Option<Panel>,
+    pub picture: Picture,
+    /// The other half of a view side by side, and whether it comes first.
+    pub beside: Option<(Picture, bool)>,
+    pub output: Option<Output>,
+    pub diff: Option<Diff>,
+}
+
+/// The whole module at the stage or step on show.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Output {
+    pub text: String,
+    /// Where the function starts.
+    pub start: u32,
+    /// For each block of the picture, the range of each of its ops.
+    pub ops: Vec<Vec<Option<[u32; 2]>>>,
+}
+
+impl Inspection {
+    pub(crate) fn new(pair: Pair<'_>, state: &State, options: &Options) -> Inspection {
+        let (shown, sight) = (&pair.shown, &state.sight);
+        let function = shown.module.outlines()[shown.index].name.clone();
+        let (flow, scene) = shown.draw(sight, sight.finding);
+        let beside = pair.other.as_ref().filter(|_| sight.both && sight.tab == Tab::Graph).map(|other| {
+            let (flow, scene) = other.draw(sight, None);
+            (Picture::new(other, &flow, &scene), !pair.shown_is_first)
+        });
+        let passes = if sight.step.is_some() && (shown.subject.is_some() || pair.shown_is_first) {
+            0
+        } else {
+            sight.stage.unwrap_or(usize::MAX)
+        };
+        let so_far =
+            Options { passes: options.passes.iter().copied().take(passes).collect(), ..options.clone() };
+        Inspection {
+            findings: shown.findings.iter().map(|finding| shown.input.diagnose(finding, &function)).collect(),
+            lit: shown.lit(sight.finding),
+            panel: shown.panel.clone(),
+            picture: Picture::new(shown, &flow, &scene),
+            beside,
+            output: (sight.tab == Tab::Output).then(|| Output::new(shown, &flow, &so_far)),
+            diff: pair.in_order().filter(|_| sight.tab == Tab::Diff).map(Diff::new),
+            steps: pair.steps,
+            function,
+        }
+    }
+}
+
+impl Output {
+    /// `options` have the passes that the other functions have been through.
+    fn new(version: &Version<'_>, flow: &Flow, options: &Options) -> Output {
+        let mut text = report(version.input, options, Detail::Output)
+            .map_or_else(|_| String::new(), |report| report.output);
+        let reopened = Module::open(version.input.snippet.dialect, &text).ok();
+        let span =
+            reopened.and_then(|module| Some(module.outlines().get(version.index)?.span)).unwrap_or_default();
+        let listing = version.listing();
+        if version.subject.is_some() {
+            text.replace_range(span.range(), &listing.text);
+        }
+        let (locator, places): (_, rustc_hash::FxHashMap<_, _>) =
+            (Locator::new(&text), listing.ops.into_iter().collect());
+        let range = |place: &Span| {
+            locator.utf16(Span { start: span.start + place.start, end: span.start + place.end })
+        };
+        let ops = flow
+            .nodes
+            .iter()
+            .map(|node| node.ops.iter().map(|op| places.get(op).map(range)).collect())
+            .collect();
+        Output { start: locator.utf16(span)[0], ops, text }
+    }
+}

@@ -1,0 +1,69 @@
+//! All that a link restores. Links and drafts store this as JSON, so fields may be added, but never
+//! renamed or given another meaning.
+
+use serde::{Deserialize, Serialize};
+
+use super::Options;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default)]
+pub struct State {
+    pub text: String,
+    /// Here `function` is the one on show, and hides no findings in the others.
+    pub options: Options,
+    pub sight: Sight,
+}
+
+/// What the user is looking at.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Sight {
+    pub tab: Tab,
+    /// Whether the list under the graph holds the steps rather than the findings.
+    pub steps: bool,
+    /// How many passes have run, or which dump of a log. By default all, or the first dump that breaks.
+    pub stage: Option<usize>,
+    /// Overrides the stage. Step 0 is the input.
+    pub step: Option<usize>,
+    /// Side by side with what came before.
+    pub both: bool,
+    /// Among the findings of this function and stage. By default the first error.
+    pub finding: Option<usize>,
+    pub block: Option<String>,
+    /// Its place in the chosen block.
+    pub op: Option<usize>,
+    /// The name of a value that the chosen block mentions.
+    pub value: Option<String>,
+    pub overlay: Option<Overlay>,
+    /// Whether blocks show locations, metadata and long types.
+    pub details: bool,
+    pub unfolded: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum Tab {
+    #[default]
+    Graph,
+    Output,
+    Diff,
+    Run,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum Overlay {
+    Dominators,
+    Loops,
+    Life,
+}
+
+impl State {
+    pub(crate) fn new(text: &str, options: &Options) -> State {
+        State { text: text.to_owned(), options: options.clone(), sight: Sight::default() }
+    }
+}

@@ -1,0 +1,223 @@
+//! One function at one stage or step, and the version that it is compared with.
+
+use super::input::{Input, find_function};
+use super::state::Sight;
+use super::{Error, Options, Step};
+use crate::dialect::{Dialect, Flow, Listing, Module};
+use crate::graph::{Emphasis, Folding, Marks, Scene};
+use crate::ir::{BlockId, Function, Journal, Panel, Subject};
+use crate::pass::{Outcome, Pipeline};
+use crate::text::{Finding, Severity, Span};
+
+pub(crate) struct Version<'a> {
+    pub input: &'a Input<'a>,
+    pub module: &'a Module<'a>,
+    pub index: usize,
+    pub function: Function,
+    /// Whether it differs from its text in the input.
+    pub is_changed: bool,
+    /// Their paths use the names in `function`.
+    pub findings: Vec<Finding>,
+    pub marks: Marks,
+    /// Of the step that it stands at.
+    pub subject: Option<Subject>,
+    pub panel: Option<Panel>,
+}
+
+/// The version on show, and beside it the one before; or, for the input, the one after.
+pub(crate) struct Pair<'a> {
+    pub shown: Version<'a>,
+    pub other: Option<Version<'a>>,
+    pub shown_is_first: bool,
+    pub steps: Vec<Step>,
+}
+
+impl<'a> Pair<'a> {
+    pub fn of_passes(
+        input: &'a Input<'a>,
+        module: &'a Module<'a>,
+        index: usize,
+        options: &Options,
+        sight: &Sight,
+    ) -> Result<Pair<'a>, Error> {
+        let name = &module.outlines()[index].name;
+        let parsed = module.parse(index).map_err(|finding| input.diagnose(&finding, name))?;
+        let count = options.passes.len();
+        let run = |passes: usize, journal| {
+            Pipeline { passes: &options.passes[..passes], bugs: &options.bugs }.run(
+                module,
+                index,
+                parsed.clone(),
+                journal,
+            )
+        };
+        let mut outcomes: Vec<Outcome> =
+            (0..=count).map(|passes| run(passes, Journal::new(passes == count, None))).collect();
+        let steps = super::run::steps(input, module, index, &outcomes[0].checked, &outcomes[count]);
+        let version = |function, is_changed, findings| Version {
+            input,
+            module,
+            index,
+            function,
+            is_changed,
+            findings,
+            marks: Marks::default(),
+            subject: None,
+            panel: None,
+        };
+        let at_stage = |outcome: Outcome| {
+            let raised = outcome
+                .journal
+                .findings
+                .into_iter()
+                .map(|raised| renamed(raised.0, &parsed, &outcome.function));
+            let findings = raised.chain(outcome.checked).collect();
+            version(outcome.function, !outcome.events.is_empty(), findings)
+        };
+        let at_step = |step: usize| {
+            let Journal { snapshot, findings, .. } = run(count, Journal::new(false, Some(step))).journal;
+            let (snapshot, findings) =
+                (snapshot?, findings.into_iter().filter(|raised| raised.1 == step).map(|raised| raised.0));
+            let shown = version(snapshot.function, true, findings.collect());
+            Some((
+                Version { subject: Some(snapshot.subject), panel: snapshot.panel, ..shown },
+                snapshot.events,
+            ))
+        };
+
+        let stage = if sight.step == Some(0) {
+            0
+        } else {
+            sight.stage.filter(|_| sight.step.is_none()).unwrap_or(count).min(count)
+        };
+        let (mut before, mut after, events) = match sight.step.and_then(|step| Some((step, at_step(step)?))) {
+            Some((step, (after, events))) => {
+                let before = at_step(step - 1).map_or_else(
+                    || version(parsed.clone(), false, Vec::new()),
+                    |before| Version { subject: None, ..before.0 },
+                );
+                (before, after, events)
+            }
+            None if count == 0 => {
+                return Ok(Pair {
+                    shown: at_stage(outcomes.remove(0)),
+                    other: None,
+                    shown_is_first: true,
+                    steps,
+                });
+            }
+            None => {
+                let (after, before) = (outcomes.remove(stage.max(1)), outcomes.remove(stage.max(1) - 1));
+                let events = after.events[before.events.len()..].to_vec();
+                (at_stage(before), at_stage(after), events)
+            }
+        };
+        [before.marks, after.marks] = Marks::from_events(&before.function, &after.function, &events);
+        let (shown, other) = if stage == 0 { (before, after) } else { (after, before) };
+        Ok(Pair { shown, other: Some(other), shown_is_first: stage == 0, steps })
+    }
+
+    pub fn in_order(&self) -> Option<[&Version<'a>; 2]> {
+        self.other
+            .as_ref()
+            .map(|other| if self.shown_is_first { [&self.shown, other] } else { [other, &self.shown] })
+    }
+}
+
+/// A pass names blocks as the input does, and they may have been renumbered since.
+fn renamed(mut finding: Finding, input: &Function, output: &Function) -> Finding {
+    let blocks: rustc_hash::FxHashMap<&str, BlockId> =
+        input.blocks(input.body()).map(|block| (&*input[block].name, block)).collect();
+    for name in &mut finding.path {
+        if let Some(&block) = blocks.get(name.as_str()).filter(|&&block| output.contains_block(block)) {
+            *name = output[block].name.to_string();
+        }
+    }
+    finding
+}
+
+impl Version<'_> {
+    /// The finding that is lit: the chosen one, or else the gravest.
+    pub fn lit(&self, chosen: Option<usize>) -> Option<usize> {
+        let gravest = self.findings.iter().zip(0..).filter(|(finding, _)| finding.severity != Severity::Note);
+        chosen
+            .filter(|&index| index < self.findings.len())
+            .or(gravest.min_by_key(|(finding, _)| finding.severity).map(|found| found.1))
+    }
+
+    /// The text of the function alone.
+    pub fn listing(&self) -> Listing {
+        let (f, whole, mut listing) =
+            (&self.function, self.module.outlines()[self.index].span, Listing::default());
+        if self.is_changed {
+            self.module.print(f, &mut listing);
+        } else {
+            listing.push(&self.input.text()[whole.range()]);
+            let within = |span: Span| {
+                Some(Span { start: span.start.checked_sub(whole.start)?, end: span.end - whole.start })
+            };
+            listing.ops.extend(f.walk(f.body()).filter_map(|op| Some((op, within(f[op].span)?))));
+        }
+        listing
+    }
+
+    pub fn draw(&self, sight: &Sight, finding: Option<usize>) -> (Flow, Scene) {
+        let (f, flow) = (&self.function, self.module.flow(&self.function));
+        let mut emphasis = Emphasis { marks: self.marks.clone(), ..Emphasis::default() };
+        let name = |block: BlockId| {
+            flow.nodes.iter().find(|node| node.block == block).map(|node| node.name.to_string())
+        };
+        if let Some(finding) = self.lit(finding).map(|index| &self.findings[index]) {
+            (emphasis.path, emphasis.is_fault) = (finding.path.clone(), finding.is_error());
+            emphasis.shows_gaps = finding.code == "not-an-edge";
+            // Copies and created ops share a place, so only those on the path count.
+            let places: Vec<_> =
+                finding.related.iter().map(|related| related.0).chain([finding.span]).collect();
+            let path: rustc_hash::FxHashSet<&str> = finding.path.iter().map(String::as_str).collect();
+            let on_path = flow
+                .nodes
+                .iter()
+                .filter(|node| path.is_empty() || path.contains(&*node.name))
+                .flat_map(|node| &node.ops);
+            emphasis
+                .ops
+                .extend(on_path.filter(|&&op| places.iter().any(|place| place.start == f[op].span.start)));
+        } else {
+            match self.subject {
+                Some(Subject::Op(op)) => {
+                    emphasis.ops.insert(op);
+                    emphasis.path.extend(
+                        flow.nodes
+                            .iter()
+                            .find(|node| node.ops.contains(&op))
+                            .map(|node| node.name.to_string()),
+                    );
+                }
+                Some(Subject::Block(block)) => emphasis.path.extend(name(block)),
+                Some(Subject::Edge(from, to)) => {
+                    (emphasis.path, emphasis.shows_gaps) =
+                        ([from, to].into_iter().filter_map(name).collect(), true)
+                }
+                Some(Subject::Function) | None => {}
+            }
+        }
+        let folding = Folding { shows_details: sight.details, unfolded: &sight.unfolded };
+        let scene = Scene::new(&**self.module, f, &flow, &emphasis, folding);
+        (flow, scene)
+    }
+}
+
+/// The function to show when none is asked for: the one that a crash names, or the first that `has_error`.
+pub(crate) fn default_function(
+    input: &Input<'_>,
+    module: &Module<'_>,
+    has_error: impl Fn(&str) -> bool,
+) -> Result<usize, Error> {
+    let outlines = module.outlines();
+    let suspect = input.suspect.as_deref().and_then(|name| find_function(module, name).ok());
+    // A C++ program starts with its constructors, and what it is about is usually the longest.
+    let longest = || (0..outlines.len()).rev().max_by_key(|&index| outlines[index].span.range().len());
+    let plain = if input.snippet.dialect == Dialect::Cpp { longest() } else { (0..outlines.len()).next() };
+    let found = suspect.or_else(|| outlines.iter().position(|outline| has_error(&outline.name))).or(plain);
+    found.ok_or_else(|| Error::usage("there is nothing to draw: no function in the text has a body"))
+}

@@ -1,0 +1,49 @@
+//! A scene for Graphviz, which lays it out anew.
+
+use std::fmt::Write;
+
+use super::Scene;
+
+pub fn document(scene: &Scene, name: &str) -> String {
+    let mut out =
+        format!("digraph \"{}\" {{\n  node [shape=box, fontname=monospace, fontsize=10];\n", escaped(name));
+    for (index, shown) in scene.boxes.iter().enumerate() {
+        let band = (!shown.band.is_empty()).then(|| format!("[{}]", shown.band));
+        let rows = shown
+            .rows
+            .iter()
+            .map(|row| format!("{} {}", row.mark.map_or(' ', |mark| mark.sign()), row.code.text()));
+        let label: String = band
+            .into_iter()
+            .chain([shown.title.text()])
+            .chain(rows)
+            .map(|line| escaped(&line) + "\\l")
+            .collect();
+        let _ =
+            writeln!(out, "  n{index} [label=\"{label}\"{}];", if shown.is_lit { ", color=red" } else { "" });
+    }
+    for arrow in &scene.arrows {
+        let styles = [
+            (arrow.is_lit, ", color=red"),
+            (arrow.is_gap, ", style=dashed"),
+            (arrow.route.is_back, ", penwidth=2"),
+        ];
+        let styles: String = styles.iter().filter(|style| style.0).map(|style| style.1).collect();
+        let _ = writeln!(
+            out,
+            "  n{} -> n{} [label=\"{}\"{styles}];",
+            arrow.from,
+            arrow.to,
+            escaped(&arrow.label)
+        );
+    }
+    out + "}\n"
+}
+
+/// Graphviz reads escapes and entities in a quoted string.
+fn escaped(text: &str) -> String {
+    text.replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('&', "&amp;")
+        .replace(|c: char| c.is_control(), " ")
+}

@@ -1,0 +1,13 @@
+//! Draws a function's control flow. A [`Scene`] says what is in the picture, `layout` says where, and
+//! `svg` and `dot` write it down. The page and the command show the same markup.
+
+mod code;
+pub mod dot;
+mod layout;
+mod marks;
+mod scene;
+pub mod svg;
+
+pub use layout::{Point, Rect};
+pub use marks::{Mark, Marks};
+pub use scene::{Emphasis, Folding, Scene};
