@@ -1,31 +1,29 @@
-use std::ops::Range;
+//! Swift's SIL: raw or canonical, with or without ownership and operand types, and as people sketch it.
+//!
+//! Types stay text. A result's [`Value::ty`](crate::ir::Value::ty) has no `$`; a block argument's is all
+//! that follows its colon (`@owned $Res`). [`type_of`] reads both. Where the text does not tell, a type is
+//! empty, or a lone `*` for an address.
 
-use super::{Listing, Outline, Syntax};
-use crate::ir::Function;
-use crate::text::{Finding, Span};
+mod call;
+mod comments;
+mod declarations;
+mod infer;
+mod instruction;
+mod module;
+mod ops;
+mod parser;
+mod printer;
+mod scan;
+mod signature;
+#[cfg(test)]
+mod tests;
+mod triviality;
+pub mod types;
 
-pub struct Module<'a> {
-    pub text: &'a str,
-}
-
-impl<'a> Module<'a> {
-    pub fn open(_text: &'a str) -> Result<Self, Finding> {
-        Err(Finding::error("unsupported", Span::default(), "this version does not read SIL"))
-    }
-}
-
-impl Syntax for Module<'_> {
-    fn outlines(&self) -> &[Outline] {
-        &[]
-    }
-
-    fn parse(&self, _function: usize) -> Result<Function, Finding> {
-        unreachable!("there are no outlines")
-    }
-
-    fn print(&self, _f: &Function, _out: &mut Listing) {}
-
-    fn noise(&self, _template: &str) -> Vec<Range<usize>> {
-        Vec::new()
-    }
-}
+pub use call::Call;
+pub use declarations::Field;
+pub use instruction::{has_flag, member, trailing_index};
+pub use module::{Module, has_ownership, header_signature};
+pub use ops::{Role, TYPED, role};
+pub use signature::{Convention, Signature};
+pub use types::type_of;

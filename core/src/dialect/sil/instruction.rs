@@ -1,0 +1,169 @@
+//! Reads one instruction: where its values and blocks stand, and what its text says beside them.
+
+use std::ops::Range;
+
+use super::scan::{find_outside, group, is_word_byte, outside, parts, string_length, word};
+use super::{ops, types};
+use crate::ir::template::{DEF, SUCC, USE};
+use crate::ir::{Assembler, Op, Props, Successor};
+use crate::text::{Finding, Span};
+
+/// Whether `[flag]` stands in an op's text, as in `load [take]`.
+pub fn has_flag(text: &str, flag: &str) -> bool {
+    let mut opened = memchr::memchr_iter(b'[', text.as_bytes());
+    opened.any(|at| text[at + 1..].strip_prefix(flag).is_some_and(|rest| rest.starts_with(']')))
+}
+
+/// The owner and the name in the first `#Owner.name!kind` of `text`.
+pub fn member(text: &str) -> Option<(&str, &str)> {
+    let path = text.split_once('#')?.1.split([' ', ',', '!', ':']).next()?;
+    let (owner, name) = path.rsplit_once('.').unwrap_or(("", path));
+    Some((owner, name.trim_matches('`')))
+}
+
+/// The 1 of `tuple_extract %0 : $(A, B), 1`.
+pub fn trailing_index(text: &str) -> Option<usize> {
+    parts(text).nth(1)?.parse().ok()
+}
+
+/// What stands before the `=`, if anything, and the instruction proper.
+pub(super) fn split_results(code: &str) -> (&str, &str) {
+    let is_name = |byte| is_word_byte(byte) || b"%(), \t".contains(&byte) || byte == DEF as u8;
+    match code.bytes().position(|byte| !is_name(byte)) {
+        Some(at) if code.as_bytes()[at] == b'=' => (&code[..at], code[at + 1..].trim_ascii_start()),
+        _ => (&code[..0], code),
+    }
+}
+
+/// The `, loc "f.swift":1:2, scope 3` at the end of an op's text.
+pub(super) fn location(text: &str) -> Option<Range<usize>> {
+    let starts = |&at: &usize| text[at..].starts_with(", loc ") || text[at..].starts_with(", scope ");
+    find_outside(text, ",").find(starts).map(|start| start..text.len())
+}
+
+/// A block that a terminator names.
+struct Target<'a> {
+    name: &'a str,
+    /// The part of the instruction that holds it and its arguments.
+    part: &'a str,
+    label: &'a str,
+}
+
+pub(super) struct Reader<'a, 'b> {
+    pub assembler: &'b mut Assembler,
+    /// The module, which all slices are part of.
+    pub text: &'a str,
+    /// A sketch whose values have no `%`.
+    pub has_bare_names: bool,
+}
+
+impl<'a> Reader<'a, '_> {
+    pub fn read(&mut self, code: &'a str) -> Result<Op, Finding> {
+        let span = |part| Span::of(part, self.text);
+        let (results, instruction) = split_results(code);
+        let (name, rest) = word(instruction);
+        if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            return Err(Finding::syntax(span(code), "expected an instruction or the label of a block"));
+        }
+        let results = results.split(['(', ')', ',', ' ', '\t']).filter(|name| !name.is_empty());
+        let mut props = ops::props(name, rest);
+        let targets = targets(name, rest, props);
+        props.set(Props::TERMINATOR, props.contains(Props::TERMINATOR) || !targets.is_empty());
+        let mut uses = value_names(rest, self.has_bare_names);
+        uses.retain(|used| targets.binary_search_by_key(&used.as_ptr(), |to| to.name.as_ptr()).is_err());
+
+        let mut holes: Vec<(&str, char)> = results.clone().map(|name| (name, DEF)).collect();
+        holes.extend(uses.iter().map(|&name| (name, USE)).chain(targets.iter().map(|to| (to.name, SUCC))));
+        holes.sort_by_key(|hole| hole.0.as_ptr());
+        let (mut template, mut done) = (String::with_capacity(code.len()), 0);
+        for (name, hole) in holes {
+            let place = Span::of(name, code).range();
+            template.push_str(&code[done..place.start]);
+            template.push(hole);
+            done = place.end;
+        }
+        let mut op = Op::new(name, props, template + &code[done..]).at(span(code));
+
+        for &name in &uses {
+            let value = match name {
+                "undef" => self.assembler.literal(name, span(name)),
+                _ => self.assembler.value(name, span(name)),
+            };
+            let after = code[Span::of(name, code).end as usize..].trim_ascii_start().strip_prefix(':');
+            let ty = after.and_then(|after| after.trim_ascii_start().strip_prefix('$'));
+            if let Some(ty) = ty.filter(|_| self.assembler.function[value].ty.is_empty()) {
+                self.assembler.set_type(value, types::leading(ty));
+            }
+            op = op.using([value]);
+        }
+        for to in targets {
+            let before = |offset| uses.partition_point(|used| span(used).start < offset);
+            let args = before(span(to.name).end)..before(span(to.part).end);
+            let block = self.assembler.block(to.name, span(to.name));
+            op = op.going_to([Successor { args, ..Successor::new(block, to.label) }]);
+        }
+        for name in results {
+            op = op.defining([self.assembler.define(name, span(name))?]);
+        }
+        Ok(op)
+    }
+}
+
+/// The blocks among the parts of an instruction. One that is not known may still name a `bb3`.
+fn targets<'a>(op: &str, rest: &'a str, props: Props) -> Vec<Target<'a>> {
+    if !props.intersects(Props::TERMINATOR | Props::UNKNOWN) {
+        return Vec::new();
+    }
+    let target = |(index, part): (usize, &'a str)| {
+        let (first, after) = word(part);
+        let (label, named) = match first {
+            "case" => {
+                let (case, named) = after.rsplit_once(':')?;
+                (member(case).map_or(case.trim(), |(_, name)| name), named)
+            }
+            "normal" | "error" | "resume" | "unwind" | "default" if after.starts_with(' ') => (first, after),
+            _ if op == "br" => ("", part),
+            _ if index == 0 => return None,
+            _ => ("", part),
+        };
+        let (name, after) = word(named.trim_start());
+        let is_numbered = name.strip_prefix("bb").is_some_and(|number| number.parse::<u32>().is_ok());
+        let is_alone = after.is_empty() || after.trim_start().starts_with(['(', '!']);
+        let is_block = is_alone && !name.is_empty() && (is_numbered || !props.contains(Props::UNKNOWN));
+        is_block.then_some(Target { name, part, label })
+    };
+    let mut targets: Vec<_> = parts(rest).enumerate().filter_map(target).collect();
+    if let [yes, no] = &mut targets[..]
+        && yes.label.is_empty()
+    {
+        (yes.label, no.label) = if op == "cond_br" { ("true", "false") } else { ("success", "failure") };
+    }
+    targets
+}
+
+/// The operands in `text`, in order.
+fn value_names(text: &str, are_bare: bool) -> Vec<&str> {
+    const KEYWORDS: &str = "to on with in from case default normal error resume unwind var let name argno";
+    let (bytes, mut names, mut at) = (text.as_bytes(), Vec::new(), 0);
+    while let Some(&byte) = bytes.get(at) {
+        let starts_word = || at == 0 || b" (,\t".contains(&bytes[at - 1]);
+        at += match byte {
+            b'"' => string_length(&text[at..]),
+            b'%' => {
+                let length = 1 + word(&text[at + 1..]).0.len();
+                names.extend((length > 1).then(|| &text[at..at + length]));
+                length
+            }
+            b'$' if are_bare => outside(&text[at..]).find(|&(_, byte)| byte == b' ').map_or(1, |end| end.0),
+            b'[' if are_bare => group(&text[at..], '[').map_or(1, |(flag, _)| flag.len() + 2),
+            b'a'..=b'z' if (are_bare || byte == b'u') && starts_word() => {
+                let name = word(&text[at..]).0;
+                let is_value = name == "undef" || are_bare && !KEYWORDS.split(' ').any(|key| key == name);
+                names.extend(is_value.then_some(name));
+                name.len()
+            }
+            _ => 1,
+        };
+    }
+    names
+}

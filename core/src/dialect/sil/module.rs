@@ -1,0 +1,185 @@
+//! Finds a module's functions, their names in the comments, and instructions that stand in no function.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::declarations::Declarations;
+use super::instruction::{location, split_results};
+use super::scan::{self, find_outside, word};
+use super::{Signature, has_flag, ops, parser, printer, types};
+use crate::dialect::{Listing, Outline, Renamed, Syntax, demangle};
+use crate::ir::{Function, OpId};
+use crate::text::{Finding, Line, Span, lines};
+
+pub struct Module<'a> {
+    pub text: &'a str,
+    outlines: Vec<Outline>,
+    /// One for each outline.
+    bodies: Vec<Body>,
+    titles: FxHashMap<&'a str, &'a str>,
+    /// Older compilers print and need `destroy_value %3 : $Res`; newer ones leave the type out.
+    pub(super) spells_operand_types: bool,
+    declarations: OnceCell<Declarations<'a>>,
+}
+
+pub(super) struct Body {
+    pub name: Span,
+    /// All between the braces.
+    pub statements: Span,
+    pub is_fragment: bool,
+}
+
+impl<'a> Module<'a> {
+    pub fn open(text: &'a str) -> Result<Self, Finding> {
+        let (outlines, bodies, titles, declarations) = Default::default();
+        let spells_operand_types = spells_operand_types(text);
+        let mut module = Module { text, outlines, bodies, titles, spells_operand_types, declarations };
+        let mut lines = lines(text, Span::new(0, text.len())).peekable();
+        let (mut comment, mut depth) = (None, 0usize);
+        while let Some(line) = lines.next() {
+            let mut code = scan::code(line.text);
+            if starts_function(code) {
+                let mut header = line.span;
+                while !code.ends_with('{')
+                    && let Some(next) = lines.next_if(|next| scan::continues(code, scan::code(next.text)))
+                {
+                    (code, header) = (scan::code(next.text), header.to(next.span));
+                }
+                let symbol = symbol(&text[header.range()]);
+                module.titles.extend(comment.filter(|_| is_mangled(symbol)).map(|title| (symbol, title)));
+                if code.ends_with('{') {
+                    let last = std::iter::from_fn(|| lines.next_if(|next| !ends_body(next))).last();
+                    let close = lines.next_if(|next| next.text.trim_ascii_start().starts_with('}'));
+                    module.add_function(symbol, header, last, close);
+                }
+                depth = 0;
+            } else if depth == 0 && starts_sketch(code) {
+                let run = std::iter::from_fn(|| lines.next_if(|next| !ends_body(next)));
+                let last = run.filter(|next| !scan::code(next.text).is_empty()).last().unwrap_or(line);
+                let (name, statements) = (Span::of(code, text), line.span.to(last.span));
+                module.outlines.push(Outline { name: "sketch".to_owned(), span: statements });
+                module.bodies.push(Body { name, statements, is_fragment: true });
+            } else {
+                depth = depth.saturating_sub(code.starts_with('}').into()) + usize::from(code.ends_with('{'));
+            }
+            comment = match line.text.trim_ascii().strip_prefix("// ") {
+                Some(words) if words.starts_with("Isolation: ") || words.starts_with("clang name: ") => {
+                    comment
+                }
+                words => words.map(|words| &words[..words.find(", loc ").unwrap_or(words.len())]),
+            };
+        }
+        Ok(module)
+    }
+
+    fn add_function(&mut self, symbol: &str, header: Span, last: Option<Line<'_>>, close: Option<Line<'_>>) {
+        let statements = Span { start: header.end, end: last.map_or(header.end, |line| line.span.end) };
+        let span = header.to(close.map_or(statements, |line| line.span));
+        let is_fragment = close.is_none() || function_type(&self.text[header.range()]).is_none();
+        // A declaration has braces too, around a summary of its effects.
+        if lines(self.text, statements).any(|line| scan::is_statement(scan::code(line.text))) {
+            self.outlines.push(Outline { name: symbol.to_owned(), span });
+            self.bodies.push(Body { name: Span::of(symbol, self.text), statements, is_fragment });
+        }
+    }
+
+    /// Read when they are first needed.
+    pub(super) fn declarations(&self) -> &Declarations<'a> {
+        self.declarations.get_or_init(|| {
+            let starts = [0].into_iter().chain(self.outlines.iter().map(|outline| outline.span.end));
+            let ends = self.outlines.iter().map(|outline| outline.span.start).chain([self.text.len() as u32]);
+            let gaps = starts.zip(ends).flat_map(|(start, end)| lines(self.text, Span { start, end }));
+            Declarations::read(gaps.map(|line| scan::code(line.text)))
+        })
+    }
+}
+
+fn starts_function(code: &str) -> bool {
+    code.starts_with("sil ") || code.starts_with("sil\t")
+}
+
+fn ends_body(line: &Line<'_>) -> bool {
+    let code = line.text.trim_ascii_start();
+    code.starts_with('}') || starts_function(code)
+}
+
+fn starts_sketch(code: &str) -> bool {
+    let is_label = scan::label(code).is_some_and(|(_, _, rest)| rest.is_empty());
+    let (name, rest) = word(split_results(code).1);
+    // Swift declares types with two of the words that SIL builds values with.
+    let is_declaration = matches!(name, "struct" | "enum") && code.starts_with(name) && !rest.contains('$');
+    is_label || code.starts_with('%') || ops::opcode(name).is_some() && !is_declaration
+}
+
+/// Unless the text shows that it does not.
+fn spells_operand_types(text: &str) -> bool {
+    let telling =
+        ["return", "destroy_value", "destroy_addr", "end_borrow", "dealloc_stack", "strong_release"];
+    let codes = text.lines().map(str::trim_ascii_start).filter(|code| telling.contains(&word(code).0));
+    let mut spelled = codes.map(|code| code.contains('$')).peekable();
+    spelled.peek().is_none() || spelled.any(|has_type| has_type)
+}
+
+fn symbol(header: &str) -> &str {
+    let name = &header[find_outside(header, "@").next().map_or("sil".len(), |at| at + 1)..].trim_start();
+    name[..name.find([' ', ':', '{', '\n']).unwrap_or(name.len())].trim_matches('"')
+}
+
+fn is_mangled(symbol: &str) -> bool {
+    symbol.starts_with('$') || symbol.starts_with("_T")
+}
+
+fn function_type(header: &str) -> Option<&str> {
+    let ty = header[find_outside(header, ":").next()? + 1..].trim_start().strip_prefix('$')?;
+    Some(types::leading(ty[..ty.rfind('{')?].trim_end()))
+}
+
+/// The function's own type, which a sketch does not have.
+pub fn header_signature(f: &Function) -> Option<Signature<'_>> {
+    Signature::parse(function_type(&f.header)?)
+}
+
+/// Whether `f` is in ownership SSA. Without a header to say so it is, unless it counts references itself.
+pub fn has_ownership(f: &Function) -> bool {
+    let counts = |op: OpId| match &*f[op].name {
+        "strong_retain" | "strong_release" | "retain_value" | "release_value" => true,
+        "load" | "store" => f[op].text().contains('$') && !f[op].text().contains('['),
+        _ => false,
+    };
+    has_flag(&f.header, "ossa") || function_type(&f.header).is_none() && !f.walk(f.body()).any(counts)
+}
+
+impl Syntax for Module<'_> {
+    fn outlines(&self) -> &[Outline] {
+        &self.outlines
+    }
+
+    fn parse(&self, function: usize) -> Result<Function, Finding> {
+        parser::parse(self, self.outlines[function].span, &self.bodies[function])
+    }
+
+    fn renumber(&self, _function: usize, f: &mut Function) -> Vec<Renamed> {
+        printer::renumber(f);
+        Vec::new()
+    }
+
+    fn print(&self, f: &Function, out: &mut Listing) {
+        printer::print(f, out);
+    }
+
+    fn title(&self, symbol: &str) -> Option<String> {
+        self.titles.get(symbol).map(|&title| title.to_owned()).or_else(|| demangle(symbol))
+    }
+
+    fn noise(&self, template: &str) -> Vec<Range<usize>> {
+        // The type of a callee is long, and the `function_ref` has a comment that says more.
+        let name = word(split_results(template).1).0;
+        let is_call = name.ends_with("apply") || name.ends_with("function_ref");
+        let callee = find_outside(template, " : $").next().filter(|_| is_call);
+        let callee = callee.map(|at| at..at + " : $".len() + types::leading(&template[at + 4..]).len());
+        let location = location(template).filter(|at| callee.as_ref().is_none_or(|ty| ty.end <= at.start));
+        callee.into_iter().chain(location).collect()
+    }
+}

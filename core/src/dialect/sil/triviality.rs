@@ -1,0 +1,96 @@
+//! Whether a value of some type needs a destroy. The declarations in the text tell, and for the standard
+//! library, which the text only imports, a short list does.
+
+use super::declarations::Kind;
+use super::scan::word;
+use super::{Module, header_signature, types};
+use crate::ir::Function;
+
+const TRIVIAL: &str = "Int Int8 Int16 Int32 Int64 Int128 UInt UInt8 UInt16 UInt32 UInt64 UInt128 Bool Float \
+    Float16 Float80 Double CGFloat Never Void StaticString ObjectIdentifier OpaquePointer Unmanaged Hasher \
+    Duration Unicode.Scalar String.Index UnsafePointer UnsafeMutablePointer UnsafeRawPointer \
+    UnsafeMutableRawPointer UnsafeBufferPointer UnsafeMutableBufferPointer UnsafeRawBufferPointer \
+    UnsafeMutableRawBufferPointer UnsafeContinuation UnownedSerialExecutor";
+const NOT_TRIVIAL: &str = "String Substring Character Array ContiguousArray ArraySlice Dictionary Set Any \
+    AnyObject AnyHashable Error DefaultStringInterpolation Task AnyKeyPath KeyPath WritableKeyPath";
+/// As trivial as their generic argument.
+const WRAPPERS: &str = "Range ClosedRange IndexingIterator PartialRangeFrom PartialRangeUpTo";
+const BUILTIN_REFERENCES: &str = "NativeObject BridgeObject UnknownObject AnyObject";
+
+/// Types may contain themselves, or double at each level.
+const MOST_QUESTIONS: usize = 200;
+
+fn is_among(list: &str, name: &str) -> bool {
+    list.split(' ').any(|listed| listed == name)
+}
+
+impl Module<'_> {
+    /// Whether an object of type `ty` in `f` needs no destroy. None if the text does not tell.
+    pub fn is_trivial(&self, f: &Function, ty: &str) -> Option<bool> {
+        let (mut open, mut is_certain) = (vec![ty.to_owned()], true);
+        for _ in 0..MOST_QUESTIONS {
+            let Some(ty) = open.pop() else { return is_certain.then_some(true) };
+            match self.is_trivial_but_for(&ty, &mut open) {
+                Some(true) => {}
+                Some(false) => return Some(false),
+                None if is_generic(f, &ty) => return Some(false),
+                None => is_certain = false,
+            }
+        }
+        None
+    }
+
+    /// Judges the outside of `ty`, and adds the types that it holds to `parts`.
+    fn is_trivial_but_for(&self, ty: &str, parts: &mut Vec<String>) -> Option<bool> {
+        if let Some(elements) = types::tuple_elements(ty) {
+            parts.extend(elements.iter().map(|element| element.1.to_owned()));
+            return Some(true);
+        }
+        if types::is_function(ty) {
+            // A closure that cannot escape has a lifetime in ownership SSA only, so the type does not tell.
+            let attributes = ty.split(" (").next().unwrap_or(ty);
+            let is_thin = attributes.contains("@convention(") && !attributes.contains("@convention(block");
+            return (!attributes.contains("@noescape")).then_some(is_thin);
+        }
+        if let Some(builtin) = ty.strip_prefix("Builtin.") {
+            return Some(!is_among(BUILTIN_REFERENCES, builtin));
+        }
+        if ty.starts_with('*') || ty.starts_with("@sil_unmanaged") || ty.ends_with(".Type") {
+            return Some(true);
+        }
+        if ty.starts_with(['@', '{', '<']) || ty.starts_with("any ") {
+            return Some(false);
+        }
+        let (name, arguments) = types::nominal(ty);
+        let declaration = self.declarations().get(&name);
+        if declaration.is_some_and(|it| it.needs_destroy || matches!(it.kind, Kind::Class | Kind::Protocol)) {
+            return Some(false);
+        }
+        match self.fields(ty) {
+            Some(fields) => parts.extend(fields.into_iter().map(|field| field.ty)),
+            None if is_among(WRAPPERS, &name) => parts.push(arguments),
+            None if is_among(NOT_TRIVIAL, &name) => return Some(false),
+            None => return is_among(TRIVIAL, &name).then_some(true),
+        }
+        Some(true)
+    }
+
+    /// Whether `ty` is known to be one counted reference, which `strong_retain` takes.
+    pub fn is_reference(&self, ty: &str) -> bool {
+        if types::is_function(ty) {
+            return ty.contains("@callee_")
+                && ty.starts_with('@')
+                && !ty.starts_with("@convention")
+                && !ty.starts_with("@noescape");
+        }
+        let is_class =
+            || self.declarations().get(&types::nominal(ty).0).is_some_and(|it| it.kind == Kind::Class);
+        is_among(BUILTIN_REFERENCES, ty.trim_start_matches("Builtin.")) || types::is_box(ty) || is_class()
+    }
+}
+
+/// A generic parameter of `f`, or a member of one, of which nothing is known.
+fn is_generic(f: &Function, ty: &str) -> bool {
+    let clause = header_signature(f).map_or("", |signature| signature.generics);
+    !clause.contains("BitwiseCopyable") && types::generic_parameters(clause).any(|name| name == word(ty).0)
+}
