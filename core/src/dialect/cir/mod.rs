@@ -1,31 +1,26 @@
-use std::ops::Range;
+//! ClangIR, of the incubator and of upstream. Spellings changed one op at a time and real files mix
+//! them, so nothing here asks for an era: the parser reads MLIR's common shape, and each accessor knows
+//! every spelling of its op.
+//!
+//! A parsed op has the operands, results and regions that its [`Kind`] needs. A region has an entry
+//! block, and its last block a terminator: an `IMPLICIT` yield stands for one that was left out.
 
-use super::{Listing, Outline, Syntax};
-use crate::ir::Function;
-use crate::text::{Finding, Span};
+mod lexer;
+mod module;
+mod ops;
+mod parser;
+mod printer;
+mod read;
+mod regions;
+mod renumber;
+mod special;
+#[cfg(test)]
+mod tests;
+mod types;
 
-pub struct Module<'a> {
-    pub text: &'a str,
-}
-
-impl<'a> Module<'a> {
-    pub fn open(_text: &'a str) -> Result<Self, Finding> {
-        Err(Finding::error("unsupported", Span::default(), "this version does not read CIR"))
-    }
-}
-
-impl Syntax for Module<'_> {
-    fn outlines(&self) -> &[Outline] {
-        &[]
-    }
-
-    fn parse(&self, _function: usize) -> Result<Function, Finding> {
-        unreachable!("there are no outlines")
-    }
-
-    fn print(&self, _f: &Function, _out: &mut Listing) {}
-
-    fn noise(&self, _template: &str) -> Vec<Range<usize>> {
-        Vec::new()
-    }
-}
+pub use module::Module;
+pub use ops::{Kind, kind, new_op};
+pub use read::*;
+pub use regions::{Case, Role, When, case, region, roles};
+pub use special::Special;
+pub use types::{element, inside, items, leading, pointee};

@@ -1,0 +1,104 @@
+//! What each region of an op is for.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::lexer::tokens;
+use super::types::{inside, items};
+use super::{Kind, integer, kind};
+use crate::ir::template::REGION;
+use crate::ir::{Op, RegionId};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role<'a> {
+    /// Of a scope, loop, switch, case, try or cleanup scope.
+    Body,
+    /// Of an if or a ternary.
+    Then,
+    Else,
+    Cond,
+    Step,
+    /// Of a cleanup scope, a loop, or one of the incubator's calls and scopes.
+    Cleanup(When),
+    /// Of the oldest switches, which list their cases in brackets.
+    Case(Case),
+    /// With the attribute that names the type: `#cir.global_view<@_ZTIi> : !cir.ptr<!u8i>`.
+    Catch(&'a str),
+    CatchAll,
+    /// The handler for an exception that no other takes.
+    Unwind,
+    /// Of an op whose control flow is not known, with the word before it.
+    Other(&'a str),
+}
+
+/// On which exits a cleanup runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct When {
+    pub normal: bool,
+    pub unwind: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Case {
+    Default,
+    Values(Vec<i128>),
+    /// Both ends are included.
+    Range(i128, i128),
+}
+
+/// One for each region of `op`.
+pub fn roles(op: &Op) -> SmallVec<[Role<'_>; 4]> {
+    let fixed: SmallVec<[Role; 4]> = match kind(op) {
+        Kind::If | Kind::Ternary => smallvec![Role::Then, Role::Else],
+        Kind::While => smallvec![Role::Cond, Role::Body],
+        Kind::Do => smallvec![Role::Body, Role::Cond],
+        Kind::For => smallvec![Role::Cond, Role::Body, Role::Step],
+        Kind::Scope | Kind::Case | Kind::Try | Kind::CleanupScope => smallvec![Role::Body],
+        _ => smallvec![],
+    };
+    let leads = op.text().split(REGION).take(op.regions().len()).enumerate();
+    leads.map(|(index, lead)| fixed.get(index).cloned().unwrap_or_else(|| role(kind(op), lead))).collect()
+}
+
+/// The first region of `op` that has this role.
+pub fn region(op: &Op, role: Role<'_>) -> Option<RegionId> {
+    roles(op).iter().position(|other| *other == role).map(|index| op.regions()[index])
+}
+
+/// `lead` is the text between the region and the one before.
+fn role(kind: Kind, lead: &str) -> Role<'_> {
+    let has = |word| tokens(lead).any(|token| token.text == word);
+    match kind {
+        Kind::Switch if has("case") => Role::Case(case(lead)),
+        Kind::Switch => Role::Body,
+        Kind::Try if has("all") || has("#cir.all") => Role::CatchAll,
+        Kind::Try => match tokens(lead).find(|token| token.text == "type") {
+            Some(word) => {
+                let rest = &lead[word.end()..];
+                Role::Catch(rest[..tokens(rest).close().start].trim())
+            }
+            None => Role::Unwind,
+        },
+        Kind::Call => Role::Cleanup(When { normal: false, unwind: true }),
+        Kind::Scope | Kind::While | Kind::For | Kind::CleanupScope => {
+            Role::Cleanup(When { normal: !has("eh") && !has("none"), unwind: has("eh") || has("all") })
+        }
+        _ => {
+            let words = tokens(lead).map(|token| token.text);
+            let plain = words.filter(|word| word.bytes().all(|b| b.is_ascii_alphabetic() || b == b'_'));
+            Role::Other(plain.last().unwrap_or("body"))
+        }
+    }
+}
+
+/// Reads the text of a `cir.case`.
+pub fn case(text: &str) -> Case {
+    let word = tokens(text).find(|token| matches!(token.text, "case" | "cir.case"));
+    let mut parts = items(word.and_then(|word| inside(&text[word.end()..], "(")).unwrap_or_default());
+    let (form, list) = (parts.next(), parts.next().unwrap_or_default());
+    let values: Vec<i128> = items(inside(list, "[").unwrap_or(list)).filter_map(integer).collect();
+    match (form, &values[..]) {
+        (Some("default"), _) => Case::Default,
+        (Some("range"), &[low, high]) => Case::Range(low, high),
+        _ => Case::Values(values),
+    }
+}
