@@ -1,31 +1,28 @@
-use std::ops::Range;
+//! LLVM's machine IR, as the YAML of `llc -stop-before` and as the dumps of `-print-after-all`.
+//!
+//! Virtual registers are values. Physical registers, flags and memory operands stay text, and are read
+//! again from an op's template where they matter. An `undef` operand is a literal.
+//!
+//! A block may end with several branches or with none, so each gets a last, [implicit](Props::IMPLICIT)
+//! op that holds its successors and is printed at its top. The real branches only *mention* blocks.
+//!
+//! [Props::IMPLICIT]: crate::ir::Props::IMPLICIT
 
-use super::{Listing, Outline, Syntax};
-use crate::ir::Function;
-use crate::text::{Finding, Span};
+mod command;
+mod ending;
+pub mod header;
+mod instruction;
+mod machine;
+pub mod memory;
+mod module;
+mod parser;
+mod printer;
+#[cfg(test)]
+mod tests;
 
-pub struct Module<'a> {
-    pub text: &'a str,
-}
-
-impl<'a> Module<'a> {
-    pub fn open(_text: &'a str) -> Result<Self, Finding> {
-        Err(Finding::error("unsupported", Span::default(), "this version does not read MIR"))
-    }
-}
-
-impl Syntax for Module<'_> {
-    fn outlines(&self) -> &[Outline] {
-        &[]
-    }
-
-    fn parse(&self, _function: usize) -> Result<Function, Finding> {
-        unreachable!("there are no outlines")
-    }
-
-    fn print(&self, _f: &Function, _out: &mut Listing) {}
-
-    fn noise(&self, _template: &str) -> Vec<Range<usize>> {
-        Vec::new()
-    }
-}
+pub use command::llc_command;
+pub use ending::{Ending, hidden_entry};
+pub use instruction::{Instruction, Operand, Sort};
+pub use machine::{Kind, Machine, Table};
+pub use module::Module;
+pub use printer::{live_ins, successor_list};

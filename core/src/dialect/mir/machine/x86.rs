@@ -1,0 +1,69 @@
+use super::{Instruction, Kind, Table};
+
+pub const TABLE: Table = Table {
+    triples: &["x86_64", "amd64", "i386", "i486", "i586", "i686"],
+    signs: &["$eflags", "$rsp", "$rip", "$rax", "$eax", "$rdi", "$edi", "$xmm0", "JMP_1", "triple=x86_64"],
+    opcodes: &[
+        (
+            Kind::Cheap,
+            "MOV32r0 MOV8ri MOV16ri MOV32ri MOV32ri64 MOV64ri32 V_SET* AVX_SET0 AVX1_SET* AVX2_SET* AVX512_128_* AVX512_256_*
+             AVX512_512_SET* AVX512_Fs*
+             FsFLD0* KSET*",
+        ),
+        (
+            Kind::Plain,
+            "MOV MOVSX MOVZX MOVBE LEA ADD ADC SUB SBB INC DEC NEG MUL IMUL MULX AND ANDN OR XOR NOT
+             SHL SHR SAR ROL ROR SHLD SHRD SHLX SHRX SARX RORX CMP TEST SETCC SETB CMOV BT BTS BTR BTC
+             BSF BSR BSWAP LZCNT TZCNT POPCNT BEXTR BLSI BLSR BLSMSK BZHI PDEP PEXT CRC CBW CWD CWDE CDQ CDQE CQO
+
+             MOVAP* MOVUP* MOVDQ* MOVSS* MOVSD* MOVDI* MOVPDI* MOVPQI* MOVQI* MOVZPQI* MOVDDUP* MOVSHDUP*
+             MOVSLDUP* MOVH* MOVL* MOVMSK* ADDP* ADDS* SUBP* SUBS* MULP* MULS* DIVP* DIVS* MINP* MINS* MINC*
+             MAXP* MAXS* MAXC* SQRT* RSQRT* RCP* ROUND* RNDSCALE* HADD* HSUB* FMADD* FMSUB* FNMADD* FNMSUB*
+             ANDP* ANDNP* ORP* XORP* CMPP* CMPSS* CMPSD* COMIS* UCOMIS* CVT* SHUF* UNPCK* BLEND* BROADCAST*
+             INSERT* EXTRACT* PERM* PABS* PACK* PADD* PALIGNR* PAND* PAVG* PBLEND* PBROADCAST* PCMP* PEXTR*
+             PHADD* PHSUB* PINSR* PMADD* PMAX* PMIN* PMOV* PMUL* POR* PSAD* PSHUF* PSLL* PSRA* PSRL* PSUB*
+             PTERNLOG* PTEST* PUNPCK* PXOR* KAND* KMOV* KNOT* KOR* KSHIFT* KXOR*",
+        ),
+        // A division may trap, but leaves memory alone.
+        (Kind::Fixed, "DIV IDIV"),
+        (Kind::Effects, "LOCK_* LXADD LCMPXCHG XCHG REP_* MFENCE LFENCE SFENCE PUSH POP TRAP"),
+        (Kind::Call, "CALL TLS_*"),
+        (Kind::Jump, "JMP_*"),
+        (Kind::Branch, "JCC_*"),
+        (Kind::Dispatch, "JMP"),
+        (Kind::Return, "RET RETI IRET TCRETURN* TAILJMP* EH_RETURN* CATCHRET CLEANUPRET"),
+        // Conditional tail calls, and moves of special registers.
+        (
+            Kind::Unknown,
+            "TCRETURNdicc TCRETURNdi64cc TAILJMPd_CC TAILJMPd64_CC MOV16rs MOV32rs MOV64rs MOV16sr MOV32sr MOV64sr
+             MOV32rc MOV64rc MOV32cr MOV64cr MOV32rd MOV64rd MOV32dr MOV64dr MOVDIR*
+             MOV16ms MOV16sm OR32mi8Locked",
+        ),
+    ],
+    base,
+    // The small letters of an opcode name its operands, `m` and `o` those in memory.
+    touches_memory: |opcode| opcode.replace("to", "").replace("Imm", "").replace("Lo", "").contains(['m', 'o']),
+    has_cheap_operands: |_| false,
+    jump: "JMP_1",
+    negate,
+    constants: &[],
+    reserved: &[&["$rip", "$eip"], &["$mxcsr"], &["$fpcw"], &["$ssp"], &["$fs"], &["$gs"], &["$rsp", "$esp", "$sp"]],
+    float_controls: &["$mxcsr", "$fpcw"],
+    fixed_classes: &["rfp32", "rfp64", "rfp80", "ccr"],
+    redirects_tables: true,
+};
+
+/// AVX puts a `V` before the opcodes of SSE. The x87 stack is left out.
+fn base(opcode: &str) -> Option<&str> {
+    match opcode.split_once('_') {
+        Some(("ADD" | "SUB" | "MUL" | "DIV" | "SQRT", _)) | Some((_, "FP")) => None,
+        Some(("V", _)) => Some(opcode),
+        _ => Some(opcode.strip_prefix('V').unwrap_or(opcode)),
+    }
+}
+
+/// Opposite conditions differ in their lowest bit.
+fn negate<'a>(branch: &Instruction<'a>) -> Option<(&'a str, String)> {
+    let condition = branch.operands.get(1).filter(|_| branch.opcode.starts_with("JCC_"))?.text;
+    Some((condition, (condition.parse::<u8>().ok()? ^ 1).to_string()))
+}
