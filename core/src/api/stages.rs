@@ -1,1 +1,63 @@
-//! The `stages` command.
+//! Lists and checks the dumps in a pass log.
+
+use serde::Serialize;
+
+use super::diagnostic::Locator;
+use super::input::read_paste;
+use super::{Diagnostic, Error, Place};
+use crate::log::Log;
+
+/// The stages of all functions in a log, in the order of the text.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Stages {
+    pub stages: Vec<Stage>,
+}
+
+/// One function after one pass.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Stage {
+    pub pass: String,
+    pub function: String,
+    /// Whether it differs from the function's stage before.
+    pub changed: bool,
+    /// Only a part of the function, such as one loop.
+    pub fragment: bool,
+    /// The function's text.
+    #[serde(flatten)]
+    pub place: Place,
+    /// How many of the findings are errors.
+    pub errors: usize,
+    /// What the checkers say, and the warnings about what has moved since the stage before.
+    pub findings: Vec<Diagnostic>,
+}
+
+/// Checks each stage of a pass log, or of several listings of one function.
+pub fn stages(text: &str) -> Result<Stages, Error> {
+    if text.len() > super::MAX_INPUT {
+        read_paste(text, None)?;
+    }
+    let log = Log::read(text).ok_or_else(|| {
+        Error::usage(
+            "there are no stages in this text. Paste two listings of one function, or the log from \
+             `-print-after-all` or `-print-changed` (opt, llc), `-Xllvm -sil-print-all` (swiftc) or \
+             `--mlir-print-ir-after-all`. Compilers write it to standard error",
+        )
+    })?;
+    let (locator, all) = (Locator::new(text), Vec::from_iter(0..log.stages.len()));
+    let checked = log.check(text, &all);
+    let stages = log.stages.into_iter().zip(checked).map(|(stage, findings)| Stage {
+        errors: findings.iter().filter(|finding| finding.is_error()).count(),
+        findings: findings
+            .iter()
+            .map(|finding| locator.diagnose(finding, &stage.function, |span| span))
+            .collect(),
+        place: locator.place(stage.span),
+        changed: stage.is_changed,
+        fragment: stage.is_fragment,
+        pass: stage.pass,
+        function: stage.function,
+    });
+    Ok(Stages { stages: stages.collect() })
+}

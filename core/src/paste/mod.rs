@@ -36,6 +36,15 @@ pub struct Snippet<'a> {
     pub span: Span,
 }
 
+/// A snippet that has been found, but not cut out.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub span: Span,
+    pub dialect: Dialect,
+    /// None if it is fit for a parser as it stands.
+    margin: Option<Margin>,
+}
+
 /// `dialect` overrides what the text looks like.
 pub fn read(pasted: &str, dialect: Option<Dialect>) -> Result<Paste<'_>, Finding> {
     advice::refuse_binary(pasted)?;
@@ -43,32 +52,60 @@ pub fn read(pasted: &str, dialect: Option<Dialect>) -> Result<Paste<'_>, Finding
     let runs = split::runs(pasted, whole, |line| {
         function = function.take().or_else(|| clues::blamed_function(line));
     });
-    let mut snippets = snippets(pasted, &runs, dialect);
-    if snippets.is_empty() {
+    let mut pieces = readable(&runs);
+    if pieces.is_empty() {
         let dialect = dialect.ok_or_else(|| advice::no_code(pasted, &runs))?;
-        snippets.push(Snippet::new(rows::cut(pasted, whole, Margin::default()), dialect, whole));
+        pieces.push(Piece { span: whole, dialect, margin: Some(Margin::default()) });
     }
-    Ok(Paste { snippets, function })
+    let snippet = |piece: Piece| Piece { dialect: dialect.unwrap_or(piece.dialect), ..piece }.snippet(pasted);
+    Ok(Paste { snippets: pieces.into_iter().map(snippet).collect(), function })
+}
+
+/// The code in some whole lines of a paste.
+pub fn pieces(pasted: &str, within: Span) -> Vec<Piece> {
+    readable(&split::runs(pasted, within, |_| {}))
+}
+
+/// The lines that a compiler has printed above its dumps, each with its words.
+pub fn banners(pasted: &str) -> Vec<(Span, String)> {
+    let has = |words: &&str| memchr::memmem::find(pasted.as_bytes(), words.as_bytes()).is_some();
+    let length = if ["IR Dump ", "*** SIL "].iter().any(has) { pasted.len() } else { 0 };
+    let rows = rows::rows(pasted, Span::new(0, length));
+    rows.filter_map(|row| Some((row.span, sign::banner(row.code())?.to_owned()))).collect()
 }
 
 /// Instructions that are quoted in passing count only where there is nothing else.
-fn snippets<'a>(pasted: &'a str, runs: &[Run], dialect: Option<Dialect>) -> Vec<Snippet<'a>> {
-    let is_read = |run: &Run| matches!(run.language, Language::Read(_));
-    let wants_shape = runs.iter().any(|run| run.has_shape && (is_read(run) || dialect.is_none()));
-    let snippet = |run: &Run| {
-        let Language::Read(guess) = run.language else { return None };
-        let source = if run.is_tidy && run.margin == Margin::default() {
-            Source::slice(pasted, run.span)
-        } else {
-            rows::cut(pasted, run.span, run.margin)
-        };
-        Some(Snippet::new(source, dialect.unwrap_or(guess), run.span))
+fn readable(runs: &[Run]) -> Vec<Piece> {
+    let wants_shape = runs.iter().any(|run| run.has_shape);
+    let piece = |run: &Run| {
+        let Language::Read(dialect) = run.language else { return None };
+        let margin = Some(run.margin).filter(|&margin| !run.is_tidy || margin != Margin::default());
+        Some(Piece { span: run.span, dialect, margin })
     };
-    runs.iter().filter(|run| run.has_shape || !wants_shape).filter_map(snippet).collect()
+    runs.iter().filter(|run| run.has_shape || !wants_shape).filter_map(piece).collect()
 }
 
-impl<'a> Snippet<'a> {
-    fn new(source: Source<'a>, dialect: Dialect, span: Span) -> Self {
+impl Piece {
+    /// The new side of `within`, if that is a dump from `-print-changed=diff`.
+    pub fn of_diff(pasted: &str, within: Span) -> Option<Piece> {
+        let is_marked = |row: &rows::Row<'_>| row.indent == 0 && row.code().starts_with(['+', '-']);
+        let rows = rows::rows(pasted, within);
+        let mut diff = rows.take_while(|row| is_marked(row) || row.indent > 0 || row.code().is_empty());
+        let first = diff.find(|row| is_marked(row) && !row.code().starts_with("---"))?;
+        let span = Span { end: diff.last().map_or(first.span.end, |row| row.span.end), ..within };
+        let is_machine = pasted[span.range()].contains("# Machine code for function");
+        let margin = Margin { quotes: first.quotes, indent: 1, is_diff: true };
+        Some(Piece {
+            span,
+            dialect: if is_machine { Dialect::Mir } else { Dialect::Llvm },
+            margin: Some(margin),
+        })
+    }
+
+    pub fn snippet(self, pasted: &str) -> Snippet<'_> {
+        let Piece { span, dialect, margin } = self;
+        let source =
+            margin.map_or_else(|| Source::slice(pasted, span), |margin| rows::cut(pasted, span, margin));
         Snippet { passes: clues::run_line(source.text(), dialect), source, dialect, span }
     }
 }

@@ -31,6 +31,8 @@ impl Row<'_> {
 pub struct Margin {
     pub quotes: usize,
     pub indent: usize,
+    /// `+` marks a line that belongs, and `-` one that does not.
+    pub is_diff: bool,
 }
 
 pub fn rows(pasted: &str, within: Span) -> impl Iterator<Item = Row<'_>> {
@@ -65,6 +67,11 @@ pub fn cut<'a>(pasted: &str, span: Span, margin: Margin) -> Source<'a> {
         let (start, raw) = (row.span.start as usize, pasted[row.span.range()].trim_end_matches(['\r', '\n']));
         let quoted = unquote(&row.text, margin.quotes).1;
         let mut skip = quoted + spaces(&row.text[quoted..]).min(margin.indent);
+        match row.text.as_bytes().get(quoted).filter(|_| margin.is_diff) {
+            Some(b'-') => continue,
+            Some(b'+') => skip += 1,
+            _ => {}
+        }
         let pieces = if row.text == raw { vec![(raw, 0..raw.len())] } else { scrub(raw) };
         for (text, origin) in pieces {
             let skipped = skip.min(text.len());

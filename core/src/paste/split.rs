@@ -211,7 +211,7 @@ impl Open {
         let (start, has_label) = self.start(pasted, language);
         // Only YAML and SIL tell things by their indentation, and functions of ClangIR come indented.
         let indent = self.head.filter(|_| language != CIR && language != CPP).map_or(0, |head| head.1);
-        let margin = Margin { quotes: self.quotes.unwrap_or(0), indent };
+        let margin = Margin { quotes: self.quotes.unwrap_or(0), indent, is_diff: false };
         let has_shape = self.has_shape || has_label;
         Some(Run { span: Span { start, end }, language, margin, is_tidy: !self.is_untidy, has_shape })
     }

@@ -1,12 +1,84 @@
+//! `edgecase stages`.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::io::stdout;
+use std::path::PathBuf;
+
 use clap::Args;
+use edgecase::{Severity, Stage};
 
 use crate::Verdict;
+use crate::args::Format;
+use crate::file::{File, print, print_json};
 
 #[derive(Args)]
-pub struct Stages {}
+pub struct Stages {
+    /// The log to read [default: standard input]
+    log: Option<PathBuf>,
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
 
 impl Stages {
     pub fn execute(self) -> Verdict {
-        Err("error: this version does not have that command\n".into())
+        let file = File::read(self.log)?;
+        let report = edgecase::stages(&file.text).map_err(|error| file.refuse(&error))?;
+        match self.format {
+            Format::Json => print_json(&report)?,
+            Format::Text => print(&describe(&file, &report.stages))?,
+        }
+        Ok(report.stages.iter().any(|stage| stage.errors > 0))
     }
+}
+
+/// A table for each function, then the warnings up to the first stage that breaks, and its errors.
+fn describe(file: &File, stages: &[Stage]) -> String {
+    let (mut tables, mut order) = (Vec::<(String, usize)>::new(), HashMap::new());
+    for stage in stages {
+        let index = *order.entry(&stage.function).or_insert_with(|| {
+            tables.push((format!("`{}`\n", stage.function), 0));
+            tables.len() - 1
+        });
+        let (table, count) = &mut tables[index];
+        *count += 1;
+        let _ = writeln!(
+            table,
+            "{count:5}. {:<10} {}{}",
+            format!("line {}", stage.place.line),
+            stage.pass,
+            remarks(stage)
+        );
+    }
+    let mut text: String = tables.into_iter().map(|table| table.0 + "\n").collect();
+    let broken = stages.iter().position(|stage| stage.errors > 0);
+    for (index, stage) in stages.iter().enumerate().take(broken.map_or(usize::MAX, |index| index + 1)) {
+        let mut shown = stage.findings.clone();
+        shown.retain(|finding| Some(index) == broken || finding.code.ends_with("-moved"));
+        if !shown.is_empty() {
+            let _ = write!(text, "{}:\n{}", stage.pass, file.render(&shown, &stdout()));
+        }
+    }
+    text + &match broken.map(|index| &stages[index]) {
+        Some(stage) => {
+            format!("The first stage with an error is `{}`, in `{}`.\n", stage.pass, stage.function)
+        }
+        None => "No stage has an error.\n".to_owned(),
+    }
+}
+
+fn remarks(stage: &Stage) -> String {
+    let count =
+        |severity, noun| match stage.findings.iter().filter(|finding| finding.severity == severity).count() {
+            0 => None,
+            1 => Some(format!("1 {noun}")),
+            count => Some(format!("{count} {noun}s")),
+        };
+    let remarks = [
+        (!stage.changed).then(|| "no change".to_owned()),
+        stage.fragment.then(|| "fragment".to_owned()),
+        count(Severity::Error, "error"),
+        count(Severity::Warning, "warning"),
+    ];
+    remarks.into_iter().flatten().map(|remark| format!(" [{remark}]")).collect()
 }

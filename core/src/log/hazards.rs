@@ -1,0 +1,188 @@
+//! Moves that leave valid SSA behind and may still be wrong:
+//!
+//! | Code | Between two listings |
+//! |---|---|
+//! | `load-moved` | A load and a store, call or fence have changed their order. |
+//! | `call-moved` | A call has moved to where only some paths run it. |
+//!
+//! The compiler may know more than the text says, so these are warnings. Ops that were copied, merged or
+//! given other operands are not judged.
+
+use rustc_hash::FxHashSet;
+use slotmap::SecondaryMap;
+
+use super::Matching;
+use crate::analysis::{Cfg, Cycles, Dominators};
+use crate::dialect::{Module, llvm};
+use crate::ir::{BlockId, Function, OpId, Props};
+use crate::text::Finding;
+
+/// How many ops are searched for one that a load has passed, which keeps the work linear.
+const REACH: usize = 2000;
+
+/// The warnings lie in `new`, a function of `module`.
+pub fn between(module: &Module<'_>, old: &Function, new: &Function) -> Vec<Finding> {
+    let matching = Matching::new(old, new);
+    let left = |op| matching.new_block(old[matching.old_op(op)?].block());
+    let moved = new.walk(new.body()).filter(|&op| matching.is_moved(op));
+    let stirred: FxHashSet<_> = moved.flat_map(|op| [Some(new[op].block()), left(op)]).flatten().collect();
+    if stirred.is_empty() {
+        return Vec::new();
+    }
+    let old = View::new(old, &matching.ops.new, &matching.blocks.new);
+    let new = View::new(new, &matching.ops.old, &matching.blocks.old);
+    let judge = Judge { module, matching: &matching, exits: Dominators::post(&new.cfg), old, new };
+    let f = judge.new.f;
+    let ops = f.walk(f.body()).filter(|&op| stirred.contains(&f[op].block()) && matching.is_certain(op));
+    ops.filter_map(|op| judge.load(op).or_else(|| judge.call(op))).collect()
+}
+
+struct Judge<'a, 'm> {
+    module: &'a Module<'m>,
+    matching: &'a Matching,
+    old: View<'a>,
+    new: View<'a>,
+    exits: Dominators,
+}
+
+impl Judge<'_, '_> {
+    fn load(&self, load: OpId) -> Option<Finding> {
+        let f = self.new.f;
+        if !f[load].is(Props::READS)
+            || f[load].is(Props::WRITES | Props::CALL | Props::INVARIANT | Props::UNKNOWN)
+        {
+            return None;
+        }
+        let clobbers = |&op: &OpId| !self.matching.is_changed(op) && self.may_clobber(op, load);
+        let sunk = self.new.overtakers(load, &self.old).into_iter().find(clobbers).map(|op| (op, "down"));
+        let (barrier, way) = sunk.or_else(|| {
+            let passed =
+                self.old.overtakers(self.new.ops[load], &self.new).into_iter().map(|op| self.old.ops[op]);
+            passed.into_iter().find(clobbers).map(|op| (op, "up"))
+        })?;
+        let message = format!(
+            "`{}` has moved {way} past `{}`, which may change what it reads",
+            f.summary(load),
+            f.summary(barrier)
+        );
+        let finding = Finding::warning("load-moved", f[load].span, message);
+        let (first, last) = if way == "down" { (barrier, load) } else { (load, barrier) };
+        Some(
+            finding
+                .related(f[barrier].span, "it has passed this")
+                .on_path(self.new.path(f[first].block(), f[last].block())),
+        )
+    }
+
+    fn may_clobber(&self, op: OpId, load: OpId) -> bool {
+        let (f, op) = (self.new.f, &self.new.f[op]);
+        match self.module {
+            _ if op.is(Props::UNKNOWN) => false,
+            _ if op.is(Props::CALL) => !is_harmless(op.text()),
+            _ if op.is(Props::ORDERED) => true,
+            Module::Llvm(module) => op.is(Props::WRITES) && llvm::memory::may_alias(module, f, &f[load], op),
+            _ => op.is(Props::WRITES),
+        }
+    }
+
+    fn call(&self, call: OpId) -> Option<Finding> {
+        let (f, old) = (self.new.f, &self.old);
+        let was_in = old.f[self.new.ops[call]].block();
+        // If the branch has moved as well, the block was only cut in two.
+        let home = f[*old.ops.get(old.f.terminator(was_in)?)?].block();
+        let (from, to) = (self.new.node(home)?, self.new.node(f[call].block())?);
+        let is_conditional = self.new.dominators.dominates(from, to) && !self.exits.dominates(to, from);
+        let message = || {
+            let (text, block, home) = (f.summary(call), &f[f[call].block()].name, &f[home].name);
+            format!("`{text}` has moved into `{block}`, so some paths from `{home}` no longer run it")
+        };
+        (f[call].is(Props::CALL) && !is_harmless(f[call].text()) && is_conditional && !f.is_fragment).then(
+            || {
+                Finding::warning("call-moved", f[call].span, message())
+                    .on_path(self.new.path(home, f[call].block()))
+            },
+        )
+    }
+}
+
+/// Most of LLVM's intrinsics only compute, or only inform.
+fn is_harmless(call: &str) -> bool {
+    call.contains("@llvm.") && !["@llvm.mem", "store", "scatter"].iter().any(|word| call.contains(word))
+}
+
+/// One of the two functions, with the way to the other.
+struct View<'a> {
+    f: &'a Function,
+    ops: &'a SecondaryMap<OpId, OpId>,
+    blocks: &'a SecondaryMap<BlockId, BlockId>,
+    cfg: Cfg,
+    dominators: Dominators,
+    cycles: Cycles,
+    places: SecondaryMap<OpId, usize>,
+}
+
+impl<'a> View<'a> {
+    fn new(
+        f: &'a Function,
+        ops: &'a SecondaryMap<OpId, OpId>,
+        blocks: &'a SecondaryMap<BlockId, BlockId>,
+    ) -> Self {
+        let cfg = Cfg::new(f, f.body());
+        View {
+            f,
+            ops,
+            blocks,
+            dominators: Dominators::new(&cfg),
+            cycles: Cycles::new(&cfg),
+            cfg,
+            places: f.walk(f.body()).zip(0..).collect(),
+        }
+    }
+
+    /// None for a block in a nested region, or out of reach.
+    fn node(&self, block: BlockId) -> Option<usize> {
+        let node = (self.f[block].region() == self.f.body()).then(|| self.cfg.node(block));
+        node.filter(|&node| self.dominators.is_reachable(node))
+    }
+
+    fn depth(&self, block: BlockId) -> usize {
+        self.node(block).map_or(0, |node| self.cycles.depth(node))
+    }
+
+    fn dominates(&self, a: BlockId, b: BlockId) -> bool {
+        self.node(a).zip(self.node(b)).is_some_and(|(a, b)| self.dominators.dominates(a, b))
+    }
+
+    fn precedes(&self, a: OpId, b: OpId) -> bool {
+        let (first, second) = (self.f[a].block(), self.f[b].block());
+        if first == second { self.places[a] < self.places[b] } else { self.dominates(first, second) }
+    }
+
+    /// The ops that can run before `op` here, and that always ran after it in `other`. The nearest come first.
+    fn overtakers(&self, op: OpId, other: &View<'_>) -> Vec<OpId> {
+        let (f, block, twin) = (self.f, self.f[op].block(), self.ops[op]);
+        let home = other.blocks.get(other.f[twin].block()).copied();
+        let home = home.filter(|&home| self.dominates(home, block)).unwrap_or(block);
+        let mut before: Vec<_> =
+            std::iter::successors(f[op].previous(), |&op| f[op].previous()).take(REACH).collect();
+        let (mut open, mut seen) = (vec![block], FxHashSet::default());
+        while let Some(next) = open.pop().filter(|_| before.len() < REACH) {
+            let ways_in = if next == home { &[] } else { self.cfg.predecessors(self.cfg.node(next)) };
+            for from in ways_in.iter().map(|&node| self.cfg.block(node)).filter(|&from| seen.insert(from)) {
+                before.extend(f.ops_backwards(from).take(REACH));
+                open.push(from);
+            }
+        }
+        // What follows it here as well comes first only on the next time round a loop that it was not in.
+        let is_deeper = self.depth(block) > other.depth(other.f[twin].block());
+        before.retain(|&early| is_deeper || !self.precedes(op, early));
+        before.retain(|&early| self.ops.get(early).is_some_and(|&was| other.precedes(twin, was)));
+        before
+    }
+
+    fn path(&self, from: BlockId, to: BlockId) -> Vec<String> {
+        let ends = self.node(from).zip(self.node(to)).filter(|(from, to)| from != to);
+        let path = ends.and_then(|(from, to)| self.cfg.shortest_path(from, to, |_| true));
+        path.map_or_else(|| vec![self.f[to].name.to_string()], |path| self.cfg.names(self.f, path))
+    }
+}
