@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::{Machine, header, instruction, parser, printer};
-use crate::dialect::{Listing, Outline, Syntax, llvm};
+use crate::dialect::{Listing, Outline, Syntax};
 use crate::ir::Function;
 use crate::text::{Finding, Line, Span, lines};
 
@@ -13,8 +15,8 @@ const DUMP_END: &str = "# End machine code";
 pub struct Module<'a> {
     pub text: &'a str,
     pub machine: Machine,
-    /// The LLVM IR that the functions were made from, which may be none.
-    pub ir: llvm::Module<'a>,
+    /// The global variables of the LLVM IR, if that is there. Any other global name may be an alias.
+    pub variables: FxHashSet<&'a str>,
     outlines: Vec<Outline>,
     bodies: Vec<Body>,
 }
@@ -52,11 +54,18 @@ impl<'a> Module<'a> {
         Ok(Module {
             text,
             machine: Machine::of(text),
-            ir: llvm::Module::open(ir),
+            variables: ir.lines().filter_map(variable).collect(),
             outlines: found.iter().map(outline).collect(),
             bodies: found.iter().map(|found| found.1).collect(),
         })
     }
+}
+
+fn variable(line: &str) -> Option<&str> {
+    let (name, rest) =
+        Some(line.trim_ascii_start()).filter(|code| code.starts_with('@'))?.split_once(" = ")?;
+    let keyword = rest.split(' ').find(|word| matches!(*word, "global" | "constant" | "alias" | "ifunc"))?;
+    matches!(keyword, "global" | "constant").then_some(name)
 }
 
 /// Cuts the text before each document and dump, and after it.

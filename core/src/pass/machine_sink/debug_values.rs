@@ -38,7 +38,7 @@ impl DebugValues {
         let mut stranded: Vec<_> = uses.copied().filter(|used| rw[used.op].is(Props::DEBUG)).collect();
         stranded.retain(|used| !shape.dominators.dominates(home, shape.cfg.node(rw[used.op].block())));
         stranded.sort_by_key(|used| std::cmp::Reverse(rw[used.op].span));
-        let source = rw[op].operands().first().copied().filter(|_| rw[op].is(Props::COPY));
+        let source = target.copied(rw, op);
         for used in stranded {
             let user = &rw[used.op];
             if matches!(target.debug_info(user), DebugInfo::Address) {
@@ -49,8 +49,21 @@ impl DebugValues {
                 let clone = user.blank_copy().using(user.operands().iter().copied());
                 rw.build(Position::After(op)).add(clone);
             }
-            let stand_in = source.unwrap_or_else(|| target.no_value(rw));
-            rw.set_operand(used.op, used.index as usize, stand_in);
+            match source {
+                Some(source) => rw.set_operand(used.op, used.index as usize, source),
+                None => target.forget(rw, used),
+            }
         }
+    }
+}
+
+/// A debugger should not jump back to the old line, so an op that has moved loses its location, unless its
+/// new neighbour has the same.
+pub fn settle_location(rw: &mut Rewriter, target: &impl Target, op: OpId) {
+    let Some((location, without)) = target.location(rw[op].text()) else { return };
+    let neighbour =
+        std::iter::successors(rw[op].next(), |&op| rw[op].next()).find(|&op| !rw[op].is(Props::DEBUG));
+    if neighbour.and_then(|op| target.location(rw[op].text())).is_none_or(|theirs| theirs.0 != location) {
+        rw.set_text(op, without);
     }
 }

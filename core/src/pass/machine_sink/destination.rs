@@ -1,7 +1,7 @@
 //! Where an instruction would go, and whether that saves anything.
 
-use super::Shape;
 use super::stay::Stay;
+use super::{Shape, Target};
 use crate::analysis::Node;
 use crate::ir::{Function, OpId, Props, ValueId};
 
@@ -16,14 +16,13 @@ pub struct Destination {
 pub fn choose(
     f: &Function,
     shape: &Shape,
+    target: &impl Target,
     op: OpId,
     candidates: &[Node],
 ) -> Result<(Destination, &'static str), Stay> {
     let from = shape.cfg.node(f[op].block());
     let to = first_to_cover(f, shape, op, from, candidates)?;
-    let gain = gain(f, shape, f[op].results()[0], from, to.node)
-        .ok_or(Stay::Unprofitable(shape.cfg.block(to.node)))?;
-    Ok((to, gain))
+    Ok((to, gain(f, shape, target, op, from, to.node)?))
 }
 
 fn first_to_cover(
@@ -62,18 +61,37 @@ fn is_used_in(f: &Function, shape: &Shape, value: ValueId, node: Node) -> bool {
     f.real_uses(value).any(|used| f[used.op].block() == block && !f[used.op].is(Props::PHI))
 }
 
-/// LLVM also looks ahead from `to`, but only once `to` holds a use. Then only a loop header above it could
-/// cover the uses, and the rule for loops gives the same answer.
-fn gain(f: &Function, shape: &Shape, value: ValueId, from: Node, to: Node) -> Option<&'static str> {
+/// LLVM also looks ahead from `to`, but only once `to` holds a use, and that use rules out any further block.
+fn gain(
+    f: &Function,
+    shape: &Shape,
+    target: &impl Target,
+    op: OpId,
+    from: Node,
+    to: Node,
+) -> Result<&'static str, Stay> {
+    let (cycles, block) = (&shape.cycles, shape.cfg.block(to));
+    // What is defined outside the loop, or by a PHI of its header, is live all through it anyway.
+    let lives_longer = |&value: &ValueId| {
+        f[value].defining_op().is_some_and(|def| {
+            let home = shape.cfg.node(f[def].block());
+            let is_carried = f[def].is(Props::PHI)
+                && cycles.headed_by(home).is_some()
+                && !shape.is_in_irreducible_cycle(home);
+            cycles.innermost(home) == cycles.innermost(from) && !is_carried
+        })
+    };
     if !shape.post_dominators.dominates(to, from) {
-        Some("some paths never get there")
-    } else if shape.cycles.depth(to) < shape.cycles.depth(from) {
-        Some("that takes it out of a loop")
-    } else if !is_used_in(f, shape, value, to) {
-        Some("it may sink further from there")
-    } else if shape.cycles.innermost(from).is_some() {
-        Some("that shortens its life inside a loop")
+        Ok("some paths never get there")
+    } else if cycles.depth(to) < cycles.depth(from) {
+        Ok("that takes it out of a loop")
+    } else if !is_used_in(f, shape, f[op].results()[0], to) {
+        Ok("it may sink further from there")
+    } else if cycles.innermost(from).is_none() {
+        Err(Stay::Unprofitable(block))
     } else {
-        None
+        let mut operands = f[op].operands().iter().copied().filter(lives_longer);
+        let crowding = operands.find(|&value| target.is_crowded(f, block, value));
+        crowding.map_or(Ok("that shortens its life inside a loop"), |value| Err(Stay::Crowded(block, value)))
     }
 }

@@ -2,10 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::shape::shares;
 use super::target::{DebugInfo, Target};
 use crate::analysis::{Cfg, Cycles, Node};
 use crate::dialect::llvm::{self, debug, memory};
-use crate::ir::{BlockId, Function, Op, OpId, Props, Rewriter, Successor, ValueId};
+use crate::ir::{BlockId, Function, Op, OpId, Props, Rewriter, Successor, Use};
 use crate::text::Finding;
 
 pub struct LlvmIr<'a> {
@@ -24,6 +25,16 @@ impl<'a> LlvmIr<'a> {
             asm_targets: indirect.map(|to| to.block).collect(),
             // `poison` is younger than typed pointers, but older than opaque ones.
             has_poison: f.header.contains("ptr") || f.walk(f.body()).any(|op| f[op].name.starts_with('#')),
+        }
+    }
+
+    /// How control gets into `block` other than by a branch.
+    fn hidden_entry(&self, f: &Function, block: BlockId) -> Option<&'static str> {
+        let first = f.ops(block).find(|&op| !f[op].is(Props::PHI | Props::DEBUG));
+        if first.is_some_and(|op| f[op].is(Props::HEAD)) {
+            Some("that is a landing pad")
+        } else {
+            self.asm_targets.contains(&block).then_some("inline assembly jumps there")
         }
     }
 }
@@ -55,17 +66,11 @@ impl Target for LlvmIr<'_> {
             *weights.entry(cfg.node(to.block)).or_default() +=
                 to.weight.filter(|_| is_profiled).map_or_else(|| guess(to), f64::from);
         }
-        let total: f64 = cfg.successors(node).iter().map(|next| weights[next]).sum();
-        cfg.successors(node).iter().map(|next| weights[next] / total).collect()
+        shares(cfg.successors(node), &weights)
     }
 
-    fn bars(&self, f: &Function, block: BlockId) -> Option<&'static str> {
-        let first = f.ops(block).find(|&op| !f[op].is(Props::PHI | Props::DEBUG));
-        if first.is_some_and(|op| f[op].is(Props::HEAD)) {
-            Some("that is a landing pad")
-        } else {
-            self.asm_targets.contains(&block).then_some("inline assembly jumps there")
-        }
+    fn bars(&self, f: &Function, _op: OpId, block: BlockId) -> Option<&'static str> {
+        self.hidden_entry(f, block)
     }
 
     fn may_alias(&self, f: &Function, load: OpId, store: OpId) -> bool {
@@ -73,7 +78,7 @@ impl Target for LlvmIr<'_> {
     }
 
     fn forbids_split(&self, f: &Function, from: BlockId, to: BlockId) -> Option<&'static str> {
-        self.bars(f, to).or(match f.terminator(from).map(|op| &*f[op].name) {
+        self.hidden_entry(f, to).or(match f.terminator(from).map(|op| &*f[op].name) {
             Some("br" | "switch" | "invoke" | "callbr") => None,
             Some("indirectbr") => Some("an `indirectbr` jumps to an address, which cannot be redirected"),
             _ => Some("its terminator cannot be redirected"),
@@ -94,16 +99,9 @@ impl Target for LlvmIr<'_> {
         Ok(middle)
     }
 
-    /// A debugger should not jump back to the old line, so the location goes unless its new neighbour has it too.
-    fn settle(&self, rw: &mut Rewriter, op: OpId) {
-        let text = rw[op].text();
-        let Some(location) = debug::location(text) else { return };
-        let neighbour =
-            std::iter::successors(rw[op].next(), |&op| rw[op].next()).find(|&op| !rw[op].is(Props::DEBUG));
-        let theirs = neighbour.map(|op| rw[op].text()).and_then(|text| Some(&text[debug::location(text)?]));
-        if theirs != Some(&text[location.clone()]) {
-            rw.set_text(op, [&text[..location.start], &text[location.end..]].concat());
-        }
+    fn location<'t>(&self, template: &'t str) -> Option<(&'t str, String)> {
+        let place = debug::location(template)?;
+        Some((&template[place.clone()], [&template[..place.start], &template[place.end..]].concat()))
     }
 
     fn debug_info(&self, op: &Op) -> DebugInfo {
@@ -114,7 +112,8 @@ impl Target for LlvmIr<'_> {
         }
     }
 
-    fn no_value(&self, rw: &mut Rewriter) -> ValueId {
-        rw.literal(if self.has_poison { "poison" } else { "undef" })
+    fn forget(&self, rw: &mut Rewriter, used: Use) {
+        let nothing = rw.literal(if self.has_poison { "poison" } else { "undef" });
+        rw.set_operand(used.op, used.index as usize, nothing);
     }
 }

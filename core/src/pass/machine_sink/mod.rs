@@ -11,12 +11,13 @@
 //! | `memory` | whether a load may get there |
 //! | `splits` | which edges are worth splitting and may be split; the switch is here |
 //! | `debug_values` | what becomes of debug values |
-//! | `target` | what the algorithm has to ask of a dialect |
+//! | `target` | what the algorithm has to ask of a dialect; `llvm_ir` and `mir` answer |
 
 mod debug_values;
 mod destination;
 mod llvm_ir;
 mod memory;
+mod mir;
 mod shape;
 mod splits;
 mod stay;
@@ -27,16 +28,29 @@ use self::shape::Shape;
 use self::stay::Refusals;
 use self::sweep::Sweep;
 use self::target::Target;
-use crate::dialect::{llvm, mir};
+use crate::dialect;
 use crate::ir::{Rewriter, StepKind, Subject};
 use crate::text::Finding;
 
-pub fn on_ir(module: &llvm::Module<'_>, rw: &mut Rewriter, bug: bool) -> Result<(), Finding> {
+pub fn on_ir(module: &dialect::llvm::Module<'_>, rw: &mut Rewriter, bug: bool) -> Result<(), Finding> {
     run(&llvm_ir::LlvmIr::new(module, rw), rw, bug)
 }
 
-pub fn on_mir(_module: &mir::Module<'_>, rw: &mut Rewriter, _bug: bool) -> Result<(), Finding> {
-    Err(Finding::error("unsupported", rw.span, "this version does not sink MIR"))
+pub fn on_mir(module: &dialect::mir::Module<'_>, rw: &mut Rewriter, bug: bool) -> Result<(), Finding> {
+    if !rw.is_ssa {
+        let message = "nothing moves: the function has left SSA form. `llc -stop-before=machine-sink` prints it in time";
+        rw.raise(Finding::note("not-ssa", rw.span, message));
+        return Ok(());
+    }
+    if module.machine.table.is_none() {
+        let message = "only the opcodes of x86 and AArch64 are known. On this target, nothing moves but those that \
+                       all targets share, such as `COPY`, and no edge is split";
+        rw.raise(Finding::note("unknown-target", rw.span, message));
+    }
+    let target = mir::Mir::new(module, rw);
+    let outcome = run(&target, rw, bug);
+    target.finish(rw);
+    outcome
 }
 
 fn run(target: &impl Target, rw: &mut Rewriter, bug: bool) -> Result<(), Finding> {
@@ -55,7 +69,7 @@ fn run(target: &impl Target, rw: &mut Rewriter, bug: bool) -> Result<(), Finding
         }
         let is_settled = rw.events().len() == events;
         let verdict = if is_settled {
-            "changed nothing, so the pass is done"
+            "changed nothing, so it is the last"
         } else {
             "made changes, so another follows"
         };

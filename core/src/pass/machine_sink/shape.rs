@@ -1,3 +1,5 @@
+use rustc_hash::FxHashMap;
+
 use super::Target;
 use crate::analysis::{Cfg, Cycles, Dominators, Node, frequencies};
 use crate::ir::Function;
@@ -51,4 +53,10 @@ impl Shape {
     pub fn is_in_irreducible_cycle(&self, node: Node) -> bool {
         self.cycles.innermost(node).is_some_and(|cycle| !self.cycles.all[cycle].is_reducible)
     }
+}
+
+/// The part of the total weight that each of `nodes` has.
+pub fn shares(nodes: &[Node], weights: &FxHashMap<Node, f64>) -> Vec<f64> {
+    let total: f64 = nodes.iter().map(|node| weights[node]).sum();
+    nodes.iter().map(|node| weights[node] / total).collect()
 }

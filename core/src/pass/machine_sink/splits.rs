@@ -4,6 +4,7 @@
 //! several edges, sinking them all lets a later pass merge them. So the first such request is recorded,
 //! and the second revives it (llvm-project pull 97618).
 
+use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::destination::Destination;
@@ -22,7 +23,7 @@ pub struct Splits<'a> {
     skips_edge_test: bool,
     seen: FxHashSet<(Node, Node)>,
     /// For the origin of a copy and its destination, the first block that asked.
-    recorded: FxHashMap<(ValueId, Node), Node>,
+    recorded: FxHashMap<(CompactString, Node), Node>,
     queue: Queue,
 }
 
@@ -35,8 +36,8 @@ pub struct Queue {
 
 enum Worth {
     Yes,
-    /// Together with the request that this block made earlier.
-    With(Node),
+    /// Together with the request that this block made earlier, for something of the same origin.
+    With(Node, CompactString),
     No,
 }
 
@@ -51,52 +52,55 @@ impl<'a> Splits<'a> {
     }
 
     /// `need` says why `op` cannot go straight to its destination.
-    pub fn request(&mut self, rw: &mut Rewriter, op: OpId, to: Destination, need: &'static str) -> Stay {
+    pub fn request(
+        &mut self,
+        rw: &mut Rewriter,
+        target: &impl Target,
+        op: OpId,
+        to: Destination,
+        need: &'static str,
+    ) -> Stay {
         let (cfg, block) = (&self.shape.cfg, rw[op].block());
-        let (from, target) = (cfg.node(block), cfg.block(to.node));
-        let earlier = match self.worth(rw, op, from, to.node) {
-            Worth::No => return Stay::Postponed(target, need),
-            Worth::With(earlier) => Some(earlier),
+        let (from, goal) = (cfg.node(block), cfg.block(to.node));
+        let earlier = match self.worth(rw, target, op, from, to.node) {
+            Worth::No => return Stay::Postponed(goal, need),
+            Worth::With(earlier, origin) => Some((earlier, origin)),
             Worth::Yes => None,
         };
-        let revived = earlier.map(|earlier| (cfg.block(earlier), target));
-        if let Some((earlier, pair)) = earlier.zip(revived) {
+        let revived = earlier.as_ref().map(|earlier| (cfg.block(earlier.0), goal));
+        if let Some(((earlier, origin), pair)) = earlier.zip(revived) {
             // The earlier pair is judged with this request's flag, since its own was never stored.
             let objection = self.objection(earlier, to).filter(|_| !self.queue.members.contains(&pair));
             rw.step(StepKind::Note, Subject::Edge(pair.0, pair.1), |f| {
                 let verdict = objection.map_or("It passes the tests for a split".to_owned(), |why| format!("It fails, since {why}"));
                 let (name, source, target) = (name_of(f, op), &f[pair.0].name, &f[pair.1].name);
-                format!("`{name}` copies the same value, which revives the request for `{source}` → `{target}`. {verdict}")
+                format!("`{name}` revives the request for `{source}` → `{target}`, which was also made for `{origin}`. {verdict}")
             });
             if objection.is_some() {
-                return Stay::NoSplit(
-                    target,
-                    need,
-                    "that is only worth it together with the revived request",
-                );
+                return Stay::NoSplit(goal, need, "that is only worth it together with the revived request");
             }
         }
         if let Some(objection) = self.objection(from, to) {
-            return Stay::NoSplit(target, need, objection);
+            return Stay::NoSplit(goal, need, objection);
         }
-        for pair in std::iter::once((block, target)).chain(revived) {
+        for pair in std::iter::once((block, goal)).chain(revived) {
             self.queue.pairs.extend(self.queue.members.insert(pair).then_some(pair));
         }
-        Stay::Waits(target, need)
+        Stay::Waits(goal, need)
     }
 
-    fn worth(&mut self, f: &Function, op: OpId, from: Node, to: Node) -> Worth {
+    fn worth(&mut self, f: &Function, target: &impl Target, op: OpId, from: Node, to: Node) -> Worth {
         if !self.seen.insert((from, to)) || !f[op].is(Props::COPY | Props::CHEAP) {
             return Worth::Yes;
         }
-        for &result in f[op].results() {
-            let key = (origin(f, result), to);
+        for origin in target.origins(f, op) {
+            let key = (origin.into(), to);
             if let Some(&earlier) = self.recorded.get(&key) {
-                return Worth::With(earlier);
+                return Worth::With(earlier, key.0);
             }
             self.recorded.insert(key, from);
         }
-        let is_unlikely = self.shape.probability(from, to).is_some_and(|odds| odds <= UNLIKELY + 1e-9);
+        let is_unlikely = self.shape.probability(from, to).is_some_and(|odds| odds <= UNLIKELY + 1e-12);
         // An operand that only this op uses could follow it down.
         let frees = |&value: &ValueId| {
             f[value].defining_op().is_some_and(|def| f[def].block() == f[op].block())
@@ -159,14 +163,4 @@ impl Queue {
         }
         Ok(has_split)
     }
-}
-
-/// The value at the start of a chain of copies.
-fn origin(f: &Function, mut value: ValueId) -> ValueId {
-    while let Some(&source) =
-        f[value].defining_op().filter(|&op| f[op].is(Props::COPY)).and_then(|op| f[op].operands().last())
-    {
-        value = source;
-    }
-    value
 }

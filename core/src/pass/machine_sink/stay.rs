@@ -1,17 +1,23 @@
 //! Why an instruction stays where it is.
 
+use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 use slotmap::SecondaryMap;
 
-use crate::ir::{BlockId, Function, OpId, Rewriter, StepKind, Subject};
+use crate::ir::{BlockId, Function, OpId, Rewriter, StepKind, Subject, ValueId};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 pub enum Stay {
     Because(&'static str),
     LoadAbove(OpId),
+    /// It depends on this physical register.
+    Reads(CompactString),
+    Writes(CompactString),
     UsedHere,
     NotCovered,
     Unprofitable(BlockId),
+    /// The move would only shorten its life in a loop, and would lengthen that of this operand.
+    Crowded(BlockId, ValueId),
     Barred(BlockId, &'static str),
     /// It needs a block on the edge to there for the first reason, and gets none for the second.
     NoSplit(BlockId, &'static str, &'static str),
@@ -32,24 +38,32 @@ pub struct Refusals {
 impl Refusals {
     pub fn record(&mut self, rw: &mut Rewriter, op: OpId, stay: Stay) {
         let now = (rw[op].block(), stay);
-        if self.ops.insert(op, now) != Some(now) {
-            let is_open = matches!(stay, Stay::Waits(..) | Stay::Postponed(..));
+        if self.ops.get(op) != Some(&now) {
+            let is_open = matches!(now.1, Stay::Waits(..) | Stay::Postponed(..));
             rw.step(if is_open { StepKind::Note } else { StepKind::Refusal }, Subject::Op(op), |f| {
-                explain(f, op, stay)
+                explain(f, op, &now.1)
             });
+            self.ops.insert(op, now);
         }
     }
 }
 
-fn explain(f: &Function, op: OpId, stay: Stay) -> String {
+fn explain(f: &Function, op: OpId, stay: &Stay) -> String {
     let (name, here) = (name_of(f, op), &f[f[op].block()].name);
     let wants = |to: BlockId, need: &str| {
         format!("it needs a new block on `{here}` → `{}`, since {need}", f[to].name)
     };
-    let reason = match stay {
+    let reason = match *stay {
         Stay::Because(reason) => reason.to_owned(),
         Stay::LoadAbove(barrier) => {
             format!("it reads memory, which `{}` below it may change", f.summary(barrier))
+        }
+        Stay::Reads(ref register) => {
+            format!("it reads `{register}`, which may hold something else further down")
+        }
+        Stay::Writes(ref register) => format!("it writes `{register}`, and that is not marked `dead`"),
+        Stay::Crowded(to, value) => {
+            format!("`{}` has no register to spare for its operand `{}`", f[to].name, f[value].name)
         }
         Stay::UsedHere => format!("it is used in `{here}` itself"),
         Stay::NotCovered => format!("no block just below `{here}` dominates all its uses"),
@@ -60,7 +74,7 @@ fn explain(f: &Function, op: OpId, stay: Stay) -> String {
         Stay::NoSplit(to, need, objection) => format!("{}, but {objection}", wants(to, need)),
         Stay::Postponed(to, need) => {
             format!(
-                "{}. That is not worth it for one cheap copy, so the request is recorded",
+                "{}. That is not worth it for one cheap instruction, so the request is recorded",
                 wants(to, need)
             )
         }

@@ -1,7 +1,7 @@
 //! One walk over all blocks. Going bottom-up and inserting at the top keeps the instructions in order,
 //! and frees an operand to follow its last user at once.
 
-use super::debug_values::DebugValues;
+use super::debug_values::{DebugValues, settle_location};
 use super::destination::{self, Destination};
 use super::memory::Stores;
 use super::splits::{Queue, Splits};
@@ -54,14 +54,14 @@ impl<'a, T: Target> Sweep<'a, T> {
                 debug_values.note(rw, self.target, op);
                 continue;
             }
-            if rw[op].is(Props::TERMINATOR | Props::PHI) || coalesce(rw, op) {
+            if rw[op].is(Props::TERMINATOR | Props::PHI) || coalesce(rw, self.target, op) {
                 barrier = barrier.or(Some(op).filter(|&op| rw.contains(op) && rw[op].is(Props::BARRIER)));
                 continue;
             }
             match self.decide(rw, op, barrier, &candidates) {
                 Ok((to, gain)) => {
                     rw.move_op(op, top_of(rw, to));
-                    self.target.settle(rw, op);
+                    settle_location(rw, self.target, op);
                     debug_values.follow(rw, self.shape, self.target, op, block);
                     rw.step(StepKind::Change, Subject::Op(op), |f| {
                         format!(
@@ -89,13 +89,14 @@ impl<'a, T: Target> Sweep<'a, T> {
         candidates: &[Node],
     ) -> Result<(BlockId, &'static str), Stay> {
         may_move(rw, op, barrier)?;
-        let (to, gain) = destination::choose(rw, self.shape, op, candidates)?;
+        self.target.pins(rw, op).map_or(Ok(()), Err)?;
+        let (to, gain) = destination::choose(rw, self.shape, self.target, op, candidates)?;
         let block = self.shape.cfg.block(to.node);
-        if let Some(reason) = self.target.bars(rw, block) {
+        if let Some(reason) = self.target.bars(rw, op, block) {
             return Err(Stay::Barred(block, reason));
         }
         match self.need_for_split(rw, op, to) {
-            Some(need) => Err(self.splits.request(rw, op, to, need)),
+            Some(need) => Err(self.splits.request(rw, self.target, op, to, need)),
             None => Ok((block, gain)),
         }
     }
@@ -142,13 +143,13 @@ fn reads_changing_memory(f: &Function, op: OpId) -> bool {
 }
 
 /// Deletes a copy that is the only use of its source, unless the source is a copy too.
-fn coalesce(rw: &mut Rewriter, op: OpId) -> bool {
-    let (&[result], &[source]) = (rw[op].results(), rw[op].operands()) else { return false };
+fn coalesce(rw: &mut Rewriter, target: &impl Target, op: OpId) -> bool {
+    let (&[result], Some(source)) = (rw[op].results(), target.copied(rw, op)) else { return false };
     let is_original = match rw[source].def() {
-        Def::Result(def) => !rw[def].is(Props::COPY),
+        Def::Result(def) => !target.is_copy_like(&rw[def]),
         def => matches!(def, Def::Argument(_)),
     };
-    if !rw[op].is(Props::COPY) || !is_original || rw.real_uses(source).nth(1).is_some() {
+    if !is_original || rw.real_uses(source).nth(1).is_some() {
         return false;
     }
     rw.replace_uses(result, source);

@@ -1,30 +1,68 @@
+use smallvec::SmallVec;
+
+use super::stay::Stay;
 use crate::analysis::{Cfg, Cycles, Node};
-use crate::ir::{BlockId, Function, Op, OpId, Rewriter, ValueId};
+use crate::ir::{BlockId, Function, Op, OpId, Props, Rewriter, Use, ValueId};
 use crate::text::Finding;
 
 /// What the algorithm cannot read from an op's properties. Objections are worded to follow "stays:".
+/// The defaults suit a dialect without registers.
 pub trait Target {
     /// The probability of going to each of `cfg.successors(node)`.
     fn odds(&self, f: &Function, cfg: &Cfg, cycles: &Cycles, node: Node) -> Vec<f64>;
 
-    /// Why nothing may be sunk into `block`.
-    fn bars(&self, f: &Function, block: BlockId) -> Option<&'static str>;
+    /// What keeps `op` from going anywhere.
+    fn pins(&self, _f: &Function, _op: OpId) -> Option<Stay> {
+        None
+    }
+
+    /// Why `op` may not go to `block`.
+    fn bars(&self, f: &Function, op: OpId, block: BlockId) -> Option<&'static str>;
+
+    /// Whether `block` has no register left to keep `value` in.
+    fn is_crowded(&self, _f: &Function, _block: BlockId, _value: ValueId) -> bool {
+        false
+    }
 
     fn may_alias(&self, f: &Function, load: OpId, store: OpId) -> bool;
+
+    /// Whether `op` only hands on what it reads, though perhaps in part or widened.
+    fn is_copy_like(&self, op: &Op) -> bool {
+        op.is(Props::COPY)
+    }
+
+    /// The source of a copy, if it could stand wherever the result does.
+    fn copied(&self, f: &Function, op: OpId) -> Option<ValueId> {
+        f[op].operands().first().copied().filter(|_| f[op].is(Props::COPY))
+    }
+
+    /// For all that `op` writes, the name of what is at the start of the chain of copies.
+    fn origins<'f>(&self, f: &'f Function, op: OpId) -> SmallVec<[&'f str; 2]> {
+        f[op].results().iter().map(|&result| &*f[self.root(f, result)].name).collect()
+    }
+
+    /// The last value on the way back through copies.
+    fn root(&self, f: &Function, value: ValueId) -> ValueId {
+        let source = |&value: &ValueId| {
+            let copy = f[value].defining_op().filter(|&op| self.is_copy_like(&f[op]))?;
+            f[copy].operands().last().copied()
+        };
+        std::iter::successors(Some(value), source).last().unwrap_or(value)
+    }
 
     /// Why the edge cannot be split. Like LLVM's, this does not ask whether there is such an edge.
     fn forbids_split(&self, f: &Function, from: BlockId, to: BlockId) -> Option<&'static str>;
 
     fn split(&self, rw: &mut Rewriter, from: BlockId, to: BlockId) -> Result<BlockId, Finding>;
 
-    /// Updates the source location of an op that has just moved.
-    fn settle(&self, rw: &mut Rewriter, op: OpId);
+    /// The source location in an op's template, and the template without it.
+    fn location<'t>(&self, template: &'t str) -> Option<(&'t str, String)>;
 
     /// What a debug op says.
     fn debug_info(&self, op: &Op) -> DebugInfo;
 
-    /// What a debug op holds in place of a value that is gone.
-    fn no_value(&self, rw: &mut Rewriter) -> ValueId;
+    /// Makes a debug op say that the value it used is gone.
+    fn forget(&self, rw: &mut Rewriter, used: Use);
 }
 
 pub enum DebugInfo {

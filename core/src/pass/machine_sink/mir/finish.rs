@@ -1,0 +1,108 @@
+//! What the moves have made untrue, put right once when the last sweep is over.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::edges::JumpTables;
+use crate::dialect::mir::{Instruction, Sort, header};
+use crate::ir::{Event, Function, OpId, Props, Rewriter, StepKind, Subject, ValueId};
+use crate::text::Span;
+
+/// `killed` marks the last use of a register, and a use that moved down may now come after it.
+pub fn clear_kill_flags(rw: &mut Rewriter) {
+    let gone = rw.events().iter().filter_map(|event| match *event {
+        Event::Moved(op) => Some(rw.dead_or_alive(op)),
+        Event::Erased(op) => Some(rw.dead_or_alive(op)).filter(|op| op.is(Props::COPY)),
+        _ => None,
+    });
+    let values: FxHashSet<ValueId> = gone.flat_map(|op| op.operands()).copied().collect();
+    let uses_one = |&op: &OpId| rw[op].operands().iter().any(|value| values.contains(value));
+    let cleared = |op: OpId| {
+        let it = Instruction::of(&rw[op]);
+        let uses = it.registers(Sort::Virtual).filter(|register| !register.is_def).zip(rw[op].operands());
+        let flags = uses.filter(|(register, value)| register.has("killed") && values.contains(value));
+        let edits: Vec<_> = flags
+            .map(|(register, _)| (it.place(register.flags), register.flags.replace("killed ", "")))
+            .collect();
+        (!edits.is_empty()).then(|| (op, edited(rw[op].text(), edits)))
+    };
+    let changes: Vec<_> = rw.walk(rw.body()).filter(uses_one).filter_map(cleared).collect();
+    if !changes.is_empty() {
+        changes.into_iter().for_each(|(op, text)| rw.set_text(op, text));
+        rw.step(StepKind::Change, Subject::Function, |_| {
+            "`killed` is taken off the registers whose uses have moved, as another use may now be the last"
+                .to_owned()
+        });
+    }
+}
+
+/// The calls that the header names by the position of their block and their offset in it.
+pub struct Places(Vec<([Range<usize>; 2], OpId)>);
+
+impl Places {
+    pub fn new(f: &Function) -> Places {
+        let items =
+            || ["callSites", "calledGlobals"].into_iter().flat_map(|key| header::items(&f.header, key));
+        let calls: FxHashMap<_, _> =
+            items().next().into_iter().flat_map(|_| calls(f)).map(|(op, at)| (at, op)).collect();
+        let place = |item| {
+            let numbers = [header::field(item, "bb")?, header::field(item, "offset")?];
+            let call = calls.get(&[numbers[0].parse().ok()?, numbers[1].parse().ok()?])?;
+            Some((numbers.map(|number| Span::of(number, &f.header).range()), *call))
+        };
+        Places(items().filter_map(place).collect())
+    }
+}
+
+/// Each call, or tail call, with the position of its block and its offset there.
+fn calls(f: &Function) -> impl Iterator<Item = (OpId, [usize; 2])> {
+    let blocks = f.blocks(f.body()).enumerate();
+    let ops =
+        blocks.flat_map(|(block, id)| f.ops(id).enumerate().map(move |(offset, op)| (op, [block, offset])));
+    ops.filter(|&(op, _)| f[op].is(Props::CALL | Props::TERMINATOR | Props::UNKNOWN))
+}
+
+/// Points the jump tables at the new blocks, and the places of calls at where the calls are now.
+pub fn update_header(rw: &mut Rewriter, tables: &JumpTables, places: &Places) {
+    let mut edits = Vec::new();
+    let new_blocks: FxHashSet<_> = rw
+        .events()
+        .iter()
+        .filter_map(|event| if let Event::Block(block) = *event { Some(block) } else { None })
+        .collect();
+    let listed = if tables.owners.is_empty() { Vec::new() } else { header::jump_tables(&rw.header) };
+    for (&owner, entries) in
+        listed.iter().filter_map(|&(table, entries)| Some((tables.owners.get(table)?, entries)))
+    {
+        let middles =
+            rw.successors(owner).iter().map(|to| to.block).filter(|block| new_blocks.contains(block));
+        let detours: FxHashMap<&str, &str> =
+            middles.map(|middle| (&*rw[rw.successors(middle)[0].block].name, &*rw[middle].name)).collect();
+        for name in header::block_names(entries) {
+            edits.extend(detours.get(name).map(|&new| (Span::of(name, &rw.header).range(), new.to_owned())));
+        }
+    }
+    if !places.0.is_empty() && !rw.events().is_empty() {
+        let now: FxHashMap<_, _> = calls(rw).collect();
+        for (ranges, at) in places.0.iter().filter_map(|(ranges, call)| Some((ranges, now.get(call)?))) {
+            edits.extend(ranges.iter().cloned().zip(at.map(|number| number.to_string())));
+        }
+    }
+    if !edits.is_empty() {
+        rw.set_header(edited(&rw.header, edits));
+    }
+}
+
+/// `text` with each range replaced. The first of two edits that overlap wins.
+fn edited(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
+    edits.sort_by_key(|edit| edit.0.start);
+    let (mut out, mut copied) = (String::with_capacity(text.len()), 0);
+    for (range, new) in edits {
+        if let Some(kept) = text.get(copied..range.start) {
+            out.extend([kept, &new]);
+            copied = range.end;
+        }
+    }
+    out + &text[copied..]
+}
