@@ -11,7 +11,9 @@ use super::destination::Destination;
 use super::stay::{Refusals, Stay, name_of};
 use super::{Shape, Target};
 use crate::analysis::Node;
-use crate::ir::{BlockId, Function, OpId, Props, Rewriter, StepKind, Subject, ValueId};
+use crate::ir::{
+    BlockId, Function, OpId, Panel, PanelRow, Props, Rewriter, StepKind, Subject, Tone, ValueId,
+};
 use crate::text::Finding;
 
 /// An edge taken no more often than this is always worth splitting.
@@ -51,6 +53,24 @@ impl<'a> Splits<'a> {
         self.queue
     }
 
+    /// What has been queued in this sweep, and what has only been recorded. A pair that is no edge stands out.
+    pub fn panel(&self, f: &Function) -> Panel {
+        let cfg = &self.shape.cfg;
+        let row = |label: &str, from: BlockId, to: BlockId, note: &str| PanelRow {
+            label: label.to_owned(),
+            text: format!("{} → {}{note}", f[from].name, f[to].name),
+            tone: if cfg.has_edge(cfg.node(from), cfg.node(to)) { Tone::Plain } else { Tone::Bad },
+        };
+        let mut recorded: Vec<_> =
+            self.recorded.iter().map(|((origin, to), &from)| (from, *to, origin)).collect();
+        recorded.sort();
+        let recorded = recorded.into_iter().map(|(from, to, origin)| {
+            row("recorded", cfg.block(from), cfg.block(to), &format!(", for {origin}"))
+        });
+        let queued = self.queue.pairs.iter().map(|&(from, to)| row("queued", from, to, ""));
+        Panel { title: "Requests to split an edge".to_owned(), rows: recorded.chain(queued).collect() }
+    }
+
     /// `need` says why `op` cannot go straight to its destination.
     pub fn request(
         &mut self,
@@ -76,6 +96,7 @@ impl<'a> Splits<'a> {
                 let (name, source, target) = (name_of(f, op), &f[pair.0].name, &f[pair.1].name);
                 format!("`{name}` revives the request for `{source}` → `{target}`, which was also made for `{origin}`. {verdict}")
             });
+            rw.show(|f| self.panel(f));
             if objection.is_some() {
                 return Stay::NoSplit(goal, need, "that is only worth it together with the revived request");
             }

@@ -58,6 +58,7 @@ impl<'a, T: Target> Sweep<'a, T> {
                 barrier = barrier.or(Some(op).filter(|&op| rw.contains(op) && rw[op].is(Props::BARRIER)));
                 continue;
             }
+            let step = rw.next_step();
             match self.decide(rw, op, barrier, &candidates) {
                 Ok((to, gain)) => {
                     rw.move_op(op, top_of(rw, to));
@@ -73,6 +74,9 @@ impl<'a, T: Target> Sweep<'a, T> {
                     });
                 }
                 Err(stay) => self.refusals.record(rw, op, stay),
+            }
+            if rw.next_step() > step {
+                rw.show(|f| self.splits.panel(f));
             }
             if rw[op].is(Props::BARRIER) {
                 barrier = Some(op);
