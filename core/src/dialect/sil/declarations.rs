@@ -150,10 +150,10 @@ impl<'a> Module<'a> {
             return Some(vec![case("none", "()"), case("some", payload)]);
         }
         let (name, arguments) = types::nominal(ty);
-        let declaration = self.declarations().get(&name)?;
+        let declaration = self.declarations.get(&name)?;
         let field = |member: &Member<'a>| {
             let has = |modifier| member.modifiers.split(' ').any(|word| word == modifier);
-            let written = self.declarations().qualified(&name, member.ty);
+            let written = self.declarations.qualified(&name, member.ty);
             let ty = types::substitute(
                 &lower(written.as_deref().unwrap_or(member.ty), 0),
                 &declaration.generics,

@@ -19,6 +19,7 @@ mod signature;
 mod tests;
 mod triviality;
 pub mod types;
+mod variable;
 
 pub use call::Call;
 pub use declarations::Field;
@@ -27,3 +28,4 @@ pub use module::{Module, has_ownership, header_signature};
 pub use ops::{Role, TYPED, role};
 pub use signature::{Convention, Signature};
 pub use types::type_of;
+pub use variable::variable;

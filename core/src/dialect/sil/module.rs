@@ -1,6 +1,5 @@
 //! Finds a module's functions, their names in the comments, and instructions that stand in no function.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -21,7 +20,7 @@ pub struct Module<'a> {
     titles: FxHashMap<&'a str, &'a str>,
     /// Older compilers print and need `destroy_value %3 : $Res`; newer ones leave the type out.
     pub(super) spells_operand_types: bool,
-    declarations: OnceCell<Declarations<'a>>,
+    pub(super) declarations: Declarations<'a>,
 }
 
 pub(super) struct Body {
@@ -71,6 +70,8 @@ impl<'a> Module<'a> {
                 words => words.map(|words| &words[..words.find(", loc ").unwrap_or(words.len())]),
             };
         }
+        module.declarations =
+            Declarations::read(module.lines_between_functions().map(|line| scan::code(line.text)));
         Ok(module)
     }
 
@@ -85,14 +86,10 @@ impl<'a> Module<'a> {
         }
     }
 
-    /// Read when they are first needed.
-    pub(super) fn declarations(&self) -> &Declarations<'a> {
-        self.declarations.get_or_init(|| {
-            let starts = [0].into_iter().chain(self.outlines.iter().map(|outline| outline.span.end));
-            let ends = self.outlines.iter().map(|outline| outline.span.start).chain([self.text.len() as u32]);
-            let gaps = starts.zip(ends).flat_map(|(start, end)| lines(self.text, Span { start, end }));
-            Declarations::read(gaps.map(|line| scan::code(line.text)))
-        })
+    fn lines_between_functions(&self) -> impl Iterator<Item = Line<'a>> {
+        let starts = [0].into_iter().chain(self.outlines.iter().map(|outline| outline.span.end));
+        let ends = self.outlines.iter().map(|outline| outline.span.start).chain([self.text.len() as u32]);
+        starts.zip(ends).flat_map(|(start, end)| lines(self.text, Span { start, end }))
     }
 }
 

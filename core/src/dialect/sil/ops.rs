@@ -162,6 +162,7 @@ pub(super) fn opcode(name: &str) -> Option<Opcode> {
         | "objc_metatype_to_object"
         | "objc_existential_metatype_to_object" => (effects, Creates, 1),
         "convert_escape_to_noescape" => (pure, Creates, 1),
+        "unchecked_ownership_conversion" => (effects, Creates, 1),
         "load" => (reads, Creates, 1),
         "load_weak" | "load_unowned" => (reads | effects, Creates, 1),
         "raw_pointer_to_ref"
@@ -182,8 +183,7 @@ pub(super) fn opcode(name: &str) -> Option<Opcode> {
         | "end_init_let_ref"
         | "begin_dealloc_ref"
         | "destroy_not_escaped_closure"
-        | "deinit_existential_value"
-        | "unchecked_ownership_conversion" => (effects, Consumes, 1),
+        | "deinit_existential_value" => (effects, Consumes, 1),
         "store" | "assign" | "assign_by_wrapper" | "assign_or_init" => (writes | effects, Consumes, 2),
         "tuple_addr_constructor" => (writes | effects, Consumes, 1),
         "return" | "throw" => (end, Consumes, 1),

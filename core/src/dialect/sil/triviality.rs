@@ -62,7 +62,7 @@ impl Module<'_> {
             return Some(false);
         }
         let (name, arguments) = types::nominal(ty);
-        let declaration = self.declarations().get(&name);
+        let declaration = self.declarations.get(&name);
         if declaration.is_some_and(|it| it.needs_destroy || matches!(it.kind, Kind::Class | Kind::Protocol)) {
             return Some(false);
         }
@@ -84,7 +84,7 @@ impl Module<'_> {
                 && !ty.starts_with("@noescape");
         }
         let is_class =
-            || self.declarations().get(&types::nominal(ty).0).is_some_and(|it| it.kind == Kind::Class);
+            || self.declarations.get(&types::nominal(ty).0).is_some_and(|it| it.kind == Kind::Class);
         is_among(BUILTIN_REFERENCES, ty.trim_start_matches("Builtin.")) || types::is_box(ty) || is_class()
     }
 }

@@ -1,0 +1,86 @@
+//! Warns where `dealloc_box` frees a box that an escaping closure may still hold.
+//!
+//! The box may be freed on the other arm of a test of a flag on the stack whose true arm releases it in
+//! the ordinary way. That is how correct code tells the two cases apart, so the test is trusted.
+
+use std::collections::VecDeque;
+use std::iter::successors;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Layout, describe};
+use crate::analysis::Node;
+use crate::dialect::sil::has_flag;
+use crate::ir::{Function, OpId, ValueId};
+use crate::text::Finding;
+
+pub fn check(layout: &Layout<'_>) -> Vec<Finding> {
+    let boxes = layout.ops().filter(|&op| layout.f[op].name == "alloc_box");
+    boxes.filter_map(|op| freed_while_shared(layout, op)).collect()
+}
+
+fn freed_while_shared(layout: &Layout<'_>, allocation: OpId) -> Option<Finding> {
+    let (f, boxed, home) =
+        (layout.f, *layout.f[allocation].results().first()?, layout.point(allocation)?.node);
+    let (mut captures, mut frees, mut releases) = (Vec::new(), FxHashMap::default(), FxHashSet::default());
+    let (mut open, mut seen) = (vec![boxed], FxHashSet::default());
+    while let Some(value) = open.pop() {
+        for (id, point) in f[value].uses().iter().filter_map(|used| Some((used.op, layout.point(used.op)?))) {
+            match &*f[id].name {
+                "mark_uninitialized" | "begin_borrow" | "copy_value" | "move_value" if seen.insert(id) => {
+                    open.extend(f[id].results())
+                }
+                "partial_apply" if escapes(f, id) => captures.push((point, id)),
+                "dealloc_box" => frees.extend([(point.node, (point, id))]),
+                "destroy_value" | "strong_release" => releases.extend([point.node]),
+                _ => {}
+            }
+        }
+    }
+    captures.sort();
+    captures.retain(|_| !frees.is_empty());
+    let mut previous: FxHashMap<Node, Option<Node>> =
+        captures.iter().map(|(point, _)| (point.node, None)).collect();
+    let mut queue: VecDeque<_> =
+        captures.iter().map(|&(point, capture)| (point.node, Some(point), capture)).collect();
+    while let Some((node, after, capture)) = queue.pop_front() {
+        if let Some(&(_, free)) = frees.get(&node).filter(|(point, _)| Some(*point) > after) {
+            let mut path: Vec<_> = successors(Some(node), |node| previous[node]).collect();
+            path.reverse();
+            let message = format!(
+                "`dealloc_box` frees the box {}, which an escaping closure may still hold",
+                describe(f, boxed)
+            );
+            let finding = Finding::warning("shared-box-freed", f[free].span, message);
+            return Some(finding.related(f[capture].span, "captured here").on_path(layout.path(home, &path)));
+        }
+        let next = layout.cfg.successors(node);
+        let is_guarded = next.len() == 2
+            && releases.contains(&next[0])
+            && tests_flag(f, f.terminator(layout.cfg.block(node))?);
+        for &to in next.iter().filter(|&&to| to != home && !is_guarded) {
+            previous.entry(to).or_insert_with(|| {
+                queue.push_back((to, None, capture));
+                Some(node)
+            });
+        }
+    }
+    None
+}
+
+fn escapes(f: &Function, closure: OpId) -> bool {
+    let mut uses = f[closure].results().iter().flat_map(|&result| f[result].uses());
+    !has_flag(f[closure].text(), "on_stack")
+        && !uses.any(|used| f[used.op].name == "convert_escape_to_noescape")
+}
+
+/// Whether the condition of `branch` is a builtin integer from a stack slot, or a comparison of one.
+fn tests_flag(f: &Function, branch: OpId) -> bool {
+    let source = |&op: &OpId| f[op].operands().first().and_then(|&value: &ValueId| f[value].defining_op());
+    let mut chain = successors(Some(branch), source)
+        .skip(1)
+        .take(3)
+        .map(|op| &*f[op].name)
+        .skip_while(|&name| name == "builtin");
+    chain.next() == Some("load") && chain.next() == Some("alloc_stack")
+}

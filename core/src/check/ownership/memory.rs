@@ -1,0 +1,308 @@
+//! A stack slot or indirect argument holds a value when it is read, and none when it is initialized or freed.
+//!
+//! Memory that is marked for a later pass, or as `[dynamic_lifetime]`, is exempt. So is trivial memory
+//! whose address gets out of sight; for other memory that is worth a note.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::accesses::{Access, access};
+use super::history::{Event, History, State};
+use super::locations::{Location, derives};
+use super::{Layout, Ownership, Ownerships, Point, describe};
+use crate::dialect::sil::{self, Convention, has_flag, member, type_of, types};
+use crate::ir::{Function, OpId, Props, Use, ValueId};
+use crate::text::Finding;
+
+struct Checker<'a> {
+    f: &'a Function,
+    module: &'a sil::Module<'a>,
+    layout: &'a Layout<'a>,
+    ownerships: &'a Ownerships<'a>,
+    triviality: FxHashMap<&'a str, Option<bool>>,
+    /// The events of the memory in hand, each with its op and the state that it must not meet.
+    events: Vec<Event>,
+    demands: Vec<(OpId, State)>,
+}
+
+pub fn check<'a>(
+    module: &'a sil::Module<'a>,
+    layout: &'a Layout<'a>,
+    ownerships: &'a Ownerships<'a>,
+) -> Vec<Finding> {
+    let f = layout.f;
+    let (triviality, events, demands) = Default::default();
+    let mut checker = Checker { f, module, layout, ownerships, triviality, events, demands };
+    let parameters = sil::header_signature(f).map(|signature| signature.arguments).unwrap_or_default();
+    let arguments = f[f.body()].entry().map_or(&[][..], |entry| f[entry].args());
+    let arguments = arguments.iter().zip(&parameters).filter(|_| arguments.len() == parameters.len());
+    let arguments = arguments.map(|(&argument, parameter)| (argument, Some(parameter.convention)));
+    let slots =
+        layout.ops().filter(|&op| f[op].name == "alloc_stack" && !has_flag(f[op].text(), "dynamic_lifetime"));
+    let slots = slots.filter_map(|op| Some((*f[op].results().first()?, None)));
+    arguments.chain(slots).filter_map(|(root, convention)| checker.memory(root, convention)).collect()
+}
+
+impl<'a> Checker<'a> {
+    /// The first fault of one piece of memory, as the later ones tend to follow from it.
+    fn memory(&mut self, root: ValueId, convention: Option<Convention>) -> Option<Finding> {
+        let f = self.f;
+        let initial = match convention {
+            None | Some(Convention::Out | Convention::ErrorOut) => State::UNSET,
+            Some(Convention::In | Convention::InGuaranteed | Convention::Inout) => State::SET,
+            _ => return None,
+        };
+        (self.events, self.demands) = Default::default();
+        let location = Location::new(self.module, f, root)
+            .and_then(|location| self.collect(&location).map(|()| location));
+        let location = match location {
+            Ok(location) => location,
+            Err(op) if f[op].name.starts_with("mark_un") || f[op].name.contains("moveonly") => return None,
+            Err(_) if self.is_trivial(types::object(type_of(f, root))) == Some(true) => return None,
+            Err(op) => {
+                let message = format!(
+                    "the memory at {} is not checked: `{}` may do anything with it",
+                    describe(f, root),
+                    f[op].name
+                );
+                return Some(Finding::note("not-checked", f[op].span, message));
+            }
+        };
+        let width = location.elements.len();
+        for &exit in self.layout.exits.iter().filter(|_| convention.is_some()) {
+            let is_left_set = match convention? {
+                Convention::In => false,
+                Convention::Out => f[exit].name == "return",
+                Convention::ErrorOut => f[exit].name == "throw_addr",
+                _ => true,
+            };
+            self.add(
+                exit,
+                self.layout.point(exit)?,
+                0..width,
+                if is_left_set { State::UNSET } else { State::SET },
+                None,
+            );
+        }
+        let history =
+            History::solve(self.layout, self.layout.birth(root)?, initial, width, self.events.clone());
+        let mut order: Vec<_> = (0..self.events.len()).collect();
+        order.sort_by_key(|&number| self.events[number].point);
+        let mut doubt = None;
+        for number in order {
+            let (event, (op, forbidden)) = (self.events[number].clone(), self.demands[number]);
+            let faulty =
+                event.elements.zip(history.before(number)).filter(|(_, state)| state.intersects(forbidden));
+            for (element, &state) in faulty {
+                let part = &location.elements[element];
+                let is_trivial = if part.is_rest { Some(false) } else { self.is_trivial(part.ty) };
+                let is_harmless = match forbidden {
+                    State::SET => is_trivial == Some(true) || self.layout.is_dead_end(event.point.node),
+                    _ => !part.is_rest && self.is_empty(part.ty),
+                };
+                let name = || match location.path(element) {
+                    path if path.is_empty() => describe(f, root),
+                    path => format!("`{path}` of {}", describe(f, root)),
+                };
+                if is_harmless {
+                    continue;
+                }
+                if forbidden == State::SET && is_trivial.is_none() && !self.is_ever_destroyed(element) {
+                    let message = format!(
+                        "{} is not checked for leaks: the text does not tell whether it needs a destroy",
+                        name()
+                    );
+                    doubt.get_or_insert(Finding::note("not-checked", f[op].span, message));
+                    continue;
+                }
+                let (path, cause) = history.witness(self.layout, number, element, forbidden);
+                let finding = report(f, op, &name(), forbidden, state != forbidden).on_path(path);
+                let label = if forbidden == State::SET {
+                    "it gets its value here"
+                } else {
+                    "it loses its value here"
+                };
+                return Some(match cause {
+                    Some(cause) => finding.related(f[self.demands[cause].0].span, label),
+                    None => finding,
+                });
+            }
+        }
+        doubt
+    }
+
+    /// Fails at a use whose effect is not known.
+    fn collect(&mut self, location: &Location<'a>) -> Result<(), OpId> {
+        let f = self.f;
+        // A payload that needs a destroy is written through its own address, and tells of its case.
+        let mut payloads = FxHashSet::default();
+        for (used, _) in location.uses().filter(|(used, _)| f[used.op].name.ends_with("enum_data_addr")) {
+            let op = &f[used.op];
+            if op
+                .results()
+                .iter()
+                .any(|&address| !self.holds_trivial(address) && !f[address].uses().is_empty())
+            {
+                payloads.extend(member(op.text()).map(|(_, case)| case));
+            }
+        }
+        let is_existential = location.uses().any(|(used, _)| f[used.op].name == "init_existential_addr");
+        for (used, elements) in location.uses() {
+            let (id, op) = (used.op, &f[used.op]);
+            let Some(point) = self.layout.point(id) else { continue };
+            let address = op.operands()[used.index as usize];
+            let (none, trivial) = (State::empty(), Some(State::TRIVIAL));
+            let (forbidden, leaves) = match &*op.name {
+                "inject_enum_addr" if member(op.text()).is_some_and(|(_, case)| payloads.contains(case)) => {
+                    (State::UNSET, None)
+                }
+                "inject_enum_addr" | "store_borrow" => (State::SET, trivial),
+                "end_borrow" => (none, Some(State::UNSET)),
+                "unchecked_take_enum_data_addr" if op.results().iter().all(|&it| self.holds_trivial(it)) => {
+                    (State::UNSET, trivial)
+                }
+                "unchecked_take_enum_data_addr" | "open_existential_addr" => (State::UNSET, None),
+                "init_existential_addr"
+                    if op.results().iter().all(|&it| self.is_empty(types::object(type_of(f, it)))) =>
+                {
+                    (none, trivial)
+                }
+                _ if derives(f, used) => continue,
+                _ => {
+                    let (access, edge) = access(f, self.ownerships, used).ok_or(id)?;
+                    let point = edge.map_or(Some(point), |edge| self.edge(id, edge)).ok_or(id)?;
+                    let is_trivial =
+                        !is_existential && (self.holds_trivial(address) || self.stores_trivial(used));
+                    let full = Some(if is_trivial { State::TRIVIAL } else { State::SET });
+                    let (forbidden, leaves) = match access {
+                        Access::Read | Access::Modify => (State::UNSET, None),
+                        Access::Take => (State::UNSET, if is_trivial { trivial } else { Some(State::UNSET) }),
+                        Access::Initialize | Access::Assign if self.holds_trivial(address) => (none, full),
+                        Access::Assign => (State::UNSET, full),
+                        Access::Initialize => (State::SET, full),
+                        Access::Free => (State::SET, Some(State::UNSET)),
+                        Access::Nothing => continue,
+                    };
+                    self.add(id, point, elements.clone(), forbidden, leaves);
+                    if leaves.is_none() {
+                        self.add_consequences(id, address, &elements, &payloads);
+                    }
+                    continue;
+                }
+            };
+            self.add(id, point, elements, forbidden, leaves);
+        }
+        Ok(())
+    }
+
+    /// A borrow or a coroutine reads until it ends, and a switch finds out that there is nothing to destroy.
+    fn add_consequences(
+        &mut self,
+        id: OpId,
+        address: ValueId,
+        elements: &Range<usize>,
+        payloads: &FxHashSet<&str>,
+    ) {
+        let (f, layout) = (self.f, self.layout);
+        let users = f[id].results().iter().flat_map(|&result| f[result].uses()).map(|used| used.op);
+        let ends = users.filter(|&end| matches!(&*f[end].name, "end_borrow" | "end_apply" | "abort_apply"));
+        for (end, point) in ends.filter_map(|end| Some((end, layout.point(end)?))) {
+            self.add(end, point, elements.clone(), State::UNSET, None);
+        }
+        for (index, to) in f[id].successors().iter().enumerate().filter(|_| f[id].name == "switch_enum_addr")
+        {
+            let is_named = |case: &str| f[id].successors().iter().any(|other| other.label == case);
+            let is_taken = |case: &str| to.label == case || to.label == "default" && !is_named(case);
+            let cases = self.module.fields(types::object(type_of(f, address))).unwrap_or_default();
+            let has_payload = payloads.contains(&*to.label)
+                || cases
+                    .iter()
+                    .any(|case| is_taken(case.name) && self.module.is_trivial(f, &case.ty) == Some(false));
+            if let Some(point) = self.edge(id, index).filter(|_| !has_payload) {
+                self.add(id, point, elements.clone(), State::empty(), Some(State::TRIVIAL));
+            }
+        }
+    }
+
+    fn add(
+        &mut self,
+        op: OpId,
+        point: Point,
+        elements: Range<usize>,
+        forbidden: State,
+        leaves: Option<State>,
+    ) {
+        self.events.push(Event { point, elements, leaves });
+        self.demands.push((op, forbidden));
+    }
+
+    /// The point that stands for one edge of `branch`, unless other edges lead there too.
+    fn edge(&self, branch: OpId, index: usize) -> Option<Point> {
+        let node = self.layout.cfg.node(self.f[branch].successors().get(index)?.block);
+        (self.layout.cfg.predecessors(node).len() == 1).then_some(Point::top(node))
+    }
+
+    fn is_trivial(&mut self, ty: &'a str) -> Option<bool> {
+        let by_assumption = (self.f.is_fragment && ty.is_empty()).then_some(false);
+        self.triviality.entry(ty).or_insert_with(|| self.module.is_trivial(self.f, ty)).or(by_assumption)
+    }
+
+    fn holds_trivial(&mut self, address: ValueId) -> bool {
+        self.is_trivial(types::object(type_of(self.f, address))) == Some(true)
+    }
+
+    /// Such as a `nil`, whatever the type of the memory.
+    fn stores_trivial(&self, used: Use) -> bool {
+        let op = &self.f[used.op];
+        let is_store = op.name == "store" || op.name == "assign";
+        is_store
+            && (has_flag(op.text(), "trivial") || self.ownerships.of(op.operands()[0]) == Ownership::None)
+    }
+
+    /// A type without storage needs no initialization.
+    fn is_empty(&self, ty: &str) -> bool {
+        let is_unit = |ty: &str| ty.bytes().all(|byte| b"(), ".contains(&byte)) && !ty.is_empty();
+        is_unit(ty)
+            || ty == "Never"
+            || ty.starts_with("@thin ")
+            || self.module.is_trivial(self.f, ty) == Some(true)
+                && self.module.fields(ty).is_some_and(|fields| fields.is_empty())
+    }
+
+    /// Shows that a type which the text does not declare is not trivial.
+    fn is_ever_destroyed(&self, element: usize) -> bool {
+        self.events.iter().zip(&self.demands).any(|(event, &(op, _))| {
+            let op = &self.f[op];
+            let is_telling = op.name == "destroy_addr"
+                || matches!(&*op.name, "load" | "store")
+                    && op.text().contains('[')
+                    && !has_flag(op.text(), "trivial");
+            is_telling && event.elements == (element..element + 1)
+        })
+    }
+}
+
+fn report(f: &Function, id: OpId, name: &str, forbidden: State, is_partial: bool) -> Finding {
+    let (op, sometimes) = (&f[id], if is_partial { " on some path" } else { "" });
+    let is_exit = op.is(Props::TERMINATOR) && op.successors().is_empty();
+    let (code, message) = match (forbidden, &*op.name) {
+        (State::SET, "dealloc_stack") => {
+            ("memory-leak", format!("{name} is freed while it still holds a value{sometimes}"))
+        }
+        (State::SET, exit) if is_exit => {
+            ("memory-leak", format!("{name} still holds a value at `{exit}`{sometimes}"))
+        }
+        (State::SET, op) => {
+            ("memory-leak", format!("`{op}` initializes {name}, which already holds a value{sometimes}"))
+        }
+        (_, exit) if is_exit => (
+            "uninitialized-memory",
+            format!("{name} has to hold a value at `{exit}`, but holds none{sometimes}"),
+        ),
+        (_, op) => {
+            ("uninitialized-memory", format!("`{op}` needs a value in {name}, which holds none{sometimes}"))
+        }
+    };
+    Finding::error(code, op.span, message)
+}

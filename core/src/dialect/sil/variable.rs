@@ -1,0 +1,30 @@
+//! The Swift variable behind a value, from the debug information on its instructions.
+
+use super::scan::parts;
+use crate::ir::{Function, OpId, Props, ValueId};
+
+pub struct Variable<'a> {
+    pub name: &'a str,
+    pub is_let: bool,
+}
+
+pub fn variable(f: &Function, value: ValueId) -> Option<Variable<'_>> {
+    let source = |&value: &ValueId| {
+        let op = &f[f[value].defining_op()?];
+        let is_same =
+            matches!(&*op.name, "mark_uninitialized" | "begin_borrow" | "project_box" | "begin_access");
+        op.operands().first().copied().filter(|_| is_same)
+    };
+    // A sketch may define a value by itself.
+    std::iter::successors(Some(value), source).take(8).find_map(|value| {
+        let debug = f[value].uses().iter().map(|used| used.op).filter(|&op| f[op].is(Props::DEBUG));
+        f[value].defining_op().into_iter().chain(debug).find_map(|op| declared(f, op))
+    })
+}
+
+/// From `…, let, name "x"`.
+fn declared(f: &Function, op: OpId) -> Option<Variable<'_>> {
+    let text = f[op].text();
+    let name = text.split_once("name \"")?.1.split('"').next()?;
+    Some(Variable { name, is_let: parts(text).any(|part| part == "let") })
+}
