@@ -1,6 +1,7 @@
 //! The checkers. They judge any text, a real compiler's above all, and know nothing of passes or switches.
 
 pub mod cleanup;
+mod machine;
 pub mod ownership;
 mod structure;
 
@@ -17,7 +18,11 @@ pub fn structure(module: &Module<'_>, f: &Function) -> Vec<Finding> {
         Module::Cir(_) => Rules::default(),
         Module::Sil(_) => Rules { may_reenter: f.is_fragment, ..Rules::default() },
     };
-    structure::check(f, rules)
+    let mut findings = structure::check(f, rules);
+    if let Module::Mir(module) = module {
+        findings.extend(machine::check(module, f));
+    }
+    findings
 }
 
 /// What the dialect demands beyond [`structure`].
@@ -40,7 +45,8 @@ pub fn everything(module: &Module<'_>, f: &Function) -> Vec<Finding> {
 /// What a clean result has been checked for.
 pub fn subjects(dialect: Dialect) -> Vec<&'static str> {
     let own: &[&str] = match dialect {
-        Dialect::Llvm | Dialect::Mir => &["PHIs against predecessors"],
+        Dialect::Llvm => &["PHIs against predecessors"],
+        Dialect::Mir => &["PHIs against predecessors", "successor lists against branches"],
         Dialect::Cir | Dialect::Cpp => &["destructors on every path"],
         Dialect::Sil => &["ownership", "borrow scopes", "stack nesting", "initialization of memory"],
     };

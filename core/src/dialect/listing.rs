@@ -33,7 +33,7 @@ impl Listing {
 
     /// Pads the last line with at least one space, up to `column`.
     pub fn pad_to(&mut self, column: usize) {
-        let width = self.text.bytes().rev().take(column).take_while(|&b| b != b'\n').count();
+        let width = self.text.chars().rev().take(column).take_while(|&c| c != '\n').count();
         self.text.extend(std::iter::repeat_n(' ', column.saturating_sub(width).max(1)));
     }
 }

@@ -7,9 +7,10 @@ use crate::api::input::{Input, read_paste};
 use crate::api::link::fits_the_page;
 use crate::api::run::{Detail, report};
 use crate::api::{Diagnostic, Error, Options, Report};
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, Outline};
 use crate::pass::{Bug, Pass};
-use crate::text::{Severity, Span};
+use crate::paste::named_pass;
+use crate::text::Severity;
 
 /// Past this many, findings are counted but not sent.
 const MAX_FINDINGS: usize = 500;
@@ -25,6 +26,8 @@ pub struct Survey {
     pub misfit: Option<String>,
     /// The switches that are on and change nothing.
     pub idle_bugs: Vec<Bug>,
+    /// The pass that a text without code speaks of.
+    pub named_pass: Option<Pass>,
     pub functions: Vec<FunctionSummary>,
     /// The input, then the output of each pass.
     pub stages: Vec<StageSummary>,
@@ -59,6 +62,7 @@ pub struct PassSummary {
 pub struct FunctionSummary {
     pub name: String,
     pub title: String,
+    pub source: [u32; 2],
 }
 
 #[derive(Serialize)]
@@ -79,6 +83,7 @@ impl Survey {
         };
         let mut survey = Survey { passes: Pass::ALL.map(summary).into(), ..Survey::default() };
         survey.failure = survey.fill(text, options).err();
+        survey.named_pass = survey.snippets.is_empty().then(|| named_pass(text)).flatten();
         survey
     }
 
@@ -90,13 +95,11 @@ impl Survey {
             Err(finding) => self.misfit = Some(finding.message),
         }
         let module = input.module()?;
-        let names = module.outlines().iter().map(|outline| &outline.name);
-        self.functions = names
-            .map(|name| FunctionSummary {
-                name: name.clone(),
-                title: module.title(name).unwrap_or(name.clone()),
-            })
-            .collect();
+        self.functions.extend(module.outlines().iter().map(|Outline { name, span }| FunctionSummary {
+            name: name.clone(),
+            title: module.title(name).unwrap_or(name.clone()),
+            source: input.locator.utf16(input.origin(*span)),
+        }));
 
         let options = &self.options;
         let detail = if options.bugs.is_empty() { Detail::Findings } else { Detail::Output };
@@ -133,7 +136,7 @@ impl Survey {
         let locator = Locator::new(text);
         for snippet in &paste.snippets {
             let (dialect, line) =
-                (snippet.dialect, locator.place(snippet.source.origin(Span::default())).line);
+                (snippet.dialect, locator.place(snippet.span).line);
             self.snippets.push(SnippetSummary {
                 dialect,
                 title: dialect.title(),

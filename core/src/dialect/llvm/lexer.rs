@@ -103,6 +103,8 @@ impl<'a> Lexer<'a> {
             self.at += 1;
             self.string()?;
         } else {
+            // Alive2 calls an unnamed value `%#3`.
+            self.at += usize::from(self.text.as_bytes().get(start) == Some(&b'#'));
             self.skip_name();
         }
         if self.at == start && kind != Kind::Metadata {

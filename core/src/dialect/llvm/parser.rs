@@ -162,7 +162,7 @@ impl<'a> Parser<'a> {
     }
 
     fn at_label(&self) -> bool {
-        matches!(self.token.kind, Kind::Word | Kind::String) && self.lexer.peek_byte() == Some(b':')
+        matches!(self.token.kind, Kind::Word | Kind::String | Kind::Local) && self.lexer.peek_byte() == Some(b':')
     }
 
     fn at_assignment(&self) -> bool {
@@ -177,7 +177,7 @@ impl<'a> Parser<'a> {
 
     fn label(&mut self) -> Result<BlockId, Finding> {
         let (label, colon) = (self.advance()?, self.advance()?);
-        let name = self.name(Some(label.text));
+        let name = self.name(Some(label.text.trim_start_matches('%')));
         self.begin_block(&name, label.span.to(colon.span))
     }
 
