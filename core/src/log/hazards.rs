@@ -173,10 +173,15 @@ impl<'a> View<'a> {
                 open.push(from);
             }
         }
-        // What follows it here as well comes first only on the next time round a loop that it was not in.
-        let is_deeper = self.depth(block) > other.depth(other.f[twin].block());
-        before.retain(|&early| is_deeper || !self.precedes(op, early));
-        before.retain(|&early| self.ops.get(early).is_some_and(|&was| other.precedes(twin, was)));
+        let was_outside = |was: OpId| {
+            other.depth(other.f[twin].block()) < self.depth(block).min(other.depth(other.f[was].block()))
+        };
+        // What follows it here as well has overtaken it only if it has entered the loop that they now share.
+        before.retain(|&early| {
+            self.ops.get(early).is_some_and(|&was| {
+                other.precedes(twin, was) && (!self.precedes(op, early) || was_outside(was))
+            })
+        });
         before
     }
 

@@ -90,8 +90,9 @@ impl Matching {
         let mut balance: FxHashMap<u64, isize> = FxHashMap::default();
         old.meaning.values().for_each(|&meaning| *balance.entry(meaning).or_default() += 1);
         new.meaning.values().for_each(|&meaning| *balance.entry(meaning).or_default() -= 1);
-        let is_same =
-            |&(a, &b): &(OpId, &OpId)| old.meaning[a] == new.meaning[b] && balance[&old.meaning[a]] == 0;
+        let is_same = |&(a, &b): &(OpId, &OpId)| {
+            old.meaning[a] == new.meaning[b] && old.name(a) == new.name(b) && balance[&old.meaning[a]] == 0
+        };
         self.certain = self.ops.new.iter().filter(is_same).map(|(_, &op)| op).collect();
     }
 

@@ -94,7 +94,7 @@ impl Piece {
         let first = diff.find(|row| is_marked(row) && !row.code().starts_with("---"))?;
         let span = Span { end: diff.last().map_or(first.span.end, |row| row.span.end), ..within };
         let is_machine = pasted[span.range()].contains("# Machine code for function");
-        let margin = Margin { quotes: first.quotes, indent: 1, is_diff: true };
+        let margin = Margin { quotes: first.quotes, indent: 1, is_diff: true, has_exits: false };
         Some(Piece {
             span,
             dialect: if is_machine { Dialect::Mir } else { Dialect::Llvm },

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use crate::text::{Source, Span};
 
 /// One line of a paste.
@@ -26,13 +28,15 @@ impl Row<'_> {
     }
 }
 
-/// What stands to the left of every line of a snippet.
+/// What has to be left out of a snippet's rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Margin {
     pub quotes: usize,
     pub indent: usize,
     /// `+` marks a line that belongs, and `-` one that does not.
     pub is_diff: bool,
+    /// LLVM's dump of a loop repeats an exit block for each edge to it.
+    pub has_exits: bool,
 }
 
 pub fn rows(pasted: &str, within: Span) -> impl Iterator<Item = Row<'_>> {
@@ -63,7 +67,17 @@ pub fn rows(pasted: &str, within: Span) -> impl Iterator<Item = Row<'_>> {
 /// A copy of whole rows as a parser wants them.
 pub fn cut<'a>(pasted: &str, span: Span, margin: Margin) -> Source<'a> {
     let mut source = Source::default();
+    let (mut labels, mut is_repeat) = (FxHashSet::default(), false);
     for row in rows(pasted, span) {
+        if margin.has_exits {
+            let label =
+                row.code().split(';').next().map(str::trim_ascii_end).filter(|code| code.ends_with(':'));
+            is_repeat =
+                label.map_or(is_repeat && !row.code().is_empty(), |label| !labels.insert(label.to_owned()));
+            if is_repeat {
+                continue;
+            }
+        }
         let (start, raw) = (row.span.start as usize, pasted[row.span.range()].trim_end_matches(['\r', '\n']));
         let quoted = unquote(&row.text, margin.quotes).1;
         let mut skip = quoted + spaces(&row.text[quoted..]).min(margin.indent);

@@ -66,6 +66,7 @@ struct Open {
     has_values: bool,
     has_shape: bool,
     is_untidy: bool,
+    has_exits: bool,
     quotes: Option<usize>,
     /// The language of the first head, and its indentation.
     head: Option<(Language, usize)>,
@@ -114,7 +115,7 @@ impl Open {
             Sign::Yaml if self.has_code && self.depth == 0 => return Verdict::Another,
             Sign::Unknown | Sign::Yaml | Sign::Label => return Verdict::Inside,
             Sign::Comment if self.is_interrupted => return Verdict::Inside,
-            Sign::Comment => {}
+            Sign::Comment => self.has_exits |= self.head.is_none() && code == "; Exit blocks",
             Sign::Head(language) if self.ends_before(language) => return Verdict::Another,
             Sign::Head(language) => {
                 if self.depth == 0 || self.language() != Some(CPP) {
@@ -211,7 +212,12 @@ impl Open {
         let (start, has_label) = self.start(pasted, language);
         // Only YAML and SIL tell things by their indentation, and functions of ClangIR come indented.
         let indent = self.head.filter(|_| language != CIR && language != CPP).map_or(0, |head| head.1);
-        let margin = Margin { quotes: self.quotes.unwrap_or(0), indent, is_diff: false };
+        let margin = Margin {
+            quotes: self.quotes.unwrap_or(0),
+            indent,
+            has_exits: self.has_exits,
+            ..Margin::default()
+        };
         let has_shape = self.has_shape || has_label;
         Some(Run { span: Span { start, end }, language, margin, is_tidy: !self.is_untidy, has_shape })
     }

@@ -1,0 +1,123 @@
+//! The removals outside functions: whole functions, and declarations that nothing names.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Picker, spelling};
+use crate::dialect::Module;
+use crate::text::{Span, lines};
+
+/// A function leaves a declaration behind, which goes in its turn if nothing names it.
+pub fn drop_functions(text: &str, module: &Module<'_>, kept: &str, picker: &mut Picker) -> String {
+    let others = module.outlines().iter().enumerate().filter(|(_, outline)| outline.name != kept);
+    let changes = others.filter(|_| picker.takes()).map(|(index, outline)| {
+        let header = module.parse(index).map(|f| f.header).unwrap_or_default();
+        (outline.span, spelling::declaration(module, &header).unwrap_or_default())
+    });
+    splice(text, changes)
+}
+
+/// `text` with other words in some places, which come in order.
+pub fn splice(text: &str, changes: impl IntoIterator<Item = (Span, String)>) -> String {
+    let (mut result, mut copied) = (String::new(), 0);
+    for (span, new) in changes {
+        result.extend([&text[copied..span.start as usize], &new]);
+        copied = span.end as usize;
+    }
+    result + &text[copied..]
+}
+
+/// Of the chosen declarations, those go that the rest of the text does not lead to.
+pub fn drop_declarations(text: &str, module: &Module<'_>, picker: &mut Picker) -> String {
+    let mut items = items(text, module);
+    items.retain(|_| picker.takes());
+    let mut by_name: FxHashMap<&str, Vec<Span>> = FxHashMap::default();
+    items.iter().for_each(|&(span, name)| by_name.entry(name).or_default().push(span));
+    let starts = [0].into_iter().chain(items.iter().map(|item| item.0.end));
+    let ends = items.iter().map(|item| item.0.start).chain([text.len() as u32]);
+    let mut open: Vec<Span> = starts.zip(ends).map(|(start, end)| Span { start, end }).collect();
+    let mut needed = FxHashSet::default();
+    while let Some(span) = open.pop() {
+        let code = text[span.range()].lines().filter(|line| !line.trim_ascii_start().starts_with("//"));
+        for found in code.flat_map(names).filter_map(|name| by_name.remove(name)) {
+            needed.extend(found.iter().copied());
+            open.extend(found);
+        }
+    }
+    splice(text, items.iter().filter(|item| !needed.contains(&item.0)).map(|item| (item.0, String::new())))
+}
+
+/// The declarations, as whole lines, each with the name that it defines. Tables have an empty name.
+fn items<'a>(text: &'a str, module: &Module<'_>) -> Vec<(Span, &'a str)> {
+    let starts = [0].into_iter().chain(module.outlines().iter().map(|outline| outline.span.end));
+    let ends = module.outlines().iter().map(|outline| outline.span.start).chain([text.len() as u32]);
+    let has_bare_comdat = text.lines().any(|line| line.contains(" comdat") && !line.starts_with('$'));
+    let mut items = Vec::new();
+    for (start, end) in starts.zip(ends) {
+        let mut lines = lines(text, Span { start, end });
+        while let Some(first) = lines.next() {
+            let (name, mut depth, mut last) =
+                (defined_name(first.text, module, has_bare_comdat), nesting(first.text), first);
+            // What a module holds are items too.
+            let is_container = first.text.trim_ascii_start().starts_with("module");
+            while let Some(next) = (depth > 0 && !is_container).then(|| lines.next()).flatten() {
+                (depth, last) = (depth + nesting(next.text), next);
+            }
+            let span = Span { start: first.span.start, end: end.min(last.span.end + 1) };
+            items.extend(name.map(|name| (span, name)));
+        }
+    }
+    items
+}
+
+fn nesting(line: &str) -> isize {
+    let code = line.split('"').step_by(2).flat_map(str::bytes).take_while(|&b| b != b';' && b != b'/');
+    code.map(|b| isize::from(b == b'{') - isize::from(b == b'}')).sum()
+}
+
+/// None for a line that has to stay.
+fn defined_name<'a>(line: &'a str, module: &Module<'_>, has_bare_comdat: bool) -> Option<&'a str> {
+    const SWIFT: &str = "class struct enum protocol typealias actor extension func var let";
+    let (first, mut words) = (names(line).next()?, names(line));
+    match first {
+        _ if line.trim_ascii_start().starts_with([';', '/']) => None,
+        "declare" | "cir.func" | "cir.global" | "sil" | "sil_global" => {
+            words.find(|word| word.starts_with('@'))
+        }
+        "attributes" => words.nth(1),
+        // A bare `comdat` stands for the one that is named like its global.
+        _ if line.contains("= comdat ") => Some(first).filter(|_| !has_bare_comdat),
+        "source_filename" => Some(""),
+        "import" | "sil_stage" | "sil_scope" => None,
+        _ if first.starts_with("sil_") => Some(""),
+        _ if matches!(module, Module::Sil(_)) => {
+            words.find(|word| SWIFT.split(' ').any(|keyword| keyword == *word))?;
+            words.next()
+        }
+        // Named metadata is found by nothing.
+        _ if first.starts_with("!llvm.") && line.contains("= !{") => Some(""),
+        _ => Some(first).filter(|name| name.starts_with(['@', '%', '!', '#', '$']) && line.contains(" = ")),
+    }
+}
+
+/// Words with their sigils. A word with dots also counts in parts, as in Swift's `Outer.Inner`.
+fn names(line: &str) -> impl Iterator<Item = &str> {
+    let is_word = |c: char| c.is_alphanumeric() || "_.$".contains(c);
+    let mut rest = line;
+    let whole = std::iter::from_fn(move || {
+        rest = &rest[rest.find(|c| is_word(c) || "@%!#".contains(c))?..];
+        let sigil = usize::from(rest.starts_with(['@', '%', '!', '#', '$']));
+        let quoted =
+            rest[sigil..].strip_prefix('"').and_then(|name| name.find('"')).map(|end| sigil + end + 2);
+        let end = quoted.unwrap_or_else(|| {
+            rest[sigil..].find(|c| !is_word(c) && c != '-').map_or(rest.len(), |end| sigil + end)
+        });
+        let word;
+        (word, rest) = rest.split_at(end);
+        Some(word)
+    });
+    whole.flat_map(|word| {
+        let is_compound = word.contains(['.', '$', '#']) && !word.starts_with(['@', '%', '!']);
+        std::iter::once(word)
+            .chain(word.split(['.', '$', '#']).filter(move |part| is_compound && !part.is_empty()))
+    })
+}
