@@ -31,8 +31,12 @@ fn instructions(f: &Function, block: BlockId) -> Vec<Finding> {
         let op = &f[id];
         for value in op.results().iter().map(|&result| &f[result]) {
             if f.is_ssa && value.defining_op() != Some(id) {
-                let message = format!("`{}` is defined twice, but the function claims to be in SSA form", value.name);
-                faults.push(Finding::error("defined-twice", op.span, message).related(value.span, "first defined here"));
+                let message =
+                    format!("`{}` is defined twice, but the function claims to be in SSA form", value.name);
+                faults.push(
+                    Finding::error("defined-twice", op.span, message)
+                        .related(value.span, "first defined here"),
+                );
             }
         }
         // Late passes put labels and bundles among the terminators.
@@ -41,7 +45,8 @@ fn instructions(f: &Function, block: BlockId) -> Vec<Finding> {
         } else if !op.is(Props::DEBUG | Props::UNKNOWN | Props::HEAD | Props::PINNED | Props::EFFECTS)
             && let Some(terminator) = terminator.take()
         {
-            let message = format!("`{}` ends `{}`, but `{}` follows it", terminator.name, f[block].name, op.name);
+            let message =
+                format!("`{}` ends `{}`, but `{}` follows it", terminator.name, f[block].name, op.name);
             faults.push(Finding::error("misplaced-terminator", op.span, message));
         }
     }
@@ -58,7 +63,11 @@ fn successors(f: &Function, block: BlockId, ending: &Ending) -> Vec<Finding> {
     let listed: FxHashSet<BlockId> = list.successors().iter().map(|to| to.block).collect();
     for branch in ending.branches.iter().rev().chain(&ending.jump).map(|&op| &f[op]) {
         for &to in branch.mentions().iter().filter(|&to| !listed.contains(to) && !f[*to].is_missing) {
-            report(branch, Some(to), format!("branches to `{}`, but does not list it as a successor", f[to].name));
+            report(
+                branch,
+                Some(to),
+                format!("branches to `{}`, but does not list it as a successor", f[to].name),
+            );
         }
     }
     let next = f[block].next().filter(|&next| ending.jump.is_none() && !f[next].is_missing);
@@ -66,14 +75,25 @@ fn successors(f: &Function, block: BlockId, ending: &Ending) -> Vec<Finding> {
         match next {
             None => report(branch, None, "falls off the end of the function".to_owned()),
             Some(to) if listed.contains(&to) => {}
-            Some(to) => report(branch, next, format!("falls through to `{}`, but does not list it as a successor", f[to].name)),
+            Some(to) => report(
+                branch,
+                next,
+                format!("falls through to `{}`, but does not list it as a successor", f[to].name),
+            ),
         }
     }
     let others = f.ops(block).map(|op| &f[op]).filter(|op| !op.is(Props::IMPLICIT | Props::PHI));
     let reached: FxHashSet<BlockId> = others.flat_map(Op::mentions).copied().chain(next).collect();
     for to in list.successors().iter().map(|to| to.block).filter(|to| !reached.contains(to)) {
         if !f[to].is_missing && mir::hidden_entry(&f[to]).is_none() {
-            report(list, Some(to), format!("lists `{}` as a successor, but neither branches nor falls through to it", f[to].name));
+            report(
+                list,
+                Some(to),
+                format!(
+                    "lists `{}` as a successor, but neither branches nor falls through to it",
+                    f[to].name
+                ),
+            );
         }
     }
     faults

@@ -135,8 +135,7 @@ impl Survey {
         let paste = read_paste(text, asked.dialect)?;
         let locator = Locator::new(text);
         for snippet in &paste.snippets {
-            let (dialect, line) =
-                (snippet.dialect, locator.place(snippet.span).line);
+            let (dialect, line) = (snippet.dialect, locator.place(snippet.span).line);
             self.snippets.push(SnippetSummary {
                 dialect,
                 title: dialect.title(),

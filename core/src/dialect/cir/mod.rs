@@ -5,6 +5,7 @@
 //! A parsed op has the operands, results and regions that its [`Kind`] needs. A region has an entry
 //! block, and its last block a terminator: an `IMPLICIT` yield stands for one that was left out.
 
+mod control;
 mod lexer;
 mod module;
 mod ops;
@@ -17,10 +18,13 @@ mod special;
 #[cfg(test)]
 mod tests;
 mod types;
+mod unwind;
 
+pub use control::{Control, Way};
 pub use module::Module;
 pub use ops::{Kind, kind, new_op};
 pub use read::*;
-pub use regions::{Case, Role, When, case, region, roles};
+pub use regions::{Case, Role, When, case, cleanup, region, roles};
 pub use special::Special;
 pub use types::{element, inside, items, leading, pointee};
+pub use unwind::{is_marked, only_ends_lifetimes, wants_marks};

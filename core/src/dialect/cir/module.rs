@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::lexer::{Class, Lexer, string_length, tokens};
 use super::parser::{self, Header};
 use super::types::{inside, items, leading};
-use super::{Special, callee, pointee, printer, renumber, symbol_in};
-use crate::dialect::{Listing, Outline, Renamed, Syntax};
+use super::{Control, Special, callee, pointee, printer, renumber, symbol_in};
+use crate::dialect::{Flow, Listing, Outline, Renamed, Syntax};
 use crate::ir::{Function, Op};
 use crate::text::{Finding, Span, lines};
 
@@ -213,6 +213,10 @@ impl Syntax for Module<'_> {
 
     fn print(&self, f: &Function, out: &mut Listing) {
         printer::print(f, out);
+    }
+
+    fn flow(&self, f: &Function) -> Flow {
+        Control::new(self, f).flow(f)
     }
 
     /// Defines the aliases that only new ops use, unless the text came without any definitions.

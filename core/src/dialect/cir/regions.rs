@@ -1,5 +1,7 @@
 //! What each region of an op is for.
 
+use std::fmt;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::lexer::tokens;
@@ -45,6 +47,40 @@ pub enum Case {
     Range(i128, i128),
 }
 
+impl When {
+    pub fn keyword(self) -> &'static str {
+        match (self.normal, self.unwind) {
+            (true, true) => "all",
+            (true, false) => "normal",
+            (false, true) => "eh",
+            (false, false) => "none",
+        }
+    }
+}
+
+impl Case {
+    /// The default has no values of its own.
+    pub fn has(&self, value: i128) -> bool {
+        match *self {
+            Case::Default => false,
+            Case::Values(ref values) => values.contains(&value),
+            Case::Range(low, high) => (low..=high).contains(&value),
+        }
+    }
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Case::Default => out.write_str("default"),
+            Case::Values(values) => {
+                out.write_str(&values.iter().map(i128::to_string).collect::<Vec<_>>().join(", "))
+            }
+            Case::Range(low, high) => write!(out, "{low}...{high}"),
+        }
+    }
+}
+
 /// One for each region of `op`.
 pub fn roles(op: &Op) -> SmallVec<[Role<'_>; 4]> {
     let fixed: SmallVec<[Role; 4]> = match kind(op) {
@@ -62,6 +98,14 @@ pub fn roles(op: &Op) -> SmallVec<[Role<'_>; 4]> {
 /// The first region of `op` that has this role.
 pub fn region(op: &Op, role: Role<'_>) -> Option<RegionId> {
     roles(op).iter().position(|other| *other == role).map(|index| op.regions()[index])
+}
+
+/// The cleanup region of `op`, if it has one.
+pub fn cleanup(op: &Op) -> Option<(RegionId, When)> {
+    match (op.regions().last(), roles(op).pop()) {
+        (Some(&region), Some(Role::Cleanup(when))) => Some((region, when)),
+        _ => None,
+    }
 }
 
 /// `lead` is the text between the region and the one before.

@@ -162,7 +162,8 @@ impl<'a> Parser<'a> {
     }
 
     fn at_label(&self) -> bool {
-        matches!(self.token.kind, Kind::Word | Kind::String | Kind::Local) && self.lexer.peek_byte() == Some(b':')
+        matches!(self.token.kind, Kind::Word | Kind::String | Kind::Local)
+            && self.lexer.peek_byte() == Some(b':')
     }
 
     fn at_assignment(&self) -> bool {

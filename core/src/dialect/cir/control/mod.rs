@@ -1,0 +1,178 @@
+//! The real control flow of a function, structured or flat, as one graph for the picture and the checker.
+//!
+//! Blocks are cut into nodes where control enters or leaves a region, at labels, and after calls that
+//! have somewhere to unwind to. A cleanup region is in the graph once, however many exits run it. Each
+//! exit takes a [`Ticket`] on its way in, and only the way out that asks for that ticket is open to it.
+
+mod names;
+mod ways;
+
+use std::ops::Range;
+
+use compact_str::CompactString;
+use slotmap::SecondaryMap;
+
+use super::{Case, Kind, Module, Role, When, is_marked, kind, only_ends_lifetimes, roles, wants_marks};
+use crate::analysis::Node;
+use crate::ir::{BlockId, Function, OpId, RegionId};
+
+pub struct Control {
+    /// In the order of the text.
+    pub nodes: Vec<Run>,
+    /// In the order of the nodes that they leave.
+    pub ways: Vec<Way>,
+    /// For each op, its node and its place in the order of the text.
+    places: SecondaryMap<OpId, (Node, u32)>,
+    starts: SecondaryMap<BlockId, Node>,
+    settings: SecondaryMap<RegionId, Setting>,
+    guards: Vec<Guard>,
+}
+
+/// Ops of one block that run one after the other.
+pub struct Run {
+    pub block: BlockId,
+    pub ops: Vec<OpId>,
+}
+
+#[derive(Clone, Default)]
+pub struct Way {
+    pub from: Node,
+    /// None if it leaves the function.
+    pub to: Option<Node>,
+    pub label: CompactString,
+    /// The values of the last op's first operand for which it is taken, if that decides.
+    pub case: Option<Case>,
+    /// An exception is on its way, so a call that ends `from` has not returned.
+    pub unwinds: bool,
+    pub takes: Option<Ticket>,
+    pub needs: Option<Ticket>,
+}
+
+/// Which of its exits a cleanup is being run for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Ticket {
+    pub cleanup: usize,
+    pub exit: usize,
+}
+
+/// What surrounds a region.
+#[derive(Clone, Default)]
+struct Setting {
+    /// The places of its ops, however deep.
+    extent: Range<u32>,
+    guard: Option<usize>,
+    breaks: Option<OpId>,
+    continues: Option<OpId>,
+    switch: Option<OpId>,
+    /// Whether something around it waits for exceptions by upstream's rule, and by the incubator's.
+    catches: bool,
+    catches_marked: bool,
+    is_cleanup: bool,
+}
+
+/// A cleanup or a try, which exits from some regions have to pass.
+struct Guard {
+    op: OpId,
+    /// None for a try.
+    cleanup: Option<(RegionId, When)>,
+    outer: Option<usize>,
+}
+
+impl Control {
+    pub fn new(module: &Module<'_>, f: &Function) -> Control {
+        let (nodes, ways, places, starts, settings, guards) = Default::default();
+        let mut control = Control { nodes, ways, places, starts, settings, guards };
+        control.cut(module, f, f.body(), Setting::default());
+        control.ways = ways::find(module, f, &control);
+        control
+    }
+
+    pub fn node(&self, op: OpId) -> Node {
+        self.places[op].0
+    }
+
+    /// Ops count up in the order of the text.
+    pub fn place(&self, op: OpId) -> u32 {
+        self.places[op].1
+    }
+
+    /// Whether `op` is in `region`, however deep.
+    pub fn holds(&self, region: RegionId, op: OpId) -> bool {
+        self.settings[region].extent.contains(&self.place(op))
+    }
+
+    pub fn ways_from(&self, node: Node) -> &[Way] {
+        let first = |node| self.ways.partition_point(|way| way.from < node);
+        &self.ways[first(node)..first(node + 1)]
+    }
+
+    /// Whether `op` is in the cleanup region of a scope or a loop, however deep.
+    pub fn is_in_cleanup(&self, f: &Function, op: OpId) -> bool {
+        self.settings[f[f[op].block()].region()].is_cleanup
+    }
+
+    pub fn is_structured(&self) -> bool {
+        self.settings.len() > 1
+    }
+
+    fn cut(&mut self, module: &Module<'_>, f: &Function, region: RegionId, setting: Setting) {
+        let start = self.places.len() as u32;
+        for block in f.blocks(region) {
+            self.starts.insert(block, self.nodes.len());
+            self.nodes.push(Run { block, ops: Vec::new() });
+            let mut is_cut = false;
+            for id in f.ops(block) {
+                let op = &f[id];
+                if is_cut || op.previous().is_some() && matches!(kind(op), Kind::Label | Kind::Case) {
+                    self.nodes.push(Run { block, ops: Vec::new() });
+                }
+                let node = self.nodes.len() - 1;
+                self.nodes[node].ops.push(id);
+                self.places.insert(id, (node, self.places.len() as u32));
+                is_cut = !op.regions().is_empty() || setting.unwinds(module, f, id);
+                if !op.regions().is_empty() {
+                    for (inner, setting) in self.enter(f, id, &setting) {
+                        self.cut(module, f, inner, setting);
+                    }
+                }
+            }
+        }
+        self.settings.insert(region, Setting { extent: start..self.places.len() as u32, ..setting });
+    }
+
+    /// The regions of `id`, each with its setting.
+    fn enter(&mut self, f: &Function, id: OpId, outer: &Setting) -> Vec<(RegionId, Setting)> {
+        let (op, mut inner) = (&f[id], outer.clone());
+        let parts: Vec<_> = op.regions().iter().copied().zip(roles(op)).collect();
+        match kind(op) {
+            Kind::Switch => (inner.breaks, inner.switch) = (Some(id), Some(id)),
+            kind if kind.is_loop() => (inner.breaks, inner.continues) = (Some(id), Some(id)),
+            _ => {}
+        }
+        let cleanup = super::cleanup(op).filter(|_| kind(op) != Kind::Call);
+        match cleanup {
+            Some((region, when)) => inner.catches |= when.unwind && !only_ends_lifetimes(f, region),
+            None if kind(op) != Kind::Try || parts.len() == 1 => {}
+            None if wants_marks(op) => inner.catches_marked = true,
+            None => inner.catches = true,
+        }
+        if cleanup.is_some() || kind(op) == Kind::Try && parts.len() > 1 {
+            inner.guard = Some(self.guards.len());
+            self.guards.push(Guard { op: id, cleanup, outer: outer.guard });
+        }
+        let setting = |role| match role {
+            Role::Cleanup(_) => {
+                Setting { is_cleanup: outer.is_cleanup || cleanup.is_some(), ..outer.clone() }
+            }
+            Role::Catch(_) | Role::CatchAll | Role::Unwind => outer.clone(),
+            _ => inner.clone(),
+        };
+        parts.into_iter().map(|(region, role)| (region, setting(role))).collect()
+    }
+}
+
+impl Setting {
+    fn unwinds(&self, module: &Module<'_>, f: &Function, op: OpId) -> bool {
+        self.catches && module.may_throw(&f[op]) || self.catches_marked && is_marked(&f[op])
+    }
+}

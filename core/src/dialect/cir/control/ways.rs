@@ -1,0 +1,249 @@
+//! The edges between nodes: first where each op means to go, then through the cleanups on the way there.
+
+use compact_str::{CompactString, format_compact};
+use rustc_hash::FxHashMap;
+
+use super::{Control, Guard, Setting, Ticket, Way};
+use crate::analysis::Node;
+use crate::dialect::cir::{
+    Case, Kind, Module, Role, case, has_word, kind, quoted_name, region, roles, symbol_in,
+};
+use crate::ir::{Function, OpId, RegionId};
+
+/// Where an exit ends, once the cleanups have run.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Goal {
+    /// A cleanup runs unless it protects the op, which stands for the place of the node.
+    Node(Node, OpId),
+    Return,
+    Unwind,
+}
+
+pub fn find(module: &Module<'_>, f: &Function, control: &Control) -> Vec<Way> {
+    let (ways, labels, taken, cases, tickets, pending) = Default::default();
+    let mut finder = Finder { f, control, ways, labels, taken, cases, tickets, pending };
+    for &op in control.nodes.iter().flat_map(|run| &run.ops) {
+        match (kind(&f[op]), finder.setting(op).switch) {
+            (Kind::Label, _) => drop(finder.labels.insert(quoted_name(&f[op]), op)),
+            (Kind::BlockAddress, _) => finder.taken.push(quoted_name(&f[op])),
+            (Kind::Case, Some(switch)) => finder.cases.entry(switch).or_default().push(op),
+            _ => {}
+        }
+    }
+    for &last in control.nodes.iter().filter_map(|run| run.ops.last()) {
+        finder.leave(last);
+        if f[last].regions().is_empty() && finder.setting(last).unwinds(module, f, last) {
+            finder.go(last, "unwind", Goal::Unwind);
+        }
+        while let Some((way, guard, goal)) = finder.pending.pop() {
+            finder.route(way, guard, goal);
+        }
+    }
+    finder.ways.sort_by_key(|way| way.from);
+    finder.ways
+}
+
+struct Finder<'a> {
+    f: &'a Function,
+    control: &'a Control,
+    ways: Vec<Way>,
+    labels: FxHashMap<&'a str, OpId>,
+    /// The labels whose address is taken.
+    taken: Vec<&'a str>,
+    cases: FxHashMap<OpId, Vec<OpId>>,
+    tickets: FxHashMap<(usize, Goal), usize>,
+    /// Ways out of cleanups, each with the next guard that it may have to pass.
+    pending: Vec<(Way, Option<usize>, Goal)>,
+}
+
+impl<'a> Finder<'a> {
+    fn setting(&self, op: OpId) -> &'a Setting {
+        &self.control.settings[self.f[self.f[op].block()].region()]
+    }
+
+    fn entry(&self, region: RegionId) -> Option<Node> {
+        self.f[region].entry().map(|block| self.control.starts[block])
+    }
+
+    /// The start of `region`, reached without leaving its op.
+    fn inside(&self, region: RegionId) -> Option<Goal> {
+        let first = self.f[self.f[region].entry()?].first_op()?;
+        Some(self.at(first))
+    }
+
+    fn at(&self, op: OpId) -> Goal {
+        Goal::Node(self.control.node(op), op)
+    }
+
+    fn after(&self, op: OpId) -> Option<Goal> {
+        self.f[op].next().map(|next| self.at(next))
+    }
+
+    fn go(&mut self, from: OpId, label: &str, goal: impl Into<Option<Goal>>) {
+        self.branch(from, label.into(), None, goal.into());
+    }
+
+    fn branch(&mut self, from: OpId, label: CompactString, case: Option<Case>, goal: Option<Goal>) {
+        let way = Way { from: self.control.node(from), label, case, ..Way::default() };
+        if let Some(goal) = goal {
+            self.route(way, self.setting(from).guard, goal);
+        }
+    }
+
+    fn fork(&mut self, from: OpId, if_true: Option<Goal>, if_false: Option<Goal>) {
+        self.branch(from, "true".into(), Some(Case::Default), if_true);
+        self.branch(from, "false".into(), Some(Case::Values(vec![0])), if_false);
+    }
+
+    /// `id` is the last op of its node.
+    fn leave(&mut self, id: OpId) {
+        let (f, op, setting) = (self.f, &self.f[id], self.setting(id));
+        let part = |role| region(op, role).and_then(|region| self.inside(region));
+        match kind(op) {
+            Kind::If | Kind::Ternary => self.fork(id, part(Role::Then), part(Role::Else).or(self.after(id))),
+            Kind::Switch => self.switch(id),
+            Kind::Call if !op.regions().is_empty() => {
+                self.go(id, "", self.after(id));
+                let (from, to) = (self.control.node(id), self.entry(op.regions()[0]));
+                self.ways.push(Way { from, to, label: "unwind".into(), unwinds: true, ..Way::default() });
+            }
+            _ if !op.regions().is_empty() => self.go(id, "", self.inside(op.regions()[0])),
+            Kind::Yield | Kind::Condition => self.end_region(id),
+            Kind::Break => self.go(id, "break", setting.breaks.and_then(|left| self.after(left))),
+            Kind::Continue => self.go(id, "continue", setting.continues.and_then(|op| self.next_turn(op))),
+            Kind::Return if op.previous().is_some_and(|call| has_word(&f[call], "musttail")) => {}
+            Kind::Return => self.go(id, "return", Goal::Return),
+            Kind::Resume => self.go(id, "unwind", Goal::Unwind),
+            Kind::Goto => self.go_to(id, quoted_name(op)),
+            Kind::IndirectGoto if op.successors().is_empty() => {
+                self.taken.clone().into_iter().for_each(|label| self.go_to(id, label));
+            }
+            _ if op.successors().is_empty() => self.go(id, "", self.after(id)),
+            kind => {
+                for to in op.successors() {
+                    let case = match (kind, to.label.as_str()) {
+                        (Kind::BrCond, "false") => Some(Case::Values(vec![0])),
+                        (Kind::BrCond, _) | (Kind::SwitchFlat, "default") => Some(Case::Default),
+                        (Kind::SwitchFlat, digits) => digits.parse().ok().map(|n| Case::Values(vec![n])),
+                        _ => None,
+                    };
+                    let (from, label, unwinds) =
+                        (self.control.node(id), to.label.clone(), to.label == "unwind");
+                    let to = Some(self.control.starts[to.block]);
+                    self.ways.push(Way { from, to, label, case, unwinds, ..Way::default() });
+                }
+            }
+        }
+    }
+
+    fn go_to(&mut self, from: OpId, label: &str) {
+        self.go(from, "goto", self.labels.get(label).map(|&label| self.at(label)));
+    }
+
+    fn switch(&mut self, id: OpId) {
+        let op = &self.f[id];
+        let listed = roles(op).into_iter().zip(op.regions()).filter_map(|(role, &region)| match role {
+            Role::Case(case) => Some((case, self.inside(region))),
+            _ => None,
+        });
+        let nested = self.cases.get(&id).into_iter().flatten();
+        let mut cases: Vec<_> =
+            listed.chain(nested.map(|&op| (case(self.f[op].text()), Some(self.at(op))))).collect();
+        if cases.iter().all(|(case, _)| *case != Case::Default) {
+            cases.push((Case::Default, self.after(id)));
+        }
+        for (case, goal) in cases {
+            self.branch(id, format_compact!("{case}"), Some(case), goal);
+        }
+    }
+
+    /// Where the body of a loop goes on.
+    fn next_turn(&self, op: OpId) -> Option<Goal> {
+        region(&self.f[op], Role::Step).map_or_else(|| self.restart(op), |step| self.inside(step))
+    }
+
+    /// The condition of a loop, reached through the loop's own cleanup.
+    fn restart(&self, op: OpId) -> Option<Goal> {
+        Some(Goal::Node(self.entry(region(&self.f[op], Role::Cond)?)?, op))
+    }
+
+    /// `id` is a yield or a condition.
+    fn end_region(&mut self, id: OpId) {
+        let f = self.f;
+        let Some(parent) = f.parent(id) else { return };
+        let op = &f[parent];
+        let index = op.regions().iter().position(|&region| region == f[f[id].block()].region()).unwrap_or(0);
+        let following =
+            |skip| op.regions().get(index + skip).map_or(self.after(parent), |&next| self.inside(next));
+        let body = || region(op, Role::Body).and_then(|body| self.inside(body));
+        let goal = match (kind(op), &roles(op)[index]) {
+            (Kind::Call, _) => return self.go(id, "unwind", Goal::Unwind),
+            // Its ways out are those of the exits that run it.
+            (_, Role::Cleanup(_)) => return,
+            (_, Role::Cond) if kind(&f[id]) == Kind::Condition => {
+                return self.fork(id, body(), self.after(parent));
+            }
+            (_, Role::Cond) => body(),
+            (_, Role::Step) => self.restart(parent),
+            (kind, _) if kind.is_loop() => self.next_turn(parent),
+            (Kind::Coroutine, _) if kind(&f[id]) == Kind::Condition => {
+                return self.fork(id, following(2), following(1));
+            }
+            (_, Role::Case(_) | Role::Other(_)) => following(1),
+            _ => self.after(parent),
+        };
+        self.go(id, "", goal);
+    }
+
+    /// Leads `way` to the first cleanup or handler from `guard` outwards that it meets, or else to `goal`.
+    fn route(&mut self, mut way: Way, mut guard: Option<usize>, goal: Goal) {
+        let (f, control) = (self.f, self.control);
+        way.unwinds = goal == Goal::Unwind;
+        while let Some(index) = guard {
+            let Guard { op, cleanup, outer } = control.guards[index];
+            guard = outer;
+            match (cleanup, goal) {
+                (_, Goal::Node(_, target))
+                    if f[op].regions().iter().any(|&part| control.holds(part, target)) =>
+                {
+                    break;
+                }
+                (Some((region, when)), _) if if way.unwinds { when.unwind } else { when.normal } => {
+                    return self.run_cleanup(way, index, region, goal);
+                }
+                (None, Goal::Unwind) if self.reach_handlers(&way, op) => return,
+                _ => {}
+            }
+        }
+        self.ways.push(Way { to: if let Goal::Node(node, _) = goal { Some(node) } else { None }, ..way });
+    }
+
+    fn run_cleanup(&mut self, way: Way, cleanup: usize, region: RegionId, goal: Goal) {
+        let (f, fresh) = (self.f, self.tickets.len());
+        let exit = *self.tickets.entry((cleanup, goal)).or_insert(fresh);
+        let ticket = Some(Ticket { cleanup, exit });
+        let ends = f.blocks(region).filter_map(|block| f.terminator(block));
+        for end in ends.filter(|&end| exit == fresh && kind(&f[end]) == Kind::Yield) {
+            let label =
+                if way.label == "true" || way.label == "false" { "".into() } else { way.label.clone() };
+            let out = Way { from: self.control.node(end), label, needs: ticket, ..Way::default() };
+            self.pending.push((out, self.control.guards[cleanup].outer, goal));
+        }
+        self.ways.push(Way { to: self.entry(region), takes: ticket, ..way });
+    }
+
+    /// Says whether the handlers of `op` take every exception.
+    fn reach_handlers(&mut self, way: &Way, op: OpId) -> bool {
+        let (op, mut takes_all) = (&self.f[op], false);
+        for (role, &handler) in roles(op).into_iter().zip(op.regions()).skip(1) {
+            let label = match role {
+                Role::Catch(ty) => format_compact!("catch {}", symbol_in(ty).unwrap_or(ty)),
+                Role::CatchAll => "catch_all".into(),
+                _ => "unwind".into(),
+            };
+            takes_all |= !matches!(role, Role::Catch(_));
+            self.ways.push(Way { to: self.entry(handler), label, ..way.clone() });
+        }
+        takes_all
+    }
+}

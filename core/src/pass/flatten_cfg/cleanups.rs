@@ -1,0 +1,188 @@
+//! `cir.cleanup.scope`. All normal exits share one copy of the cleanup. If there are several, each stores
+//! its number in a destination slot, and a switch behind the cleanup picks up where it left off.
+
+use compact_str::CompactString;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Flattener, spell};
+use crate::dialect::cir::{Kind, When, definition, has_word, is_private_slot, kind, new_op, quoted_name};
+use crate::ir::{BlockId, OpId, Position, RegionId, ValueId};
+
+const NUMBER: &str = "!s32i";
+
+#[derive(Default)]
+pub struct Slots {
+    /// One is enough, unless a cleanup has shared cleanups of its own.
+    destinations: Vec<ValueId>,
+    /// By type, for returned values.
+    results: FxHashMap<CompactString, ValueId>,
+    is_private: FxHashMap<ValueId, bool>,
+}
+
+impl Flattener<'_> {
+    pub(super) fn cleanup_scope(&mut self, op: OpId, cleanup: RegionId, when: When) {
+        let region = self.rw[op].regions()[0];
+        self.drop_dead_yields(region);
+        let mut exits = if when.normal { self.exits_of(region) } else { Vec::new() };
+        exits.retain(|&exit| !self.forgets(exit));
+        // This has to be asked while the region still shows which values end with it.
+        let is_inner = |value: ValueId| {
+            self.rw.block_of_def(value).is_some_and(|block| self.rw[block].region() == region)
+        };
+        let inner: FxHashSet<_> = exits
+            .iter()
+            .flat_map(|&exit| self.rw[exit].operands())
+            .copied()
+            .filter(|&value| is_inner(value))
+            .collect();
+
+        let after = self.split_after(op);
+        self.results_to_arguments(op, after);
+        let body = self.inline(region, after);
+        let unwinding = if when.unwind { self.unwind_through(op, &body, cleanup, after) } else { None };
+        let landings = self.share_cleanup(op, &exits, &inner, cleanup, unwinding.unwrap_or(after));
+        self.redirect(&[body.as_slice(), &landings].concat(), Kind::Yield, after);
+        let jump = self.replace(op, spell::jump(body[0]));
+        self.say(jump, |_| {
+            let normal = match exits.len() {
+                0 => "No normal exit runs this cleanup".to_owned(),
+                1 => "The one exit from this cleanup scope runs the cleanup, and then goes on".to_owned(),
+                n => format!("The {n} exits from this cleanup scope share one copy of the cleanup: each stores its number, and a switch behind the cleanup reads it"),
+            };
+            normal + if unwinding.is_some() { ". Exceptions get a copy of their own" } else { "" }
+        });
+    }
+
+    /// A yield that nothing leads to would count as one more exit.
+    fn drop_dead_yields(&mut self, region: RegionId) {
+        let f = &*self.rw;
+        let reached: FxHashSet<_> =
+            f.blocks(region).flat_map(|block| f.successors(block)).map(|to| to.block).collect();
+        let is_dead = |block: &BlockId| {
+            !reached.contains(block) && f[*block].first_op().is_some_and(|op| kind(&f[op]) == Kind::Yield)
+        };
+        for block in f.blocks(region).skip(1).filter(is_dead).collect::<Vec<_>>() {
+            self.rw.erase_block(block);
+        }
+    }
+
+    /// The yields, then the other exits in the order of the text.
+    fn exits_of(&self, region: RegionId) -> Vec<OpId> {
+        let f = &*self.rw;
+        let ops = f.blocks(region).flat_map(|block| f.ops(block));
+        let labels: FxHashSet<_> =
+            ops.clone().map(|op| &f[op]).filter(|op| kind(op) == Kind::Label).map(quoted_name).collect();
+        let leaves = |&op: &OpId| match kind(&f[op]) {
+            Kind::Goto => !labels.contains(quoted_name(&f[op])),
+            Kind::Return => f[op].previous().is_none_or(|call| !has_word(&f[call], "musttail")),
+            kind => matches!(kind, Kind::Yield | Kind::Condition | Kind::Break | Kind::Continue),
+        };
+        let mut exits: Vec<_> =
+            f.blocks(region).filter_map(|block| f.terminator(block)).filter(leaves).collect();
+        exits.sort_by_key(|&exit| kind(&f[exit]) != Kind::Yield);
+        exits
+    }
+
+    /// Lays out the cleanup above `anchor`, and moves each exit to a block behind it. Returns those blocks.
+    fn share_cleanup(
+        &mut self,
+        op: OpId,
+        exits: &[OpId],
+        inner: &FxHashSet<ValueId>,
+        cleanup: RegionId,
+        anchor: BlockId,
+    ) -> Vec<BlockId> {
+        if exits.is_empty() {
+            return Vec::new();
+        }
+        let (f, span) = (&*self.rw, self.rw[op].span);
+        let stores = f.walk(cleanup).map(|op| &f[op]).filter(|op| kind(op) == Kind::Store);
+        let written: FxHashSet<ValueId> = stores.map(|store| store.operands()[1]).collect();
+        let blocks = self.inline(cleanup, anchor);
+        let dispatch =
+            (exits.len() > 1).then(|| (self.block_above(anchor, span), self.destination_slot(&written)));
+        let mut landings = Vec::new();
+        for (&exit, number) in exits.iter().zip(0..) {
+            let (from, span) = (self.rw[exit].block(), self.rw[exit].span);
+            let landing = self.block_above(anchor, span);
+            self.rw.move_op(exit, Position::End(landing));
+            for index in 0..self.rw[exit].operands().len() {
+                if inner.contains(&self.rw[exit].operands()[index]) {
+                    self.carry_operand(exit, index, from, &written);
+                }
+            }
+            let mut at = self.append(from);
+            if let Some((_, slot)) = dispatch {
+                let number = at.add_value(spell::integer(number, NUMBER).at(span), NUMBER);
+                at.add(spell::store(number, slot, NUMBER).at(span));
+            }
+            at.add(spell::jump(blocks[0]).at(span));
+            landings.push(landing);
+        }
+        if let Some((block, slot)) = dispatch {
+            let default = self.block_above(anchor, span);
+            self.append(default).add(new_op("cir.unreachable"));
+            let table: Vec<_> = (0..).zip(landings.iter().copied()).collect();
+            let mut at = self.append(block);
+            let number = at.add_value(spell::load(slot, NUMBER), NUMBER);
+            at.add(spell::switch(number, NUMBER, default, &table));
+        }
+        self.redirect(&blocks, Kind::Yield, dispatch.map_or(landings[0], |(block, _)| block));
+        landings
+    }
+
+    /// Gets an operand of `exit` from the end of `from` past a cleanup that stores to `written`.
+    fn carry_operand(&mut self, exit: OpId, index: usize, from: BlockId, written: &FxHashSet<ValueId>) {
+        let (value, span) = (self.rw[exit].operands()[index], self.rw[exit].span);
+        let (ty, is_only_use) = (self.rw[value].ty.clone(), self.rw[value].uses().len() == 1);
+        let is_constant = definition(self.rw, value, Kind::Const).is_some();
+        let copy = match self.rw[value].defining_op() {
+            Some(source) if is_only_use && (is_constant || self.can_wait(source, from, written)) => {
+                return self.rw.move_op(source, Position::Before(exit));
+            }
+            Some(source) if is_constant => self.rw[source].blank_copy(),
+            _ => {
+                let slot = self.slots.results.get(&ty).copied();
+                let slot = slot.unwrap_or_else(|| self.new_slot("__ret_operand_tmp", &ty, ""));
+                self.slots.results.insert(ty.clone(), slot);
+                self.append(from).add(spell::store(value, slot, &ty).at(span));
+                spell::load(slot, &ty)
+            }
+        };
+        let copy = self.rw.build(Position::Before(exit)).add_value(copy, &ty);
+        self.rw.set_operand(exit, index, copy);
+    }
+
+    /// Whether `load` is a load in `block` that would read the same after the cleanup.
+    fn can_wait(&mut self, load: OpId, block: BlockId, written: &FxHashSet<ValueId>) -> bool {
+        let (f, op) = (&*self.rw, &self.rw[load]);
+        if kind(op) != Kind::Load
+            || op.block() != block
+            || op.text().contains("volatile")
+            || op.text().contains("atomic")
+        {
+            return false;
+        }
+        let slot = op.operands()[0];
+        let mut later = f.ops_backwards(block).take_while(|&other| other != load);
+        *self.slots.is_private.entry(slot).or_insert_with(|| is_private_slot(f, slot))
+            && f.block_of_def(slot) == f[f.body()].entry()
+            && !written.contains(&slot)
+            && later.all(|other| !f[other].operands().contains(&slot))
+    }
+
+    fn destination_slot(&mut self, written: &FxHashSet<ValueId>) -> ValueId {
+        self.slots.destinations.iter().copied().find(|slot| !written.contains(slot)).unwrap_or_else(|| {
+            let slot = self.new_slot("__cleanup_dest_slot", NUMBER, "cleanup_dest_slot");
+            self.slots.destinations.push(slot);
+            slot
+        })
+    }
+
+    fn new_slot(&mut self, name: &str, ty: &str, flag: &str) -> ValueId {
+        let entry = self.rw[self.rw.body()].entry().expect("a function has an entry block");
+        self.rw
+            .build(Position::Start(entry))
+            .add_value(self.era.alloca(name, ty, flag), &format!("!cir.ptr<{ty}>"))
+    }
+}
