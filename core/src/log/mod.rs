@@ -8,6 +8,8 @@ mod hazards;
 mod history;
 mod inspect;
 mod matching;
+#[cfg(test)]
+mod tests;
 
 use history::History;
 pub use inspect::Touch;
@@ -84,7 +86,8 @@ impl Reader<'_> {
         }
         let diff = Piece::of_diff(self.pasted, body);
         let Some(dump) = diff.or_else(|| paste::pieces(self.pasted, body).first().copied()) else {
-            return self.repeat(&banner.pass, banner.function);
+            // Lowering may have gone on into a dialect that Edgecase does not read.
+            return;
         };
         let mut names = FxHashSet::default();
         each_listing(self.pasted, dump, banner.function, |mut stage, text| {

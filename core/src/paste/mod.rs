@@ -9,6 +9,8 @@ mod clues;
 mod rows;
 mod sign;
 mod split;
+#[cfg(test)]
+mod tests;
 
 pub use clues::named_pass;
 use rows::Margin;

@@ -40,6 +40,8 @@ const ENGLISH: &str = "the is are was were that which with when it I we you of p
 const CPP_WORDS: &str = "void int bool char long short unsigned auto const extern inline constexpr template \
     typedef using namespace double float virtual";
 const SWIFT_WORDS: &str = "func import let var init deinit guard extension protocol typealias final actor";
+const SWIFT_MODIFIERS: &str =
+    "public private internal fileprivate package open final static prefix postfix infix nonisolated";
 const SHARED_WORDS: &str = "struct class enum static public private internal open union return if for while";
 const SIL_WORDS: &str = "apply tuple struct enum assign metatype upcast yield unwind throw builtin return";
 const LLVM_STATEMENTS: &str =
@@ -81,6 +83,9 @@ pub fn of(code: &str) -> Sign {
     }
     if [";", "//", "/*"].iter().any(|start| code.starts_with(start)) || matches!(code, "..." | "…") {
         return Sign::Comment;
+    }
+    if is_swift_declaration(code) {
+        return Sign::Code(Some(Language::Swift));
     }
     if let Some(sign) = by_sigil(code) {
         return sign;
@@ -124,6 +129,29 @@ fn head(code: &str) -> Option<Language> {
     })
 }
 
+/// Whether a line among Swift's declarations could be one of them.
+pub fn starts_like_swift(code: &str) -> bool {
+    match code.strip_prefix('@') {
+        Some(rest) => rest.starts_with('_') || rest[first_word(rest).len()..].starts_with('('),
+        None => among(SWIFT_MODIFIERS, first_word(code)) || among(SWIFT_WORDS, first_word(code)),
+    }
+}
+
+/// Their labels and attributes can hold any English, and `?` and `!` end their types.
+fn is_swift_declaration(code: &str) -> bool {
+    let is_keyword = |word: &&str| among("func var let typealias operator macro", word);
+    let first = first_word(code);
+    if !code.starts_with('@') && !among(SWIFT_MODIFIERS, first) && !is_keyword(&first) || code.ends_with(';')
+    {
+        return false;
+    }
+    let mut words = code.split_ascii_whitespace().skip_while(|word| !is_keyword(word)).skip(1);
+    words.next().is_some_and(|name| {
+        name.contains(['(', '<', ':'])
+            || words.next().is_some_and(|next| next.starts_with(['(', '<', ':', '=']))
+    })
+}
+
 /// Lines that start with `%`, `@`, `!`, `$`, `^`, `#` or `-`.
 fn by_sigil(code: &str) -> Option<Sign> {
     let (sigil, rest) = (code.as_bytes()[0], code.get(1..)?);
@@ -149,8 +177,8 @@ fn by_sigil(code: &str) -> Option<Sign> {
     let language = match sigil {
         b'#' | b'!' if right.starts_with("!cir") || right.starts_with("#cir") => Some(CIR),
         b'#' => Some(Language::Mlir),
-        b'@' if left.contains(' ') && left.contains(':') => Some(Language::Swift),
-        b'@' | b'!' | b'^' => Some(LLVM),
+        b'!' => ["!{", "!D", "distinct"].iter().any(|start| right.starts_with(start)).then_some(LLVM),
+        b'@' | b'^' => Some(LLVM),
         b'$' if right.starts_with("comdat") => Some(LLVM),
         b'(' if !left.contains('%') => return None,
         _ => operation(right).or((left.contains(':') || sigil == b'$').then_some(MIR)),

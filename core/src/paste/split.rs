@@ -62,6 +62,8 @@ struct Open {
     follows_prose: bool,
     /// Prose has come since the last code, in braces that may never close.
     is_interrupted: bool,
+    /// The row before is code that goes on, like a list after a comma.
+    is_unfinished: bool,
     has_code: bool,
     has_values: bool,
     has_shape: bool,
@@ -90,6 +92,7 @@ impl Open {
         let code = row.code();
         self.is_untidy |= !row.is_tidy;
         if code.is_empty() {
+            self.is_unfinished = false;
             return Verdict::Inside;
         }
         if self.in_comment {
@@ -131,6 +134,7 @@ impl Open {
             }
         }
         self.span.end = row.span.end;
+        self.is_unfinished = code.ends_with([',', '(', '[', '=', '\\']) && !code.starts_with([';', '/']);
         self.follow_nesting(code);
         Verdict::Inside
     }
@@ -140,6 +144,10 @@ impl Open {
         let is_inside = self.depth > 0 && !self.is_interrupted;
         match sign {
             Sign::Yaml if self.language() == Some(MIR) => Sign::Comment,
+            Sign::Prose | Sign::Unknown if self.is_unfinished && !code.ends_with(['.', '?']) => {
+                Sign::Code(None)
+            }
+            Sign::Prose if self.language() == Some(SIL) && sign::starts_like_swift(code) => Sign::Unknown,
             Sign::Unknown | Sign::Label if is_inside => Sign::Code(None),
             Sign::Label if self.depth > 0 => Sign::Unknown,
             Sign::Label if self.head.is_some() || self.language() == Some(CPP) => Sign::Prose,

@@ -69,7 +69,8 @@ fn items<'a>(text: &'a str, module: &Module<'_>) -> Vec<(Span, &'a str)> {
     items
 }
 
-fn nesting(line: &str) -> isize {
+/// How many more braces a line opens than it closes.
+pub fn nesting(line: &str) -> isize {
     let code = line.split('"').step_by(2).flat_map(str::bytes).take_while(|&b| b != b';' && b != b'/');
     code.map(|b| isize::from(b == b'{') - isize::from(b == b'}')).sum()
 }

@@ -147,8 +147,11 @@ impl Search {
             module.mend(&mut text, &renamed);
             text
         });
+        // Printers add comments of their own.
         let tidy = |text: String| {
-            strip::comments(&text, self.dialect, &mut Picker { chosen: 0..usize::MAX, offered: 0 })
+            let text =
+                strip::comments(&text, self.dialect, &mut Picker { chosen: 0..usize::MAX, offered: 0 });
+            if self.dialect == Dialect::Cir { strip::reindent(&text) } else { text }
         };
         if let Some(text) = numbered.map(tidy).filter(|text| self.oracle.adopts(&self.best, text)) {
             self.best = text;

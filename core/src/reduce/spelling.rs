@@ -180,7 +180,12 @@ pub fn declaration(module: &Module<'_>, header: &str) -> Option<String> {
             })?;
             format!("{indent}declare {} {}", words.collect::<Vec<_>>().join(" "), &rest[..=end])
         }
-        Module::Cir(_) => format!("{indent}cir.func private {rest}"),
+        Module::Cir(_) => {
+            let mut parts = rest.split('%');
+            let name = parts.next()?;
+            let types = parts.map(|part| part.split_once(':').map_or(part, |(_, ty)| ty.trim_ascii_start()));
+            format!("{indent}cir.func private {name}{}", types.collect::<String>())
+        }
         Module::Sil(_) => format!("{indent}sil {rest}"),
         Module::Mir(_) => return None,
     })

@@ -1,7 +1,7 @@
 //! The removals that work on the text alone: comments, blank lines, locations and other trimmings.
 
 use super::Picker;
-use super::items::splice;
+use super::items::{nesting, splice};
 use crate::dialect::{Dialect, Module, Syntax, llvm, mir};
 
 /// Offers each line that has a comment or is blank.
@@ -19,6 +19,17 @@ pub fn comments(text: &str, dialect: Dialect, picker: &mut Picker) -> String {
             Some(code).filter(|code| !code.is_empty())
         };
         result.extend(code.into_iter().flat_map(|code| [code, "\n"]));
+    }
+    result
+}
+
+/// Indents each line by the braces around it, for ops that have left their region.
+pub fn reindent(text: &str) -> String {
+    let (mut result, mut depth) = (String::new(), 0usize);
+    for code in text.lines().map(str::trim_ascii) {
+        let outdent = usize::from(code.starts_with(['}', '^']));
+        result.extend([&"  ".repeat(depth.saturating_sub(outdent)), code, "\n"]);
+        depth = depth.saturating_add_signed(nesting(code));
     }
     result
 }

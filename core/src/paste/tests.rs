@@ -1,0 +1,161 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::{Options, check};
+
+/// Each uses a value that it never defines, and has comments or strings that look like something else.
+const SAMPLES: [(Dialect, &str); 4] = [
+    (
+        Dialect::Llvm,
+        "; This is the function that fails. ```\n@s = constant [9 x i8] c\"sil @f {\\00\"\n\n\
+         define i32 @f(i1 %c) {\nentry:\n  br i1 %c, label %the, label %end\n\nthe:\n  br label %end\n\n\
+         end:\n  ret i32 %lost\n}\n; CHECK: cir.func @f() {\n",
+    ),
+    (
+        Dialect::Mir,
+        "# RUN: llc -run-pass=machine-sink\n--- |\n  define void @f() {\n    ret void\n  }\n...\n---\n\
+         name: f\nbody: |\n  bb.0:\n    %1:gr32 = COPY %77\n    RET 0\n...\n",
+    ),
+    (
+        Dialect::Cir,
+        "// We expect that define void @f() is not here.\n!s32i = !cir.int<s, 32>\nmodule {\n  \
+         cir.func @f() -> !s32i {\n    cir.return %lost : !s32i\n  }\n}\n",
+    ),
+    (
+        Dialect::Sil,
+        "sil_stage raw\n\nimport Swift\n\n@inlinable func cast<T>(with the: T, into it: Int) -> [T]?\n\n\
+         struct S {\n  var x: Int\n}\n\n// größe\u{a0}“x”\nsil @f : $@convention(thin) () -> Int {\nbb0:\n  \
+         return %lost : $Int\n}\n",
+    ),
+];
+
+const CPP: &str = "#include <cstdio>\n/* It is a comment\n   that has lines of prose. */\nstruct S {\n  ~S();\n};\n\n\
+    int\nmain()\n{\n  int a = 1\n    | 2;\nout:\n  return a;\n}\n";
+
+fn each_line(text: &str, prefix: &str) -> String {
+    text.split_inclusive('\n').flat_map(|line| [prefix, line]).collect()
+}
+
+/// What may happen to a text on its way, from the inside out.
+const FORMS: [fn(&str) -> String; 11] = [
+    |text| text.replace("%lost", "\x1b[1;32m%lost\x1b[0m"),
+    |text| text.replace("\n  ", "\n\u{a0}\u{a0}"),
+    |text| text.replace('\n', "  \n"),
+    |text| each_line(text, "    "),
+    |text| format!("user@host:~$ cat reduced.txt\n{text}"),
+    |text| each_line(text, "| "),
+    |text| format!("Größe 😀: this fails for me.\n\n```text\n{text}\n```\n\nAny ideas?\n"),
+    |text| format!("On Monday you wrote:\n{}\nThanks,\nA. User\n", each_line(text, "> ")),
+    |text| text.replace('\n', "\r\n"),
+    |text| text.trim_end().to_owned(),
+    |text| format!("\u{feff}{text}"),
+];
+
+fn texts(pasted: &str) -> Vec<(Dialect, String)> {
+    let snippets = read(pasted, None).unwrap().snippets;
+    snippets.iter().map(|snippet| (snippet.dialect, snippet.source.text().trim().to_owned())).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn every_form_gives_the_same_finding_at_its_place(sample in 0..SAMPLES.len(), forms: [bool; FORMS.len()]) {
+        let chosen = FORMS.iter().zip(forms).filter(|form| form.1);
+        let pasted = chosen.fold(SAMPLES[sample].1.to_owned(), |text, (form, _)| form(&text));
+        let found: Vec<_> = texts(&pasted).into_iter().map(|snippet| snippet.0).collect();
+        prop_assert_eq!(found, [SAMPLES[sample].0], "{}", pasted);
+        let findings = check(&pasted, &Options::default()).unwrap().findings;
+        prop_assert_eq!(findings.len(), 1);
+        let name = &pasted[findings[0].place.bytes.clone()];
+        prop_assert_eq!(&findings[0].message, &format!("`{name}` is never defined"));
+    }
+
+    #[test]
+    fn no_control_character_gets_through(text in "([\\x00-\\x1f]|é|\u{a0}|> |\\[1m|%a = add i1 |[{}\"\n ]){0,40}") {
+        for snippet in read(&text, Some(Dialect::Llvm)).iter().flat_map(|paste| &paste.snippets) {
+            prop_assert!(snippet.source.text().bytes().all(|b| b >= b' ' || b == b'\n' || b == b'\t'));
+        }
+    }
+}
+
+#[test]
+fn tidy_text_is_not_even_copied() {
+    for (dialect, text) in SAMPLES.into_iter().chain([(Dialect::Cpp, CPP)]) {
+        let [snippet] = &read(text, None).unwrap().snippets[..] else { panic!("{text} is cut up") };
+        assert_eq!(snippet.dialect, dialect);
+        assert!(std::ptr::eq(snippet.source.text(), text), "{}", snippet.source.text());
+    }
+}
+
+#[test]
+fn text_keeps_its_dialect_while_it_is_typed() {
+    for (dialect, text) in SAMPLES.into_iter().chain([(Dialect::Cpp, CPP)]) {
+        let starts = text.char_indices().map(|(end, _)| &text[..end]);
+        for start in starts.skip_while(|start| read(start, None).is_err()) {
+            let found: Vec<_> = texts(start).into_iter().map(|snippet| snippet.0).collect();
+            assert_eq!(found, [dialect], "{start}");
+        }
+    }
+}
+
+#[test]
+fn words_in_a_function_are_left_to_the_parser() {
+    let text = "define void @f() {\nThis is not an instruction.\n  ret void\n}";
+    assert_eq!(texts(text), [(Dialect::Llvm, text.to_owned())]);
+}
+
+#[test]
+fn a_report_gives_its_listings_and_the_function_that_crashed() {
+    let (cpp, ir) = ("void g() {\n  h();\n}", "define void @g() {\n  ret void\n}");
+    let report = format!(
+        "### Crash\n\nReproducer:\n\n{cpp}\n\nIt gives\n{ir}\nInstruction does not dominate all uses!\n  \
+         %x = add i32 %y, 1\nStack dump:\n0.\tProgram arguments: opt -O2\n\
+         1.\tRunning pass \"sink\" on function \"g\"\n #0 0x00007f main\n"
+    );
+    assert_eq!(texts(&report), [(Dialect::Cpp, cpp.to_owned()), (Dialect::Llvm, ir.to_owned())]);
+    assert_eq!(read(&report, None).unwrap().function.as_deref(), Some("g"));
+}
+
+#[test]
+fn blocks_without_a_function_are_code() {
+    for (dialect, blocks) in [
+        (Dialect::Llvm, "loop:\n  %i = phi i32 [ 0, %entry ]\n  br label %loop"),
+        (Dialect::Mir, "bb.1:\n  successors: %bb.2\n  JMP_1 %bb.2"),
+        (Dialect::Cir, "^bb1:\n  cir.br ^bb2"),
+        (Dialect::Sil, "cond_br %set, yes, no\n\nyes:\n  destroy_addr %slot\n  br no\n\nno:"),
+    ] {
+        assert_eq!(
+            texts(&format!("Look at this:\n\n{blocks}\n\nIs that right?")),
+            [(dialect, blocks.to_owned())]
+        );
+    }
+}
+
+#[test]
+fn a_run_line_picks_the_pass() {
+    let passes =
+        |line: &str| read(&format!("{line}\n---\nname: f\n"), None).unwrap().snippets.remove(0).passes;
+    assert_eq!(passes("# RUN: llc -run-pass=dce,machine-sink %s"), [Pass::MachineSink]);
+    assert_eq!(passes("# RUN: llc -stop-before=machine-sink -run-pass=postra-machine-sink %s"), []);
+}
+
+#[test]
+fn other_text_is_told_what_to_paste() {
+    for (text, advice) in [
+        ("", "empty"),
+        ("It crashes when I run it.", "LLVM IR, MIR"),
+        ("SILCombine frees an instruction that is still on its worklist.", "`sil-combine`"),
+        ("https://godbolt.org/z/abc", "Compiler Explorer"),
+        ("BC\u{fffd}\u{fffd}5\x14\0\0", "llvm-dis"),
+        ("f:\n\tmovl\t%edi, %eax\n\tretq\n", "assembly"),
+        ("f(int):\n        mov     eax, edi\n        ret\n", "assembly"),
+        ("struct S {\n  let x: Int\n}\nprint(S(x: 1))\n", "-emit-silgen"),
+        ("fn main() {\n    let x = 1;\n}\n", "rustc"),
+        ("func.func @f() {\n  %0 = arith.constant 1 : i32\n}\n", "MLIR"),
+    ] {
+        let message = read(text, None).err().map(|finding| finding.message).unwrap_or_default();
+        assert!(message.contains(advice), "{text}: {message}");
+    }
+}
