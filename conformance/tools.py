@@ -21,7 +21,7 @@ class Mismatch(Exception):
 def missing(tool: str | Path) -> str | None:
     """What to do if the tool is not there."""
     if tool == SWIFT:
-        there = attempt(SWIFT, "frontend", "-version").returncode == 0
+        there = attempt(SWIFT, "frontend", "-typecheck").returncode == 0
         return None if there else "Swift is missing: run `conformance/swift install` as root on Debian"
     advice = "install Rust" if tool == "rustc" else "on Debian, `apt-get install clang-22 llvm-22 llvm-22-tools graphviz`"
     return None if shutil.which(tool) else f"{tool} is missing: {advice}"

@@ -5,6 +5,7 @@ use edgecase::page::{self, State};
 use serde::Serialize;
 use serde_wasm_bindgen::{Serializer, from_value};
 use wasm_bindgen::prelude::*;
+use web_sys::WorkerGlobalScope;
 
 #[wasm_bindgen(start)]
 fn start() {
@@ -32,6 +33,33 @@ impl Playground {
 
     pub fn life(&mut self, state: JsValue) -> Result<JsValue, JsError> {
         to_js(&self.0.life(&from_value(state)?)?)
+    }
+
+    pub fn next_touch(&mut self, state: JsValue) -> Result<JsValue, JsError> {
+        to_js(&self.0.next_touch(&from_value(state)?))
+    }
+}
+
+#[wasm_bindgen]
+pub struct Reduction(edgecase::Reducer);
+
+#[wasm_bindgen]
+impl Reduction {
+    #[wasm_bindgen(constructor)]
+    pub fn new(state: JsValue, code: &str) -> Result<Reduction, JsError> {
+        let State { text, options, .. } = from_value(state)?;
+        Ok(Reduction(edgecase::Reducer::new(&text, &options, code)?))
+    }
+
+    /// Tries for about this long, and says how far it has come.
+    pub fn advance(&mut self, milliseconds: f64) -> Result<JsValue, JsError> {
+        let worker: WorkerGlobalScope = web_sys::js_sys::global().unchecked_into();
+        let clock = worker.performance().ok_or_else(|| JsError::new("the worker has no clock"))?;
+        let (deadline, mut has_more) = (clock.now() + milliseconds, true);
+        while has_more && clock.now() < deadline {
+            has_more = self.0.step();
+        }
+        to_js(&page::Progress::of(&self.0, !has_more))
     }
 }
 

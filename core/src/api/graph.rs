@@ -45,7 +45,7 @@ pub fn graph(text: &str, options: &Options, format: GraphFormat) -> Result<Strin
         }
     };
     let sight = Sight::default();
-    Ok(write(&Pair::of_passes(&input, &module, index, options, &sight)?.shown, &sight, format))
+    Ok(write(&Pair::of_passes((&input, &module, index), options, &sight)?.shown, &sight, format))
 }
 
 #[derive(Serialize)]

@@ -22,6 +22,9 @@ pub struct Report {
     /// Empty except from [`explain`].
     #[serde(skip)]
     pub steps: Vec<Step>,
+    /// Some function does not parse, or breaks the rules of structure that all dialects share.
+    #[serde(skip)]
+    pub is_malformed: bool,
     /// What the checkers looked for.
     pub checked: Vec<&'static str>,
 }
@@ -83,6 +86,7 @@ pub(crate) fn report(input: &Input<'_>, options: &Options, detail: Detail) -> Re
             Ok(f) => f,
             Err(finding) => {
                 report.findings.push(input.diagnose(&finding, &outline.name));
+                report.is_malformed = true;
                 unreadable += 1;
                 continue;
             }
@@ -91,6 +95,7 @@ pub(crate) fn report(input: &Input<'_>, options: &Options, detail: Detail) -> Re
         let mut outcome =
             options.pipeline().run(&module, index, f, Journal::new(detail == Detail::Steps, None));
         report.findings.extend(outcome.findings().map(|finding| input.diagnose(finding, &outline.name)));
+        report.is_malformed |= outcome.was_malformed;
         report.steps.extend(steps(input, &module, index, &before, &outcome));
         if detail >= Detail::Output && !outcome.events.is_empty() {
             listing.push(&text[printed..outline.span.start as usize]);

@@ -25,6 +25,8 @@ pub struct Sight {
     pub steps: bool,
     /// How many passes have run, or which dump of a log. By default all, or the first dump that breaks.
     pub stage: Option<usize>,
+    /// Show the listings in a report as the stages of a log, not as snippets.
+    pub compares: bool,
     /// Overrides the stage. Step 0 is the input.
     pub step: Option<usize>,
     /// Side by side with what came before.

@@ -1,11 +1,14 @@
 //! One function at one stage or step, and the version that it is compared with.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::input::{Input, find_function};
 use super::state::Sight;
 use super::{Error, Options, Step};
 use crate::dialect::{Dialect, Flow, Listing, Module};
 use crate::graph::{Emphasis, Folding, Marks, Scene};
-use crate::ir::{BlockId, Function, Journal, Panel, Subject};
+use crate::ir::{BlockId, Function, Journal, Panel, Snapshot, Subject};
+use crate::log::Matching;
 use crate::pass::{Outcome, Pipeline};
 use crate::text::{Finding, Severity, Span};
 
@@ -19,6 +22,10 @@ pub(crate) struct Version<'a> {
     /// Their paths use the names in `function`.
     pub findings: Vec<Finding>,
     pub marks: Marks,
+    /// It is a stage of a log, and so shares no ids with the other stages.
+    pub is_listing: bool,
+    /// For such a stage, what its blocks are called in the next.
+    pub partners: FxHashMap<BlockId, String>,
     /// Of the step that it stands at.
     pub subject: Option<Subject>,
     pub panel: Option<Panel>,
@@ -32,71 +39,55 @@ pub(crate) struct Pair<'a> {
     pub steps: Vec<Step>,
 }
 
+/// Function number so-and-so of an opened input.
+type Home<'a> = (&'a Input<'a>, &'a Module<'a>, usize);
+
 impl<'a> Pair<'a> {
-    pub fn of_passes(
-        input: &'a Input<'a>,
-        module: &'a Module<'a>,
-        index: usize,
-        options: &Options,
-        sight: &Sight,
-    ) -> Result<Pair<'a>, Error> {
-        let name = &module.outlines()[index].name;
-        let parsed = module.parse(index).map_err(|finding| input.diagnose(&finding, name))?;
-        let count = options.passes.len();
+    pub fn of_passes(home: Home<'a>, options: &Options, sight: &Sight) -> Result<Pair<'a>, Error> {
+        let ((input, module, index), parsed, count) = (home, parse(home)?, options.passes.len());
         let run = |passes: usize, journal| {
-            Pipeline { passes: &options.passes[..passes], bugs: &options.bugs }.run(
-                module,
-                index,
-                parsed.clone(),
-                journal,
-            )
+            let pipeline = Pipeline { passes: &options.passes[..passes], bugs: &options.bugs };
+            pipeline.run(module, index, parsed.clone(), journal)
         };
         let mut outcomes: Vec<Outcome> =
             (0..=count).map(|passes| run(passes, Journal::new(passes == count, None))).collect();
         let steps = super::run::steps(input, module, index, &outcomes[0].checked, &outcomes[count]);
-        let version = |function, is_changed, findings| Version {
-            input,
-            module,
-            index,
-            function,
-            is_changed,
-            findings,
-            marks: Marks::default(),
-            subject: None,
-            panel: None,
-        };
         let at_stage = |outcome: Outcome| {
             let raised = outcome
                 .journal
                 .findings
                 .into_iter()
                 .map(|raised| renamed(raised.0, &parsed, &outcome.function));
-            let findings = raised.chain(outcome.checked).collect();
-            version(outcome.function, !outcome.events.is_empty(), findings)
+            let (findings, is_changed) =
+                (raised.chain(outcome.checked).collect(), !outcome.events.is_empty());
+            Version { findings, is_changed, ..Version::new(home, outcome.function) }
         };
         let at_step = |step: usize| {
             let Journal { snapshot, findings, .. } = run(count, Journal::new(false, Some(step))).journal;
-            let (snapshot, findings) =
-                (snapshot?, findings.into_iter().filter(|raised| raised.1 == step).map(|raised| raised.0));
-            let shown = version(snapshot.function, true, findings.collect());
+            let findings =
+                findings.into_iter().filter(|raised| raised.1 == step).map(|raised| raised.0).collect();
+            let Snapshot { function, subject, events, panel } = snapshot?;
             Some((
-                Version { subject: Some(snapshot.subject), panel: snapshot.panel, ..shown },
-                snapshot.events,
+                Version {
+                    findings,
+                    is_changed: true,
+                    subject: Some(subject),
+                    panel,
+                    ..Version::new(home, function)
+                },
+                events,
             ))
         };
 
-        let stage = if sight.step == Some(0) {
-            0
-        } else {
-            sight.stage.filter(|_| sight.step.is_none()).unwrap_or(count).min(count)
+        let stage = match sight.step {
+            Some(0) => 0,
+            Some(_) => count,
+            None => sight.stage.map_or(count, |stage| stage.min(count)),
         };
         let (mut before, mut after, events) = match sight.step.and_then(|step| Some((step, at_step(step)?))) {
             Some((step, (after, events))) => {
-                let before = at_step(step - 1).map_or_else(
-                    || version(parsed.clone(), false, Vec::new()),
-                    |before| Version { subject: None, ..before.0 },
-                );
-                (before, after, events)
+                let before = at_step(step - 1).map(|before| Version { subject: None, ..before.0 });
+                (before.unwrap_or_else(|| Version::new(home, parsed.clone())), after, events)
             }
             None if count == 0 => {
                 return Ok(Pair {
@@ -117,6 +108,27 @@ impl<'a> Pair<'a> {
         Ok(Pair { shown, other: Some(other), shown_is_first: stage == 0, steps })
     }
 
+    /// Two listings of a function that were read apart. The places of `findings` lie in the paste.
+    pub fn of_listings(
+        new: Home<'a>,
+        old: Option<Home<'a>>,
+        findings: Vec<Finding>,
+    ) -> Result<Pair<'a>, Error> {
+        let mut shown = Version { findings, is_listing: true, ..Version::new(new, parse(new)?) };
+        let mut other =
+            old.and_then(|old| Some(Version { is_listing: true, ..Version::new(old, parse(old).ok()?) }));
+        if let Some(other) = &mut other {
+            let (old, new) = (&other.function, &shown.function);
+            let matching = Matching::new(old, new);
+            [other.marks, shown.marks] = Marks::from_matching(old, new, &matching);
+            other.partners = old
+                .blocks(old.body())
+                .filter_map(|block| Some((block, new[matching.new_block(block)?].name.to_string())))
+                .collect();
+        }
+        Ok(Pair { shown, other, shown_is_first: false, steps: Vec::new() })
+    }
+
     pub fn in_order(&self) -> Option<[&Version<'a>; 2]> {
         self.other
             .as_ref()
@@ -124,9 +136,13 @@ impl<'a> Pair<'a> {
     }
 }
 
+fn parse((input, module, index): Home<'_>) -> Result<Function, Error> {
+    module.parse(index).map_err(|finding| input.diagnose(&finding, &module.outlines()[index].name).into())
+}
+
 /// A pass names blocks as the input does, and they may have been renumbered since.
 fn renamed(mut finding: Finding, input: &Function, output: &Function) -> Finding {
-    let blocks: rustc_hash::FxHashMap<&str, BlockId> =
+    let blocks: FxHashMap<&str, BlockId> =
         input.blocks(input.body()).map(|block| (&*input[block].name, block)).collect();
     for name in &mut finding.path {
         if let Some(&block) = blocks.get(name.as_str()).filter(|&&block| output.contains_block(block)) {
@@ -136,7 +152,29 @@ fn renamed(mut finding: Finding, input: &Function, output: &Function) -> Finding
     finding
 }
 
-impl Version<'_> {
+impl<'a> Version<'a> {
+    fn new((input, module, index): Home<'a>, function: Function) -> Self {
+        let (findings, marks, partners) = Default::default();
+        Version {
+            input,
+            module,
+            index,
+            function,
+            is_changed: false,
+            is_listing: false,
+            findings,
+            marks,
+            partners,
+            subject: None,
+            panel: None,
+        }
+    }
+
+    /// Where in the paste a place in one of its findings lies.
+    pub fn origin_of_finding(&self, span: Span) -> Span {
+        if self.is_listing { span } else { self.input.origin(span) }
+    }
+
     /// The finding that is lit: the chosen one, or else the gravest.
     pub fn lit(&self, chosen: Option<usize>) -> Option<usize> {
         let gravest = self.findings.iter().zip(0..).filter(|(finding, _)| finding.severity != Severity::Note);
@@ -170,10 +208,11 @@ impl Version<'_> {
         if let Some(finding) = self.lit(finding).map(|index| &self.findings[index]) {
             (emphasis.path, emphasis.is_fault) = (finding.path.clone(), finding.is_error());
             emphasis.shows_gaps = finding.code == "not-an-edge";
+            let start = |span: Span| if self.is_listing { self.input.origin(span).start } else { span.start };
             // Copies and created ops share a place, so only those on the path count.
             let places: Vec<_> =
                 finding.related.iter().map(|related| related.0).chain([finding.span]).collect();
-            let path: rustc_hash::FxHashSet<&str> = finding.path.iter().map(String::as_str).collect();
+            let path: FxHashSet<&str> = finding.path.iter().map(String::as_str).collect();
             let on_path = flow
                 .nodes
                 .iter()
@@ -181,7 +220,7 @@ impl Version<'_> {
                 .flat_map(|node| &node.ops);
             emphasis
                 .ops
-                .extend(on_path.filter(|&&op| places.iter().any(|place| place.start == f[op].span.start)));
+                .extend(on_path.filter(|&&op| places.iter().any(|place| place.start == start(f[op].span))));
         } else {
             match self.subject {
                 Some(Subject::Op(op)) => {

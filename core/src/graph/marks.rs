@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{BlockId, Event, Function, OpId};
+use crate::log::Matching;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
@@ -65,5 +66,34 @@ impl Marks {
             }
         }
         marks
+    }
+
+    /// For two listings that were read apart.
+    pub fn from_matching(old: &Function, new: &Function, matching: &Matching) -> [Marks; 2] {
+        let (mut before, mut after) = (Marks::default(), Marks::default());
+        before.ops.extend(
+            old.walk(old.body()).filter(|&op| matching.new_op(op).is_none()).map(|op| (op, Mark::Removed)),
+        );
+        for op in new.walk(new.body()) {
+            let mark = match matching.old_op(op) {
+                None => Mark::Added,
+                Some(_) if matching.is_moved(op) => Mark::Moved,
+                Some(_) if matching.is_changed(op) => Mark::Changed,
+                Some(_) => continue,
+            };
+            after.ops.insert(op, mark);
+            before.ops.extend(matching.old_op(op).map(|partner| (partner, mark)));
+        }
+        before.blocks.extend(
+            old.blocks(old.body())
+                .filter(|&block| matching.new_block(block).is_none())
+                .map(|block| (block, Mark::Removed)),
+        );
+        after.blocks.extend(
+            new.blocks(new.body())
+                .filter(|&block| matching.old_block(block).is_none())
+                .map(|block| (block, Mark::Added)),
+        );
+        [before, after]
     }
 }

@@ -10,10 +10,9 @@ impl Rewriter {
         let branch = self.guard_edge(from, to)?;
         let middle = self.add_block_after(from, self[branch].span);
         self.build(Position::End(middle)).add(jump.going_to([Successor::new(to, "")]));
-        for index in 0..self[branch].successors().len() {
-            if self[branch].successors()[index].block == to {
-                self.set_successor(branch, index, middle);
-            }
+        let edges = self[branch].successors().iter().zip(0..).filter(|edge| edge.0.block == to);
+        for index in edges.map(|edge| edge.1).collect::<Vec<_>>() {
+            self.set_successor(branch, index, middle);
         }
         // MIR ends a block with several branches, which name the successors that its last op lists.
         let branches =
@@ -40,10 +39,9 @@ impl Rewriter {
     }
 
     fn replace_mentions(&mut self, op: OpId, old: BlockId, new: BlockId) {
-        for index in 0..self[op].mentions().len() {
-            if self[op].mentions()[index] == old {
-                self.set_mention(op, index, new);
-            }
+        let mentions = self[op].mentions().iter().zip(0..).filter(|mention| *mention.0 == old);
+        for index in mentions.map(|mention| mention.1).collect::<Vec<_>>() {
+            self.set_mention(op, index, new);
         }
     }
 }

@@ -21,6 +21,8 @@ pub struct Outcome {
     /// What the checkers say of `function`. The passes' own findings are in the journal.
     pub checked: Vec<Finding>,
     pub renamed: Vec<Renamed>,
+    /// The input had errors in its structure, so no pass ran.
+    pub was_malformed: bool,
 }
 
 impl Outcome {
@@ -84,7 +86,7 @@ impl Pipeline<'_> {
         } else if is_sound {
             checked.extend(check::meaning(module, &f));
         }
-        Outcome { function: f, events, journal, checked, renamed }
+        Outcome { function: f, events, journal, checked, renamed, was_malformed: !is_sound }
     }
 }
 

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::diff::Diff;
 use super::picture::Picture;
+use super::survey::Survey;
 use crate::api::diagnostic::Locator;
 use crate::api::run::{Detail, report};
 use crate::api::state::{State, Tab};
@@ -41,23 +42,25 @@ pub struct Output {
 }
 
 impl Inspection {
-    pub(crate) fn new(pair: Pair<'_>, state: &State, options: &Options) -> Inspection {
+    pub(crate) fn new(pair: Pair<'_>, state: &State, survey: &Survey, stage: usize) -> Inspection {
         let (shown, sight) = (&pair.shown, &state.sight);
-        let function = shown.module.outlines()[shown.index].name.clone();
+        let own_name = &shown.module.outlines()[shown.index].name;
+        let function = survey.log.as_ref().map_or(own_name, |log| &log.stages[stage].function).clone();
         let (flow, scene) = shown.draw(sight, sight.finding);
         let beside = pair.other.as_ref().filter(|_| sight.both && sight.tab == Tab::Graph).map(|other| {
             let (flow, scene) = other.draw(sight, None);
             (Picture::new(other, &flow, &scene), !pair.shown_is_first)
         });
-        let passes = if sight.step.is_some() && (shown.subject.is_some() || pair.shown_is_first) {
-            0
-        } else {
-            sight.stage.unwrap_or(usize::MAX)
+        // At a step, the other functions are shown as they came in.
+        let passes = if shown.subject.is_some() || sight.step == Some(0) { 0 } else { stage };
+        let so_far = Options {
+            passes: survey.options.passes.iter().copied().take(passes).collect(),
+            ..survey.options.clone()
         };
-        let so_far =
-            Options { passes: options.passes.iter().copied().take(passes).collect(), ..options.clone() };
+        let diagnose =
+            |finding| shown.input.locator.diagnose(finding, &function, |span| shown.origin_of_finding(span));
         Inspection {
-            findings: shown.findings.iter().map(|finding| shown.input.diagnose(finding, &function)).collect(),
+            findings: shown.findings.iter().map(diagnose).collect(),
             lit: shown.lit(sight.finding),
             panel: shown.panel.clone(),
             picture: Picture::new(shown, &flow, &scene),

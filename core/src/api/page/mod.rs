@@ -5,17 +5,20 @@ mod diff;
 mod inspection;
 mod life;
 mod picture;
+mod stages;
 mod survey;
 
 use serde::Serialize;
 
 use self::inspection::Inspection;
+use self::stages::Touched;
 use self::survey::Survey;
+use super::diagnostic::Locator;
 use super::input::{Input, find_function};
 pub use super::link::{decode, encode};
 pub use super::state::State;
 use super::version::{Pair, default_function};
-use super::{Diagnostic, Error, GraphFormat, Options};
+use super::{Diagnostic, Error, GraphFormat, Options, Reducer};
 use crate::text::Severity;
 
 /// All that the page shows for one [`State`].
@@ -24,28 +27,53 @@ use crate::text::Severity;
 #[cfg_attr(feature = "typescript", ts(export))]
 pub struct View<'a> {
     pub survey: &'a Survey,
+    /// Which of the survey's stages is on show.
+    pub stage: usize,
+    /// The snippet that holds it, counting from 1.
+    pub snippet: usize,
     pub inspection: Option<Inspection>,
     /// Why there is no inspection.
     pub problem: Option<Diagnostic>,
 }
 
+/// How far a reduction has come.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", ts(export))]
+pub struct Progress<'a> {
+    best: &'a str,
+    tries: usize,
+    /// At the start, and now.
+    lines: (usize, usize),
+    is_done: bool,
+}
+
+impl<'a> Progress<'a> {
+    pub fn of(reducer: &'a Reducer, is_done: bool) -> Self {
+        Progress { best: reducer.best(), tries: reducer.tries(), lines: reducer.lines(), is_done }
+    }
+}
+
 /// Remembers its survey of the whole text, so that looking around in it only costs one function.
 #[derive(Default)]
 pub struct Playground {
-    text: String,
-    options: Options,
+    /// What the survey depends on.
+    question: (String, Options, bool),
     survey: Option<Survey>,
 }
 
 impl Playground {
+    /// While a log has unchecked stages, each call checks some more.
     pub fn view(&mut self, state: &State) -> View<'_> {
         let survey = self.survey(state);
-        let inspection = look(state, survey, |pair| Inspection::new(pair, state, &survey.options));
-        View {
-            survey,
-            problem: inspection.as_ref().err().map(|error| error.diagnostic().clone()),
-            inspection: inspection.ok(),
-        }
+        survey.check_more(&state.text);
+        let stage = stage(state, survey);
+        let inspection = look(state, survey, |pair| Inspection::new(pair, state, survey, stage));
+        let holds = |start| survey.snippets.partition_point(|snippet| snippet.span.start <= start).max(1);
+        let snippet =
+            survey.log.as_ref().map(|log| holds(log.stages[stage].span.start)).or(survey.options.snippet);
+        let problem = inspection.as_ref().err().map(|error| error.diagnostic().clone());
+        View { survey, stage, snippet: snippet.unwrap_or(1), problem, inspection: inspection.ok() }
     }
 
     /// The graph on show.
@@ -58,12 +86,36 @@ impl Playground {
         look(state, self.survey(state), |pair| life::blocks(&pair.shown, &state.sight))
     }
 
-    fn survey(&mut self, state: &State) -> &Survey {
-        let options = Options { function: None, ..state.options.clone() };
-        if self.text != state.text || self.options != options {
-            *self = Playground { text: state.text.clone(), options, survey: None };
+    /// In a log, the next stage that does something to the chosen instruction.
+    pub fn next_touch(&mut self, state: &State) -> Option<Touched> {
+        let (survey, sight) = (&*self.survey(state), &state.sight);
+        let offset = look(state, survey, |Pair { shown, .. }| {
+            let flow = shown.module.flow(&shown.function);
+            let node = flow.nodes.iter().find(|node| sight.block.as_deref() == Some(&node.name))?;
+            Some(shown.input.origin(shown.function[*node.ops.get(sight.op?)?].span).start)
+        });
+        let (stage, how, span) =
+            survey.log.as_ref()?.next_touch(&state.text, stage(state, survey), offset.ok()??)?;
+        Some(Touched { stage, how, from: Locator::new(&state.text).utf16(span)[0] })
+    }
+
+    fn survey(&mut self, state: &State) -> &mut Survey {
+        let (options, compares) = (Options { function: None, ..state.options.clone() }, state.sight.compares);
+        let (text, old_options, compared) = &self.question;
+        if (text, old_options, *compared) != (&state.text, &options, compares) {
+            *self = Playground { question: (state.text.clone(), options.clone(), compares), survey: None };
         }
-        self.survey.get_or_insert_with(|| Survey::new(&self.text, &self.options))
+        self.survey.get_or_insert_with(|| Survey::new(&state.text, &options, compares))
+    }
+}
+
+fn stage(state: &State, survey: &Survey) -> usize {
+    let last = survey.options.passes.len();
+    match &survey.log {
+        Some(log) => stages::chosen(log, state, survey),
+        None => {
+            state.sight.stage.filter(|_| state.sight.step.is_none()).map_or(last, |stage| stage.min(last))
+        }
     }
 }
 
@@ -72,19 +124,20 @@ fn look<T>(state: &State, survey: &Survey, answer: impl FnOnce(Pair<'_>) -> T) -
     if let Some(failure) = &survey.failure {
         return Err(failure.clone());
     }
+    if let Some(log) = &survey.log {
+        return stages::look(log, &state.text, stage(state, survey), answer);
+    }
     let input = Input::read(&state.text, &survey.options)?;
     let module = input.module()?;
     // Any stage's error counts, so that the choice does not jump as the user goes from one to the next.
-    let findings = survey.stages.iter().rev().flat_map(|stage| &stage.findings);
-    let faulty = findings
-        .into_iter()
-        .find(|finding| finding.severity == Severity::Error)
-        .map(|finding| &finding.function);
+    let mut findings = survey.stages.iter().rev().flat_map(|stage| &stage.findings);
+    let faulty =
+        findings.find(|finding| finding.severity == Severity::Error).map(|finding| &finding.function);
     let index = match state.options.function.as_ref().and_then(|name| find_function(&module, name).ok()) {
         Some(index) => index,
         None => default_function(&input, &module, |name| faulty.is_some_and(|faulty| faulty == name))?,
     };
-    Ok(answer(Pair::of_passes(&input, &module, index, &survey.options, &state.sight)?))
+    Ok(answer(Pair::of_passes((&input, &module, index), &survey.options, &state.sight)?))
 }
 
 #[cfg(all(test, feature = "typescript"))]

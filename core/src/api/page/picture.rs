@@ -72,6 +72,9 @@ impl Picture {
             named.map(|&value| *values.entry(value).or_insert(value_key(value))).collect()
         };
         let key = |node: &FlowNode| match node.ops.first().filter(|_| !node.starts_block(f)) {
+            _ if version.is_listing => {
+                version.partners.get(&node.block).map_or(&*node.name, String::as_str).to_owned()
+            }
             Some(op) => format!("o{}", op.data().as_ffi()),
             None => format!("b{}", node.block.data().as_ffi()),
         };

@@ -2,24 +2,28 @@
 
 use serde::Serialize;
 
+use super::stages;
 use crate::api::diagnostic::Locator;
 use crate::api::input::{Input, read_paste};
 use crate::api::link::fits_the_page;
 use crate::api::run::{Detail, report};
-use crate::api::{Diagnostic, Error, Options, Report};
-use crate::dialect::{Dialect, Outline};
+use crate::api::{Diagnostic, Error, Options};
+use crate::check::subjects;
+use crate::dialect::{Dialect, Outline, mir};
+use crate::log::Log;
 use crate::pass::{Bug, Pass};
-use crate::paste::named_pass;
-use crate::text::Severity;
+use crate::paste::{Paste, named_pass};
+use crate::text::{Severity, Span};
 
-/// Past this many, findings are counted but not sent.
+/// Past this many in a stage, findings are counted but not sent.
 const MAX_FINDINGS: usize = 500;
 
 #[derive(Default, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Survey {
     pub snippets: Vec<SnippetSummary>,
-    /// As they took effect: with the snippet chosen, and without passes that do not fit it.
+    /// As they took effect: with the snippet chosen, and without passes that do not fit it. No snippet
+    /// is chosen while the text is shown as a log.
     pub options: Options,
     pub passes: Vec<PassSummary>,
     /// Why the passes that were asked for do not run.
@@ -28,23 +32,32 @@ pub struct Survey {
     pub idle_bugs: Vec<Bug>,
     /// The pass that a text without code speaks of.
     pub named_pass: Option<Pass>,
+    /// For LLVM IR, the command that gives its MIR.
+    pub llc: Option<String>,
     pub functions: Vec<FunctionSummary>,
-    /// The input, then the output of each pass.
+    /// The input and then the output of each pass, or the stages of a log.
     pub stages: Vec<StageSummary>,
+    /// How many of the last stages are still to be checked.
+    pub unchecked: usize,
     pub checked: Vec<&'static str>,
+    /// Whether the text can be shown as a log.
+    pub has_log: bool,
+    #[serde(skip)]
+    pub(super) log: Option<Log>,
     /// Why the rest is incomplete.
     #[serde(skip)]
-    pub failure: Option<Error>,
+    pub(super) failure: Option<Error>,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct SnippetSummary {
     pub dialect: Dialect,
-    pub title: &'static str,
     pub line: usize,
     /// What its `RUN:` line asks for.
     pub passes: Vec<Pass>,
+    #[serde(skip)]
+    pub(super) span: Span,
 }
 
 #[derive(Serialize)]
@@ -62,18 +75,36 @@ pub struct PassSummary {
 pub struct FunctionSummary {
     pub name: String,
     pub title: String,
-    pub source: [u32; 2],
+    pub source: Option<[u32; 2]>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct StageSummary {
+    /// Empty for the input.
+    pub pass: String,
+    /// These three are for a log, where a stage is of one function.
+    pub function: String,
+    pub is_changed: bool,
+    pub is_fragment: bool,
     pub errors: usize,
     pub findings: Vec<Diagnostic>,
 }
 
+impl StageSummary {
+    pub(super) fn set_findings(&mut self, mut findings: Vec<Diagnostic>) {
+        self.errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+        if findings.len() > MAX_FINDINGS {
+            findings.retain(|finding| finding.severity != Severity::Note || self.errors == 0);
+            findings.truncate(MAX_FINDINGS);
+        }
+        self.findings = findings;
+    }
+}
+
 impl Survey {
-    pub fn new(text: &str, options: &Options) -> Survey {
+    /// `compares` asks for the text as a log, even if it looks more like a report with snippets.
+    pub(super) fn new(text: &str, options: &Options, compares: bool) -> Survey {
         let summary = |pass: Pass| PassSummary {
             pass,
             reads: pass.reads(),
@@ -82,83 +113,101 @@ impl Survey {
             bug_needs: pass.bug().needs(),
         };
         let mut survey = Survey { passes: Pass::ALL.map(summary).into(), ..Survey::default() };
-        survey.failure = survey.fill(text, options).err();
+        survey.failure = survey.fill(text, options, compares).err();
         survey.named_pass = survey.snippets.is_empty().then(|| named_pass(text)).flatten();
         survey
     }
 
-    fn fill(&mut self, text: &str, asked: &Options) -> Result<(), Error> {
+    pub(super) fn check_more(&mut self, text: &str) {
+        if let Some(log) = self.log.take() {
+            stages::check_more(&log, text, self);
+            self.log = Some(log);
+        }
+    }
+
+    fn fill(&mut self, text: &str, asked: &Options, compares: bool) -> Result<(), Error> {
         fits_the_page(text)?;
-        let input = self.choose_snippet(text, asked)?;
-        match asked.pipeline().fits(input.snippet.dialect) {
+        let (paste, locator) = (read_paste(text, asked.dialect)?, Locator::new(text));
+        self.snippets.extend(paste.snippets.iter().map(|snippet| SnippetSummary {
+            dialect: snippet.dialect,
+            line: locator.place(snippet.span).line,
+            passes: snippet.passes.clone(),
+            span: snippet.span,
+        }));
+        let log = Log::read(text);
+        self.has_log = log.is_some();
+        let is_only_listings = |log: &Log| log.has_banners || paste.snippets.len() <= log.stages.len();
+        match log.filter(|log| {
+            asked.passes.is_empty() && (compares || asked.snippet.is_none() && is_only_listings(log))
+        }) {
+            Some(log) => {
+                stages::summarize(&log, self);
+                self.checked = subjects(log.stages[0].dump.dialect);
+                self.log = Some(log);
+                Ok(())
+            }
+            None => {
+                let (input, number) = choose_snippet(text, paste, asked.snippet);
+                self.options =
+                    Options { dialect: asked.dialect, snippet: Some(number), ..Options::default() };
+                self.run_passes(text, &input?, asked)
+            }
+        }
+    }
+
+    fn run_passes(&mut self, text: &str, input: &Input<'_>, asked: &Options) -> Result<(), Error> {
+        let (dialect, module) = (input.snippet.dialect, input.module()?);
+        match asked.pipeline().fits(dialect) {
             Ok(()) => (self.options.passes, self.options.bugs) = (asked.passes.clone(), asked.bugs.clone()),
             Err(finding) => self.misfit = Some(finding.message),
         }
-        let module = input.module()?;
+        (self.checked, self.llc) =
+            (subjects(dialect), (dialect == Dialect::Llvm).then(|| mir::llc_command(text)));
         self.functions.extend(module.outlines().iter().map(|Outline { name, span }| FunctionSummary {
             name: name.clone(),
             title: module.title(name).unwrap_or(name.clone()),
-            source: input.locator.utf16(input.origin(*span)),
+            source: Some(input.locator.utf16(input.origin(*span))),
         }));
 
         let options = &self.options;
         let detail = if options.bugs.is_empty() { Detail::Findings } else { Detail::Output };
-        let mut last = Report::default();
+        let mut last = (String::new(), 0);
         for count in 0..=options.passes.len() {
-            last = report(
-                &input,
-                &Options { passes: options.passes[..count].to_vec(), ..options.clone() },
-                detail,
-            )?;
-            let errors = last.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-            let mut findings = last.findings.clone();
-            if findings.len() > MAX_FINDINGS {
-                findings.sort_by_key(|finding| finding.severity);
-                findings.truncate(MAX_FINDINGS);
-            }
-            self.stages.push(StageSummary { errors, findings });
+            let passes = options.passes[..count].to_vec();
+            let mut stage = StageSummary {
+                pass: passes.last().map_or("", |pass| pass.name()).to_owned(),
+                ..StageSummary::default()
+            };
+            let report = report(input, &Options { passes, ..options.clone() }, detail)?;
+            last = (report.output, report.findings.len());
+            stage.set_findings(report.findings);
+            self.stages.push(stage);
         }
         for &bug in &options.bugs {
             let bugs = options.bugs.iter().copied().filter(|&other| other != bug).collect();
-            let without = report(&input, &Options { bugs, ..options.clone() }, detail)?;
-            self.idle_bugs.extend(
-                (without.output == last.output && without.findings.len() == last.findings.len())
-                    .then_some(bug),
-            );
+            let without = report(input, &Options { bugs, ..options.clone() }, detail)?;
+            self.idle_bugs.extend(((without.output, without.findings.len()) == last).then_some(bug));
         }
-        self.checked = last.checked;
         Ok(())
     }
+}
 
-    /// The one that was asked for, or else the first that has an error, or else the first that can be read.
-    fn choose_snippet<'a>(&mut self, text: &'a str, asked: &Options) -> Result<Input<'a>, Error> {
-        let paste = read_paste(text, asked.dialect)?;
-        let locator = Locator::new(text);
-        for snippet in &paste.snippets {
-            let (dialect, line) = (snippet.dialect, locator.place(snippet.span).line);
-            self.snippets.push(SnippetSummary {
-                dialect,
-                title: dialect.title(),
-                line,
-                passes: snippet.passes.clone(),
-            });
-        }
-        let count = paste.snippets.len();
-        let mut inputs = paste
-            .snippets
-            .into_iter()
-            .map(|snippet| Input::new(text, snippet, paste.function.clone()))
-            .zip(1..);
-        let has_errors = |input: &Result<Input<'_>, Error>| {
-            Some(report(input.as_ref().ok()?, &Options::default(), Detail::Findings).ok()?.has_errors())
-        };
-        let chosen = match asked.snippet.filter(|number| (1..=count).contains(number)) {
-            Some(number) => inputs.nth(number - 1),
-            None if count == 1 => inputs.next(),
-            None => inputs.min_by_key(|(input, _)| std::cmp::Reverse(has_errors(input))),
-        };
-        let (input, number) = chosen.expect("a paste has a snippet");
-        self.options = Options { dialect: asked.dialect, snippet: Some(number), ..Options::default() };
-        input
-    }
+/// The one that was asked for, or else the first that has an error, or else the first that can be read.
+fn choose_snippet<'a>(
+    text: &'a str,
+    paste: Paste<'a>,
+    asked: Option<usize>,
+) -> (Result<Input<'a>, Error>, usize) {
+    let count = paste.snippets.len();
+    let mut inputs =
+        paste.snippets.into_iter().map(|snippet| Input::new(text, snippet, paste.function.clone())).zip(1..);
+    let has_errors = |input: &Result<Input<'_>, Error>| {
+        Some(report(input.as_ref().ok()?, &Options::default(), Detail::Findings).ok()?.has_errors())
+    };
+    let chosen = match asked.filter(|number| (1..=count).contains(number)) {
+        Some(number) => inputs.nth(number - 1),
+        None if count == 1 => inputs.next(),
+        None => inputs.min_by_key(|(input, _)| std::cmp::Reverse(has_errors(input))),
+    };
+    chosen.expect("a paste has a snippet")
 }

@@ -35,7 +35,8 @@ impl Run {
         print(&report.output)?;
         eprint(&list(&report.steps));
         eprint(&file.render(&report.findings, &stderr()));
-        Ok(report.has_errors())
+        // Without a pass this only reads and prints, which has worked if the text is well formed.
+        Ok(if options.passes.is_empty() { report.is_malformed } else { report.has_errors() })
     }
 }
 

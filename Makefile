@@ -1,0 +1,39 @@
+# Tools that are missing go into .tools; see scripts/setup.
+export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/rust/bin:$(CURDIR)/node_modules/.bin:$(PATH)
+PORT ?= 4173
+# `make PROFILE=quick` rebuilds the page's engine in seconds.
+PROFILE ?= wasm
+
+.PHONY: run build test lint conformance bench wasm
+
+run: build
+	vite preview www --port $(PORT) --strictPort
+
+build: wasm
+	vite build www
+
+test: build
+	scripts/setup browser
+	cargo test --locked
+	playwright test --config playwright-tests
+
+lint: wasm
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+	biome ci
+	tsc -p www
+
+conformance:
+	cargo build --locked --release
+	python3 conformance/run.py
+
+bench: build
+	scripts/setup browser
+	cargo build --locked --release
+	python3 conformance/bench.py
+
+# The engine of the page, and the TypeScript types of what it is sent and sends back.
+wasm:
+	scripts/setup page
+	wasm-pack --log-level warn build web --profile $(PROFILE) --mode no-install --target web --no-pack --no-opt --out-dir ../www/src/generated/wasm
+	TS_RS_EXPORT_DIR=$(CURDIR)/www/src/generated cargo test --locked --quiet --lib --features typescript export_bindings

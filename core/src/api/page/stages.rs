@@ -1,0 +1,104 @@
+//! A pass log in the page. Its stages are checked a slice at a time, and parsed again to be shown.
+
+use serde::Serialize;
+
+use super::survey::{FunctionSummary, StageSummary, Survey};
+use crate::api::Error;
+use crate::api::diagnostic::Locator;
+use crate::api::input::Input;
+use crate::api::state::State;
+use crate::api::version::Pair;
+use crate::dialect::demangle;
+use crate::log::{Log, Touch};
+use crate::text::Severity;
+
+/// How much of a log is checked before the page gets an answer.
+const SLICE_BYTES: usize = 1 << 20;
+
+/// The next stage that does something to an instruction.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", ts(export))]
+pub struct Touched {
+    pub stage: usize,
+    pub how: Touch,
+    /// Where the instruction is there.
+    pub from: u32,
+}
+
+pub(super) fn summarize(log: &Log, survey: &mut Survey) {
+    let mut seen = rustc_hash::FxHashSet::default();
+    for stage in &log.stages {
+        if seen.insert(&stage.function) {
+            let (name, title) = (stage.function.clone(), demangle(&stage.function));
+            survey.functions.push(FunctionSummary {
+                title: title.unwrap_or(name.clone()),
+                name,
+                source: None,
+            });
+        }
+        survey.stages.push(StageSummary {
+            pass: stage.pass.clone(),
+            function: stage.function.clone(),
+            is_changed: stage.is_changed,
+            is_fragment: stage.is_fragment,
+            ..StageSummary::default()
+        });
+    }
+    survey.unchecked = log.stages.len();
+}
+
+pub(super) fn check_more(log: &Log, text: &str, survey: &mut Survey) {
+    let mut bytes = 0;
+    let has_room = |&index: &usize| {
+        let before = bytes;
+        bytes += log.stages[index].span.range().len();
+        before < SLICE_BYTES
+    };
+    let slice: Vec<usize> =
+        (log.stages.len() - survey.unchecked..log.stages.len()).take_while(has_room).collect();
+    let locator = Locator::new(text);
+    for (&index, findings) in slice.iter().zip(log.check(text, &slice)) {
+        let function = &log.stages[index].function;
+        survey.stages[index].set_findings(
+            findings.iter().map(|finding| locator.diagnose(finding, function, |span| span)).collect(),
+        );
+    }
+    survey.unchecked -= slice.len();
+}
+
+/// The stage that was asked for, or else the function's first that breaks, or warns, or its first. Of two
+/// listings, the second shows what they are about.
+pub(super) fn chosen(log: &Log, state: &State, survey: &Survey) -> usize {
+    let wanted = state
+        .options
+        .function
+        .as_ref()
+        .filter(|name| survey.functions.iter().any(|function| function.name == **name));
+    let own =
+        (0..log.stages.len()).filter(|&index| wanted.is_none_or(|name| *name == log.stages[index].function));
+    let gravest = |index: usize| survey.stages[index].findings.iter().map(|finding| finding.severity).min();
+    let first_with = |severity| own.clone().find(|&index| gravest(index) == Some(severity));
+    (own.clone().find(|&index| Some(index) == state.sight.stage))
+        .or_else(|| first_with(Severity::Error))
+        .or_else(|| first_with(Severity::Warning))
+        .or_else(|| own.clone().nth(usize::from(!log.has_banners)))
+        .unwrap_or(0)
+}
+
+pub(super) fn look<T>(
+    log: &Log,
+    text: &str,
+    index: usize,
+    answer: impl FnOnce(Pair<'_>) -> T,
+) -> Result<T, Error> {
+    let (stage, read) =
+        (&log.stages[index], |index: usize| Input::new(text, log.stages[index].dump.snippet(text), None));
+    let previous = stage.previous.filter(|&previous| log.stages[previous].is_fragment == stage.is_fragment);
+    let (input, old_input) = (read(index)?, previous.and_then(|previous| read(previous).ok()));
+    let (module, old_module) = (input.module()?, old_input.as_ref().and_then(|input| input.module().ok()));
+    let old = old_input.as_ref().zip(old_module.as_ref()).zip(previous);
+    let old = old.map(|((input, module), previous)| (input, module, log.stages[previous].outline));
+    let findings = log.check(text, &[index]).concat();
+    Ok(answer(Pair::of_listings((&input, &module, stage.outline), old, findings)?))
+}

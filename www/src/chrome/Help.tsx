@@ -1,0 +1,58 @@
+import type { JSX } from "preact";
+import { examples } from "../examples";
+import { survey } from "../state/view";
+import { Copyable, Dialog } from "./Dialog";
+import { SHORTCUTS } from "./keys";
+
+const IN_THE_GRAPH = [
+  ["↓ ↑", "In the graph: follow an edge"],
+  ["← →", "With a block chosen: the other ends of its fork"],
+  ["Shift ↓ ↑", "Choose an instruction and its value"],
+  ["Enter", "Fold or unfold the block"],
+];
+
+export function Help(): JSX.Element {
+  const keys = [...SHORTCUTS.map(({ shown, does }) => [shown, does]), ...IN_THE_GRAPH];
+  return (
+    <Dialog title="Help">
+      <p>
+        Paste LLVM IR, MIR, ClangIR, Swift SIL or small C++, a whole bug report, or a pass log. Choose a pass
+        to see what it does and why, and put its upstream bug back to see which path goes wrong. Nothing
+        leaves your browser.
+      </p>
+      <h3>Reading the graph</h3>
+      <p>
+        A thick edge that runs up the left is a back edge. A diamond starts a critical edge. A dotted edge
+        unwinds, and a dashed one does not exist. In a block, <code>+</code> is added, <code>−</code> removed,{" "}
+        <code>↕</code> moved and <code>~</code> changed.
+      </p>
+      <h3>Input from your own code</h3>
+      {survey.value?.passes.map(({ pass, recipe }) => (
+        <div key={pass}>
+          <p>
+            <code>{pass}</code>: edit{" "}
+            <a
+              href={`#example=${examples.find(({ passes, starter }) => starter && passes.at(-1) === pass)?.name}`}
+            >
+              its starter
+            </a>
+            , or paste what this prints.
+          </p>
+          <Copyable name={`${pass} command`} text={recipe} rows={recipe.length > 60 ? 2 : 1} />
+        </div>
+      ))}
+      <h3>Keys</h3>
+      <dl class="keys">
+        {keys.map(([key, does]) => (
+          <div key={does}>
+            <dt>
+              <kbd>{key}</kbd>
+            </dt>
+            <dd>{does}</dd>
+          </div>
+        ))}
+      </dl>
+      <p class="quiet">Edgecase {VERSION}. MIT licence.</p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,96 @@
+// Shrinks the text in a worker of its own, so that it can be stopped at any moment.
+
+import { useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useEffect, useMemo } from "preact/hooks";
+import { Engine, messageOf } from "../engine/engine";
+import type { Progress } from "../generated/Progress";
+import type { State } from "../generated/State";
+import { choose, open, paste, state } from "../state/store";
+import { notice, showDialog } from "../state/ui";
+import { effectiveOptions, inspection, stage, survey } from "../state/view";
+import { CopyButton, Dialog } from "./Dialog";
+import { Message, sentence } from "./Message";
+
+const SLICE_MS = 150;
+
+/** The finding that is lit, with the options that bring it out. */
+function task(): { code: string; asked: State } {
+  const { findings = [], lit } = inspection.peek() ?? {};
+  const finding =
+    findings[lit ?? -1] ??
+    survey.peek()?.stages[stage.peek()]?.findings.find(({ severity }) => severity !== "note");
+  const options = { ...effectiveOptions.peek(), function: finding?.function || null };
+  return { code: finding?.code ?? "", asked: { ...state.peek(), options } };
+}
+
+export function Reduce(): JSX.Element {
+  const [{ code, asked }, worker] = useMemo(() => [task(), new Engine()] as const, []);
+  const [progress, failure, isRunning] = [
+    useSignal<Progress | null>(null),
+    useSignal<string | null>(null),
+    useSignal(true),
+  ];
+  const stop = (): void => {
+    isRunning.value = false;
+    worker.stop();
+  };
+  useEffect(() => {
+    const run = async (): Promise<void> => {
+      await worker.call("startReducing", asked, code);
+      while (isRunning.peek() && !progress.peek()?.is_done)
+        progress.value = await worker.call("reduce", SLICE_MS);
+    };
+    const fail = (error: unknown): void => {
+      if (isRunning.peek()) failure.value = messageOf(error);
+    };
+    void run().catch(fail).finally(stop);
+    return stop;
+  }, []);
+
+  const use = (): void => {
+    const old = state.peek();
+    paste(progress.value?.best ?? old.text);
+    choose({ passes: asked.options.passes, bugs: asked.options.bugs }, {}, "look");
+    const undo = (): void => {
+      open(old);
+      notice.value = null;
+    };
+    notice.value = { text: "The text has been reduced", action: { label: "Undo", run: undo } };
+    showDialog(null);
+  };
+  const { best = "", tries = 0, lines, is_done } = progress.value ?? {};
+  const verdict = isRunning.value ? "Reducing…" : is_done ? "Done." : "Stopped.";
+  return (
+    <Dialog title="Reduce">
+      <p role="status">
+        <b>{verdict}</b> {lines && `${lines[0]} lines are now ${lines[1]}, after ${tries} tries. `}
+        The finding <code>{code}</code> stays, and no new error appears.
+      </p>
+      {failure.value && (
+        <p class="notice error">
+          <span>
+            <Message text={sentence(failure.value)} />
+          </span>
+        </p>
+      )}
+      <textarea
+        class="preview"
+        readOnly
+        wrap="off"
+        aria-label="The smallest text so far"
+        value={best.slice(0, 50_000)}
+      />
+      <div class="bar">
+        <button type="button" disabled={!isRunning.value} onClick={stop}>
+          Stop
+        </button>
+        <span class="gap" />
+        <CopyButton text={best} label="Copy" />
+        <button type="button" class="primary" disabled={!best} onClick={use}>
+          Use this text
+        </button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,58 @@
+// What Share writes for a shell and for an issue. The user's text stays text in both.
+
+import type { Diagnostic } from "../generated/Diagnostic";
+import type { Dialect } from "../generated/Dialect";
+import type { Options } from "../generated/Options";
+
+const ENDINGS: Record<Dialect, string> = { llvm: "ll", mir: "mir", cir: "cir", sil: "sil", cpp: "cpp" };
+
+export function fileName(dialect: Dialect | null): string {
+  return `reproducer.${dialect ? ENDINGS[dialect] : "txt"}`;
+}
+
+function quoted(word: string): string {
+  return /^[\w.,=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export function command(options: Options, file: string): string {
+  const { passes, bugs, snippet, dialect, function: name } = options;
+  const words = [
+    ...(passes.length ? ["-p", passes.join(",")] : []),
+    ...bugs.flatMap((bug) => ["--bug", bug]),
+    ...(snippet && snippet > 1 ? ["--snippet", String(snippet)] : []),
+    ...(dialect ? ["--dialect", dialect] : []),
+    ...(name ? [`--function=${name}`] : []),
+  ];
+  return ["edgecase", "check", ...words, file].map(quoted).join(" ");
+}
+
+/** In a fence that nothing in the text can close. */
+function fenced(text: string, language = "text"): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+type Report = {
+  text: string;
+  dialect: Dialect | null;
+  command: string;
+  findings: Diagnostic[];
+  link: string | null;
+};
+
+export function markdown({ text, dialect, command, findings, link }: Report): string {
+  const lines = findings.map(({ line, column, severity, code, message, path }) => {
+    return `${line}:${column}: ${severity}[${code}]: ${message}${path.length > 1 ? `\n  path: ${path.join(" → ")}` : ""}`;
+  });
+  const parts = [
+    "### Input",
+    fenced(text, dialect ?? "text"),
+    "### Command",
+    fenced(command, "sh"),
+    "### Findings",
+    lines.length ? fenced(lines.join("\n")) : "None.",
+    ...(link ? [`[Open in Edgecase](<${link}>)`] : []),
+  ];
+  return `${parts.join("\n\n")}\n`;
+}

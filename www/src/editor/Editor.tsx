@@ -1,0 +1,130 @@
+import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
+import { bracketMatching } from "@codemirror/language";
+import { lintGutter, type Diagnostic as Marker, setDiagnostics } from "@codemirror/lint";
+import { Annotation, Compartment, Transaction } from "@codemirror/state";
+import { EditorView, highlightSpecialChars, keymap, placeholder, type ViewUpdate } from "@codemirror/view";
+import { effect } from "@preact/signals";
+import type { JSX } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { chosenRange, hovered, inSource, mentions, selectAt, spotAt, valueAt } from "../state/selection";
+import { edit, generation, paste, text } from "../state/store";
+import { answer, dialect, stage } from "../state/view";
+import { languageOf } from "./languages";
+import { basics, type Highlight, highlight, scrollTo } from "./setup";
+
+const fromState = Annotation.define<true>();
+const language = new Compartment();
+/** What the editor holds, so that its own changes are not written back into it. */
+let held = "";
+
+export function Editor(): JSX.Element {
+  const parent = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const view = new EditorView({
+      parent: parent.current ?? undefined,
+      extensions: [
+        lintGutter(),
+        basics("Reproducer"),
+        history(),
+        bracketMatching(),
+        highlightSpecialChars(),
+        keymap.of([...defaultKeymap, ...historyKeymap]),
+        placeholder("Paste LLVM IR, MIR, ClangIR, Swift SIL or C++, a whole bug report, or a pass log."),
+        language.of([]),
+        EditorView.updateListener.of(report),
+        EditorView.domEventHandlers({ mousemove: hover, mouseleave: hover }),
+      ],
+    });
+    const followers = [followText, followLanguage, followFindings, followSelection, followScroll];
+    const stops = followers.map((follow) => effect(() => follow(view)));
+    return () => {
+      for (const stop of stops) stop();
+      view.destroy();
+    };
+  }, []);
+  return <div class="code" ref={parent} />;
+}
+
+function report(update: ViewUpdate): void {
+  if (update.transactions.some((transaction) => transaction.annotation(fromState))) return;
+  if (update.docChanged) {
+    let isPaste = false;
+    update.changes.iterChanges((from, to, _start, _end, inserted) => {
+      isPaste ||= from === 0 && to === update.startState.doc.length && inserted.length > 20;
+    });
+    isPaste &&= !update.transactions.some(
+      (change) => change.isUserEvent("undo") || change.isUserEvent("redo"),
+    );
+    const now = update.state.doc.toString();
+    held = now;
+    // Not from here: the state's followers update this editor too.
+    queueMicrotask(() => (isPaste ? paste(now) : edit(now)));
+  } else if (update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
+    const { head, empty } = update.state.selection.main;
+    if (empty) queueMicrotask(() => selectAt(head));
+  }
+}
+
+function hover(event: MouseEvent, view: EditorView): void {
+  const name =
+    event.type === "mousemove" &&
+    event.target instanceof HTMLElement &&
+    event.target.closest(".code-value")?.textContent;
+  const offset = name ? view.posAtCoords(event) : null;
+  hovered.value = name && offset !== null ? valueAt(spotAt(offset, inSource), name) : null;
+}
+
+/** A text that is opened is an edit like any other, so undo brings the old one back. */
+function followText(view: EditorView): void {
+  if (text.value === held) return;
+  const isFirst = held === "";
+  held = text.value;
+  const changes = { from: 0, to: view.state.doc.length, insert: held };
+  view.dispatch({
+    changes,
+    selection: { anchor: 0 },
+    annotations: [fromState.of(true), isolateHistory.of("full"), Transaction.addToHistory.of(!isFirst)],
+  });
+  if (generation.peek() > 1) scrollTo(view, 0);
+}
+
+function followLanguage(view: EditorView): void {
+  view.dispatch({ effects: language.reconfigure(languageOf(dialect.value)) });
+}
+
+function followFindings(view: EditorView): void {
+  const [now, shown] = [answer.value, stage.value];
+  // Places in an older text would be wrong; the editor moves the markers that it has along.
+  if (now?.state.text !== held) return;
+  const { survey, problem } = now.view;
+  const findings =
+    survey.stages[shown]?.findings ?? (problem && problem.code !== "usage" && held.trim() ? [problem] : []);
+  const markers = findings.map(({ from, to, severity, message, code }): Marker => {
+    const line = view.state.doc.lineAt(Math.min(from, held.length));
+    return {
+      from: Math.min(from, line.to),
+      to: Math.min(to, line.to),
+      severity: severity === "note" ? "info" : severity,
+      message,
+      source: code,
+    };
+  });
+  view.dispatch(setDiagnostics(view.state, markers));
+}
+
+function followSelection(view: EditorView): void {
+  const marks: Highlight[] = [
+    ...(mentions.value?.definitions ?? []).map(({ op }) => ({
+      range: inSource(op),
+      kind: "definition" as const,
+    })),
+    ...(mentions.value?.uses ?? []).map(({ op }) => ({ range: inSource(op), kind: "use" as const })),
+    ...(chosenRange.value ? [{ range: chosenRange.value, kind: "chosen" as const }] : []),
+  ];
+  highlight(view, marks);
+}
+
+function followScroll(view: EditorView): void {
+  const range = chosenRange.value;
+  if (range && !view.hasFocus) scrollTo(view, range[0]);
+}

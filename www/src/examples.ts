@@ -1,0 +1,23 @@
+// The files in examples/, as each folder's index.json lists them.
+
+import type { Bug } from "./generated/Bug";
+import type { Pass } from "./generated/Pass";
+import type { Sketch } from "./state/store";
+
+type Entry = { name: string; title: string; file: string; passes: Pass[]; bugs: Bug[]; starter: boolean };
+export type Example = Entry & { text: string };
+
+const indexes = import.meta.glob<Entry[]>("../../examples/*/index.json", { eager: true, import: "default" });
+const texts = import.meta.glob<string>(["../../examples/*/*", "!**/*.json"], {
+  eager: true,
+  import: "default",
+  query: "?raw",
+});
+
+export const examples: Example[] = Object.entries(indexes).flatMap(([index, entries]) =>
+  entries.map((entry) => ({ ...entry, text: texts[index.replace("index.json", entry.file)] ?? "" })),
+);
+
+export function sketchOf({ text, passes, bugs }: Example): Sketch {
+  return { text, options: { passes, bugs } };
+}

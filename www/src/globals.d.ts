@@ -1,0 +1,2 @@
+/** The release and commit of this build. */
+declare const VERSION: string;

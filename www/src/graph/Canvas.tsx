@@ -1,0 +1,158 @@
+// One picture with its camera, and what pointer and keys do in it.
+
+import { signal, useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Picture } from "../generated/Picture";
+import { hovered, nameOf } from "../state/selection";
+import { look, sight } from "../state/store";
+import { isPresenting } from "../state/ui";
+import { around, Camera } from "./camera";
+import { Drawing } from "./Drawing";
+import { classifier } from "./overlays";
+import { walk } from "./walk";
+
+/** The toolbar's last order to every canvas: fit, or zoom by a factor. */
+export const order = signal<{ zoom: number | "fit" } | null>(null);
+
+type Props = {
+  picture: Picture;
+  /** The picture on show, in which the selection has its names. */
+  main: Picture;
+  /** Changes when there is something else to look at, not just another version of it. */
+  subject: string;
+  label: string;
+};
+
+export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
+  const [svg, scene, camera] = [useRef<SVGSVGElement>(null), useRef<SVGGElement>(null), useRef<Camera>(null)];
+  const viewport = useSignal({ seen: { x: 0, y: 0, width: 0, height: 0 }, scale: 1 });
+  const isMain = picture === main;
+  const chosenKey = main.blocks.find(({ name }) => name === sight.value.block)?.key;
+  const chosen = picture.blocks.findIndex(({ key }) => key === chosenKey);
+  const latest = useRef({ picture, subject: "", chosenKey, lit: "" });
+  const largest = isPresenting.value ? 1.8 : 1.1;
+
+  const frame = useRef(() => {});
+  frame.current = () => {
+    const lit = picture.blocks
+      .filter((block, index) => block.is_lit || index === chosen)
+      .map(({ rect }) => rect);
+    const changed = picture.blocks.filter(({ svg }) => svg.includes('class="sign"')).map(({ rect }) => rect);
+    const focus =
+      [lit, changed, picture.blocks.map(({ rect }) => rect)].find((rects) => rects.length > 0) ?? [];
+    const [all, first] = [around(focus), focus.toSorted((a, b) => a.y - b.y)[0]];
+    if (all && first) camera.current?.frame({ x: 0, y: 0, ...picture }, all, first, largest);
+  };
+
+  useLayoutEffect(() => {
+    if (!svg.current || !scene.current) return;
+    const onMove = (): void => {
+      viewport.value = { seen: made.visible, scale: made.scale };
+    };
+    const made = new Camera(svg.current, scene.current, onMove);
+    camera.current = made;
+    const resizes = new ResizeObserver(() => (made.isMoved ? onMove() : frame.current()));
+    resizes.observe(svg.current);
+    return () => resizes.disconnect();
+  }, []);
+
+  useLayoutEffect(() => {
+    const [was, now] = [latest.current, picture.blocks[chosen]];
+    const before = was.picture.blocks.find(({ key }) => key === chosenKey);
+    const litBlocks = picture.blocks.filter((block) => block.is_lit);
+    const lit = litBlocks.map(({ key }) => key).join();
+    latest.current = { picture, subject, chosenKey, lit };
+    if (was.subject !== subject) frame.current();
+    else if (was.picture !== picture && before && now) camera.current?.follow(before.rect, now.rect);
+    else if (was.picture !== picture && !camera.current?.isMoved) frame.current();
+    else if (was.chosenKey !== chosenKey && now) camera.current?.reveal(now.rect);
+    // A step or a finding that the user has asked for is brought on screen, whatever is chosen.
+    const path = around(litBlocks.map(({ rect }) => rect));
+    if (path && was.lit !== lit && (sight.peek().finding !== null || sight.peek().step))
+      camera.current?.reveal(path);
+  }, [picture, subject, chosenKey]);
+
+  const lastOrder = useRef(order.value);
+  useLayoutEffect(() => {
+    if (!camera.current || !order.value || order.value === lastOrder.current) return;
+    if (order.value.zoom === "fit") camera.current.fit({ x: 0, y: 0, ...picture }, largest);
+    else camera.current.zoomBy(order.value.zoom);
+    camera.current.isMoved = true;
+  }, [order.value]);
+
+  // The engine's markup is not Preact's to patch, so these classes are set by hand.
+  useLayoutEffect(() => {
+    const value = hovered.value ?? picture.values.find(([, name]) => name === sight.value.value)?.[0];
+    const marked =
+      scene.current?.querySelectorAll(
+        `[data-value="${value}"], .chosen > [data-op="${isMain ? sight.value.op : ""}"]`,
+      ) ?? [];
+    for (const element of marked) element.classList.add("picked");
+    return () => {
+      for (const element of marked) element.classList.remove("picked");
+    };
+  });
+
+  const choose = (index: number, op: number | null = null, value: string | null = null): void => {
+    const block = main.blocks.find(({ key }) => key === picture.blocks[index]?.key);
+    look({ block: block?.name ?? null, op: isMain ? op : null, value });
+  };
+
+  const onClick = ({ target }: MouseEvent): void => {
+    const [index, value] = [numberAt(target, "index") ?? -1, numberAt(target, "value")];
+    const name = picture.blocks[index]?.name;
+    if (name && (target as Element).closest(".fold")) look({ unfolded: [...sight.value.unfolded, name] });
+    else choose(index, numberAt(target, "op"), value === null ? null : nameOf(picture, value));
+  };
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const [block, { op, unfolded }] = [picture.blocks[chosen], sight.value];
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.shiftKey && block && /^Arrow(Up|Down)/.test(event.key)) {
+      const next = Math.max(
+        0,
+        Math.min(block.ops.length - 1, (op ?? -1) + (event.key === "ArrowDown" ? 1 : -1)),
+      );
+      const [, , results = [], operands = []] = block.ops[next] ?? [];
+      choose(chosen, next, nameOf(picture, results[0] ?? operands[0] ?? -1));
+    } else if (/^Arrow(Up|Down)/.test(event.key) || (block && /^Arrow/.test(event.key))) {
+      choose(walk(picture, chosen, event.key) ?? chosen);
+    } else if (event.key === "Enter" && block) {
+      look({
+        unfolded: unfolded.includes(block.name)
+          ? unfolded.filter((name) => name !== block.name)
+          : [...unfolded, block.name],
+      });
+    } else if (event.key === "Escape" && block) {
+      choose(-1);
+    } else {
+      return;
+    }
+    event.preventDefault();
+  };
+
+  const onPointer = (event: PointerEvent): void => {
+    hovered.value = event.type === "pointerover" ? numberAt(event.target, "value") : null;
+  };
+
+  return (
+    <svg
+      ref={svg}
+      class={`graph ${picture.is_fault ? "fault" : ""}`}
+      role="application"
+      aria-label={`${label}, ${picture.blocks.length} blocks. The arrow keys walk along edges.`}
+      {...{ tabindex: 0, onClick, onKeyDown, onPointerOver: onPointer, onPointerLeave: onPointer }}
+    >
+      <g ref={scene}>
+        <Drawing picture={picture} {...viewport.value} classOf={classifier(picture, chosen, isMain)} />
+      </g>
+    </svg>
+  );
+}
+
+/** The number in `data-NAME` at or around `target`. */
+function numberAt(target: EventTarget | null, name: string): number | null {
+  const found = (target as Element).closest(`[data-${name}]`)?.getAttribute(`data-${name}`);
+  return found ? Number(found) : null;
+}

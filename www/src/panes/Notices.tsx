@@ -1,0 +1,98 @@
+// What the user should know about the result, each with a way on.
+
+import type { ComponentChildren, JSX } from "preact";
+import { Message, sentence } from "../chrome/Message";
+import { choosePasses } from "../chrome/PassPicker";
+import { examples } from "../examples";
+import { lessons, startLesson } from "../lessons";
+import { text } from "../state/store";
+import { notice } from "../state/ui";
+import { crash, dialect, problem, retry, survey } from "../state/view";
+
+type Props = { tone: "error" | "warning" | "info"; text: string; children?: ComponentChildren };
+
+function Notice({ tone, text, children }: Props): JSX.Element {
+  return (
+    <div class={`notice ${tone}`} role={tone === "error" ? "alert" : "status"}>
+      <span>
+        <Message text={sentence(text)} />
+      </span>
+      {children}
+    </div>
+  );
+}
+
+function Action({ label, run }: { label: string; run: () => void }): JSX.Element {
+  return (
+    <button type="button" onClick={run}>
+      {label}
+    </button>
+  );
+}
+
+export function PageNotice(): JSX.Element | null {
+  if (!notice.value) return null;
+  const dismiss = (): void => {
+    notice.value = null;
+  };
+  return (
+    <Notice tone={notice.value.isError ? "error" : "info"} text={notice.value.text}>
+      {notice.value.action && <Action {...notice.value.action} />}
+      <Action label="Dismiss" run={dismiss} />
+    </Notice>
+  );
+}
+
+export function Notices(): JSX.Element | null {
+  if (crash.value) {
+    return (
+      <Notice
+        tone="error"
+        text={`The engine stopped on this text (${crash.value}) and has been restarted. Your text is safe`}
+      >
+        <Action label="Try again" run={retry} />
+      </Notice>
+    );
+  }
+  if (!survey.value) return null;
+  if (text.value.trim() === "")
+    return <p class="empty">Paste a reproducer, drop a file, or open one of the examples.</p>;
+  const { misfit, idle_bugs, passes, named_pass } = survey.value;
+  const guide = lessons.find(({ bug }) => bug === passes.find(({ pass }) => pass === named_pass)?.bug);
+  const fitting = passes.filter(({ reads }) => dialect.value && reads.includes(dialect.value));
+  const hasPlace = problem.value?.code !== "usage" && survey.value.snippets.length > 0;
+  return (
+    <>
+      {problem.value && (
+        <Notice
+          tone="error"
+          text={
+            (hasPlace ? `Line ${problem.value.line}, column ${problem.value.column}: ` : "") +
+            problem.value.message
+          }
+        >
+          {guide && <Action label={`Take the ${named_pass} lesson`} run={() => startLesson(guide)} />}
+        </Notice>
+      )}
+      {misfit && (
+        <Notice tone="warning" text={misfit}>
+          {fitting.map(({ pass }) => (
+            <Action key={pass} label={`Run ${pass}`} run={() => choosePasses([pass])} />
+          ))}
+        </Notice>
+      )}
+      {passes
+        .filter(({ bug }) => idle_bugs.includes(bug))
+        .map(({ bug, bug_needs }) => (
+          <Notice key={bug} tone="warning" text={`The bug changes nothing here. It needs ${bug_needs}`}>
+            <a href={`#example=${examples.find(({ bugs }) => bugs.includes(bug))?.name}`}>Open its example</a>
+          </Notice>
+        ))}
+      {dialect.value === "cpp" && !problem.value && (
+        <p class="aside">
+          This ClangIR is our lowering of the C++, not Clang’s: a clean result does not clear Clang.
+        </p>
+      )}
+    </>
+  );
+}
