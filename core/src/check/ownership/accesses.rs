@@ -1,6 +1,5 @@
 //! What an instruction does to the memory at one of its address operands.
 
-use super::Ownerships;
 use crate::dialect::sil::{Convention, has_flag};
 use crate::ir::template::USE;
 use crate::ir::{Function, Op, Use};
@@ -23,7 +22,7 @@ pub enum Access {
 
 /// An access, and the index of the successor on whose edge it happens, if only there. None if it is not
 /// known. Instructions that derive another address are the caller's business.
-pub fn access(f: &Function, ownerships: &Ownerships<'_>, used: Use) -> Option<(Access, Option<usize>)> {
+pub fn access(f: &Function, used: Use, convention: Option<Convention>) -> Option<(Access, Option<usize>)> {
     let (op, is_first) = (&f[used.op], used.index == 0);
     let reads = || if has_flag(op.text(), "take") { Access::Take } else { Access::Read };
     let writes = || if initializes(op) { Access::Initialize } else { Access::Assign };
@@ -67,7 +66,7 @@ pub fn access(f: &Function, ownerships: &Ownerships<'_>, used: Use) -> Option<(A
         | "ignored_use"
         | "mark_dependence_addr"
         | "end_cow_mutation_addr" => Access::Nothing,
-        _ => match (ownerships.convention(used)?, &*op.name) {
+        _ => match (convention?, &*op.name) {
             (Convention::Inout | Convention::InoutAliasable, _) => Access::Modify,
             (Convention::In | Convention::InGuaranteed, "partial_apply")
                 if has_flag(op.text(), "on_stack") =>

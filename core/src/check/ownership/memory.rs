@@ -170,7 +170,7 @@ impl<'a> Checker<'a> {
                 }
                 _ if derives(f, used) => continue,
                 _ => {
-                    let (access, edge) = access(f, self.ownerships, used).ok_or(id)?;
+                    let (access, edge) = access(f, used, self.ownerships.convention(used)).ok_or(id)?;
                     let point = edge.map_or(Some(point), |edge| self.edge(id, edge)).ok_or(id)?;
                     let is_trivial =
                         !is_existential && (self.holds_trivial(address) || self.stores_trivial(used));

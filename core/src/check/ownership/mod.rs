@@ -24,6 +24,7 @@ mod locations;
 mod memory;
 mod stack;
 
+pub use accesses::{Access, access};
 pub use kinds::{Ownership, Ownerships};
 pub use layout::{Layout, Point};
 

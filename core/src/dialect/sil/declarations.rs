@@ -2,13 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::scan::{find_outside, group, parts, word};
+use super::scan::{find_outside, group, is_word_byte, parts, word};
 use super::{Module, types};
 
 #[derive(Default)]
 pub struct Declarations<'a> {
     /// By their full names, without generic arguments: `Dictionary.Index`.
     types: FxHashMap<String, Declaration<'a>>,
+    /// For each computed property (`Type.name`), the inside of its `@storageRestrictions(…)`.
+    restrictions: FxHashMap<String, &'a str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,14 +74,22 @@ impl<'a> Declarations<'a> {
     fn statement(&mut self, owner: Option<&str>, statement: &'a str, has_body: bool) -> Option<String> {
         // Names grow with the nesting.
         let owner = owner.filter(|owner| owner.len() < 1000)?;
+        if let Some(list) = statement.strip_prefix("@storageRestrictions") {
+            self.restrictions.insert(owner.to_owned(), group(list, '(')?.0);
+        }
         let (modifiers, keyword, rest) = keyword(statement)?;
-        let (name, after) = word(rest.trim_start_matches('`'));
+        let rest = rest.trim_start_matches('`');
+        let (name, after) =
+            rest.split_at(rest.bytes().position(|it| !is_word_byte(it) && it != b'$').unwrap_or(rest.len()));
         let after = after.trim_start_matches('`');
         let has = |modifier| modifiers.split(' ').any(|word| word == modifier);
         let kind = match keyword {
             "extension" => return rest.split([' ', ':']).next().map(str::to_owned),
-            "var" | "let" if has("static") || has("class") || has_body && !has("@_hasStorage") => {
-                return None;
+            "var" | "let" if has("static") || has("class") => return None,
+            "var" | "let" if has_body && !has("@_hasStorage") => {
+                let property = format!("{owner}.{name}");
+                self.restrictions.insert(property.clone(), "");
+                return Some(property);
             }
             "var" | "let" => {
                 let ty = after.trim_start().strip_prefix(':')?.split(" = ").next()?.trim();
@@ -163,6 +173,17 @@ impl<'a> Module<'a> {
             Field { name: member.name, ty: ty.unwrap_or_default(), is_let: has("let") }
         };
         Some(declaration.members.iter().map(field).collect())
+    }
+
+    /// The properties that the init accessor of `owner.property` initializes, and those that it reads.
+    pub fn storage_restrictions(&self, owner: &str, property: &str) -> Option<(Vec<&'a str>, Vec<&'a str>)> {
+        let (mut lists, mut current) = ([Vec::new(), Vec::new()], 0);
+        for part in parts(self.declarations.restrictions.get(&format!("{owner}.{property}"))?) {
+            let (label, name) = part.split_once(':').unwrap_or(("", part));
+            current = if label.is_empty() { current } else { usize::from(label == "accesses") };
+            lists[current].push(name.trim());
+        }
+        Some(lists.into())
     }
 
     /// The type of the property or the payload of the case `name`.

@@ -26,6 +26,11 @@ pub fn trailing_index(text: &str) -> Option<usize> {
     parts(text).nth(1)?.parse().ok()
 }
 
+/// The symbol that a `function_ref` names.
+pub fn referenced_function(op: &Op) -> Option<&str> {
+    op.text().split_once("function_ref @")?.1.split([' ', ':']).next()
+}
+
 /// What stands before the `=`, if anything, and the instruction proper.
 pub(super) fn split_results(code: &str) -> (&str, &str) {
     let is_name = |byte| is_word_byte(byte) || b"%(), \t".contains(&byte) || byte == DEF as u8;

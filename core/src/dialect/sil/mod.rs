@@ -23,7 +23,7 @@ mod variable;
 
 pub use call::Call;
 pub use declarations::Field;
-pub use instruction::{has_flag, member, trailing_index};
+pub use instruction::{has_flag, member, referenced_function, trailing_index};
 pub use module::{Module, has_ownership, header_signature};
 pub use ops::{Role, TYPED, role};
 pub use signature::{Convention, Signature};

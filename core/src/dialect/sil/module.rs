@@ -17,6 +17,7 @@ pub struct Module<'a> {
     outlines: Vec<Outline>,
     /// One for each outline.
     bodies: Vec<Body>,
+    by_symbol: FxHashMap<&'a str, usize>,
     titles: FxHashMap<&'a str, &'a str>,
     /// Older compilers print and need `destroy_value %3 : $Res`; newer ones leave the type out.
     pub(super) spells_operand_types: bool,
@@ -32,9 +33,10 @@ pub(super) struct Body {
 
 impl<'a> Module<'a> {
     pub fn open(text: &'a str) -> Result<Self, Finding> {
-        let (outlines, bodies, titles, declarations) = Default::default();
+        let (outlines, bodies, by_symbol, titles, declarations) = Default::default();
         let spells_operand_types = spells_operand_types(text);
-        let mut module = Module { text, outlines, bodies, titles, spells_operand_types, declarations };
+        let mut module =
+            Module { text, outlines, bodies, by_symbol, titles, spells_operand_types, declarations };
         let mut lines = lines(text, Span::new(0, text.len())).peekable();
         let (mut comment, mut depth) = (None, 0usize);
         while let Some(line) = lines.next() {
@@ -75,15 +77,36 @@ impl<'a> Module<'a> {
         Ok(module)
     }
 
-    fn add_function(&mut self, symbol: &str, header: Span, last: Option<Line<'_>>, close: Option<Line<'_>>) {
+    fn add_function(
+        &mut self,
+        symbol: &'a str,
+        header: Span,
+        last: Option<Line<'_>>,
+        close: Option<Line<'_>>,
+    ) {
         let statements = Span { start: header.end, end: last.map_or(header.end, |line| line.span.end) };
         let span = header.to(close.map_or(statements, |line| line.span));
         let is_fragment = close.is_none() || function_type(&self.text[header.range()]).is_none();
         // A declaration has braces too, around a summary of its effects.
         if lines(self.text, statements).any(|line| scan::is_statement(scan::code(line.text))) {
+            self.by_symbol.insert(symbol, self.outlines.len());
             self.outlines.push(Outline { name: symbol.to_owned(), span });
             self.bodies.push(Body { name: Span::of(symbol, self.text), statements, is_fragment });
         }
+    }
+
+    /// The function `symbol`, if the text has a body for it that can be read.
+    pub fn function(&self, symbol: &str) -> Option<Function> {
+        self.parse(*self.by_symbol.get(symbol)?).ok()
+    }
+
+    /// The text before that body.
+    pub fn header(&self, symbol: &str) -> Option<&'a str> {
+        let index = *self.by_symbol.get(symbol)?;
+        Some(
+            &self.text
+                [self.outlines[index].span.start as usize..self.bodies[index].statements.start as usize],
+        )
     }
 
     fn lines_between_functions(&self) -> impl Iterator<Item = Line<'a>> {

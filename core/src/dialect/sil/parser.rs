@@ -1,6 +1,6 @@
 //! Reads one function, a statement at a time. All text between statements is kept as their lead and trail.
 
-use super::instruction::Reader;
+use super::instruction::{Reader, split_results};
 use super::module::Body;
 use super::scan::{self, parts};
 use super::{Module, infer, ops};
@@ -14,7 +14,7 @@ pub fn parse(module: &Module<'_>, whole: Span, body: &Body) -> Result<Function, 
     f.header = text[whole.start as usize..parser.done].to_owned();
     (f.span, f.is_fragment) = (body.name, body.is_fragment);
     let statements = statements(text, body.statements);
-    let has_bare_names = body.is_fragment && !statements.iter().any(|(code, _)| code.contains('%'));
+    let has_bare_names = body.is_fragment && has_bare_names(&statements);
     for &(mut code, mut trail) in &statements {
         if let Some((name, arguments, rest)) = scan::label(code) {
             let label = &code[..code.len() - rest.len()];
@@ -56,6 +56,12 @@ fn statements(text: &str, within: Span) -> Vec<(&str, &str)> {
         }
     }
     statements
+}
+
+/// Whether a sketch writes `x` for `%x`.
+fn has_bare_names(statements: &[(&str, &str)]) -> bool {
+    let defines_one = |code| split_results(code).0.starts_with(char::is_alphabetic);
+    statements.iter().any(|it| defines_one(it.0)) || !statements.iter().any(|it| it.0.contains('%'))
 }
 
 /// A whole function has to spell out what a sketch may leave away.

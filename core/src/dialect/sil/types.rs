@@ -110,7 +110,7 @@ pub fn substitute(ty: &str, clause: &str, arguments: &str) -> Option<String> {
 }
 
 /// `A<X>.B<Y>` as `A.B` and `X, Y`.
-pub(super) fn nominal(ty: &str) -> (String, String) {
+pub fn nominal(ty: &str) -> (String, String) {
     let (mut name, mut arguments, mut rest) = (String::new(), Vec::new(), ty);
     while let Some(open) = rest.find('<')
         && let Some((inside, after)) = group(&rest[open..], '<')

@@ -1,7 +1,67 @@
+//! Definite initialization: decides which assignments to marked memory are initializations, and makes
+//! each destroy fit what has been set by then.
+//!
+//! Every `mark_uninitialized` is an [`Object`] of one or more elements. Its [uses] feed a dataflow that
+//! finds each element set, unset or partial at every point, and from that comes a [`Plan`] or an error.
+//! Where the state is partial, a [mask] of bits tells at run time. All objects are judged before any is
+//! rewritten, so a function with an error stays as it was.
+
+mod destroys;
+mod diagnose;
+mod emit;
+mod explain;
+mod mask;
+mod object;
+mod parts;
+mod plan;
+mod stores;
+mod uses;
+
+use emit::Emitter;
+use explain::Table;
+use object::Object;
+use plan::Plan;
+
+use crate::check::ownership::Layout;
 use crate::dialect::sil;
-use crate::ir::Rewriter;
+use crate::ir::{Rewriter, StepKind, Subject};
 use crate::text::Finding;
 
-pub fn run(_module: &sil::Module<'_>, rw: &mut Rewriter, _bug: bool) -> Result<(), Finding> {
-    Err(Finding::error("unsupported", rw.span, "this version does not have that pass"))
+pub fn run(module: &sil::Module<'_>, rw: &mut Rewriter, early_end_borrow: bool) -> Result<(), Finding> {
+    if !rw.walk(rw.body()).any(|op| rw[op].name == "mark_uninitialized") {
+        rw.step(StepKind::Refusal, Subject::Function, |_| {
+            "Nothing is marked by `mark_uninitialized`, so there is nothing to decide".to_owned()
+        });
+        return Ok(());
+    }
+    let layout = Layout::new(rw);
+    let markers = rw.walk(rw.body()).filter(|&op| rw[op].name == "mark_uninitialized");
+    let objects = markers.filter_map(|marker| Object::new(module, &layout, marker).transpose());
+    let judged = objects.map(|object| object.map(|object| (Plan::new(&layout, &object), object)));
+    let (judged, exits) = (judged.collect::<Result<Vec<_>, _>>()?, layout.exits);
+    let is_valid =
+        judged.iter().all(|(plan, object)| object.is_done || !plan.findings.iter().any(Finding::is_error));
+    let has_ownership = sil::has_ownership(rw);
+    for (mut plan, object) in judged {
+        if object.is_done {
+            rw.step(StepKind::Refusal, Subject::Op(object.marker), |_| {
+                format!("`{}` stays as it is: its destroys have been decided already", object.name)
+            });
+            continue;
+        }
+        explain::states(rw, &object, &plan.table);
+        std::mem::take(&mut plan.findings).into_iter().for_each(|finding| rw.raise(finding));
+        if is_valid {
+            let mut emitter =
+                Emitter { module, rw, object: &object, table: &plan.table, has_ownership, mask: None };
+            emitter.add_mask(&plan, &exits);
+            plan.stores.iter().for_each(|store| emitter.store(store));
+            plan.early_metatypes.iter().for_each(|&load| emitter.early_metatype(load));
+            let consumers = emitter.destroys(&plan);
+            if !early_end_borrow {
+                emitter.end_borrow_before(&consumers);
+            }
+        }
+    }
+    Ok(())
 }

@@ -1,0 +1,170 @@
+//! The errors of definite initialization, each with the path on which the element is in the wrong state.
+//!
+//! | Code | Fault |
+//! |---|---|
+//! | `use-before-init` | An element is read, changed in place or passed on while it may be unset. |
+//! | `capture-before-init` | The same for a closure or `defer` that captures it. |
+//! | `let-changed` | A constant may be set twice, or is changed in place. |
+//! | `missing-property` | An initializer returns, or calls `super.init`, with a property unset. |
+//! | `missing-init-call` | It returns without `super.init` or `self.init`. |
+//! | `double-init-call` | It may call one of them twice. |
+
+use rustc_hash::FxHashSet;
+
+use super::object::{Object, Purpose};
+use super::parts::WHOLE;
+use super::plan::{Facts, Set, States};
+use super::uses::{Kind, Touch};
+use crate::check::ownership::history::State;
+use crate::ir::{Def, Function, OpId, ValueId};
+use crate::text::Finding;
+
+struct Fault {
+    code: &'static str,
+    message: String,
+    element: usize,
+    /// The state that the element must not have been in.
+    wrong: State,
+}
+
+/// One for each element and code: the later ones follow from the first.
+pub fn findings(facts: &Facts<'_>) -> Vec<Finding> {
+    let (f, object) = (facts.layout.f, facts.object);
+    let (mut findings, mut reported) = (Vec::new(), FxHashSet::default());
+    for (index, touch) in object.touches.iter().enumerate() {
+        let (states, span) = (facts.states(index), f[touch.op].span);
+        if touch.kind == Kind::Unseen && states.iter().any(|it| it.0 < object.width() && it.1 != Set::Yes) {
+            let message = format!(
+                "what this closure needs of `{}` is not checked: its body is not in the text",
+                object.name
+            );
+            findings.push(Finding::note("not-checked", span, message));
+        }
+        let Some(fault) =
+            fault(f, object, touch, &states).filter(|it| reported.insert((it.code, it.element)))
+        else {
+            continue;
+        };
+        let (path, cause) =
+            facts.history.witness(facts.layout, Facts::question(index), fault.element, fault.wrong);
+        let finding = Finding::error(fault.code, span, fault.message).on_path(path);
+        findings.push(match cause {
+            Some(event) => finding.related(f[object.touches[event / 2].op].span, "the first time is here"),
+            None => {
+                finding.related(f[object.marker].span, format!("`{}` starts out unset here", object.name))
+            }
+        });
+    }
+    findings
+}
+
+fn fault(f: &Function, object: &Object, touch: &Touch, states: &States) -> Option<Fault> {
+    let own = if touch.part == WHOLE { 0..object.width() } else { object.parts[touch.part].elements.clone() };
+    let find = |wanted: &dyn Fn(usize, Set) -> bool| {
+        states.iter().find(|it| own.contains(&it.0) && wanted(it.0, it.1)).map(|it| it.0)
+    };
+    let unset = find(&|_, state| state != Set::Yes);
+    let is_let = |element| element < object.stored() && object.parts.element(element).is_let;
+    let set_constant = find(&|element, state| is_let(element) && state != Set::No);
+    let name = |element| object.element_name(element);
+    let again = |code, element, message| Some(Fault { code, message, element, wrong: State::SET });
+    match (touch.kind, unset, set_constant) {
+        (Kind::Assign, _, Some(element)) if object.purpose == Purpose::Delegating => again(
+            "double-init-call",
+            element,
+            "`self.init` is called, but `self` may be initialized already".to_owned(),
+        ),
+        (Kind::Assign, _, Some(element)) => again(
+            "let-changed",
+            element,
+            format!("the constant `{}` is assigned, but may be set already", name(element)),
+        ),
+        (Kind::AssignInside | Kind::Mutate, None, Some(element)) => again(
+            "let-changed",
+            element,
+            format!("the constant `{}` is changed after it has been set", name(element)),
+        ),
+        (Kind::Delegate, ..) => {
+            match (find(&|element, state| element == object.stored() && state != Set::No), unset) {
+                (Some(call), _) => again(
+                    "double-init-call",
+                    call,
+                    format!("`{}` may be called a second time on `self`", name(call)),
+                ),
+                (_, Some(element)) if element < object.stored() => {
+                    let message = format!("`{}` is not set when `super.init` is called", name(element));
+                    Some(Fault { code: "missing-property", message, element, wrong: State::UNSET })
+                }
+                _ => None,
+            }
+        }
+        (Kind::Read | Kind::Mutate | Kind::AssignInside | Kind::Capture | Kind::Share, Some(element), _) => {
+            // With neither, the missing call is the greater fault.
+            let call = find(&|element, state| element == object.stored() && state != Set::Yes);
+            Some(too_early(f, object, touch, call.unwrap_or(element)))
+        }
+        (Kind::Read | Kind::Capture, ..) if object.delegates_object() => {
+            let &(element, _) =
+                states.last().filter(|last| last.0 == object.width() && last.1 != Set::Yes)?;
+            let message =
+                format!("`self` is used after `{}` has failed and consumed it", name(object.stored()));
+            Some(Fault { code: "use-before-init", message, element, wrong: State::UNSET })
+        }
+        _ => None,
+    }
+}
+
+fn too_early(f: &Function, object: &Object, touch: &Touch, element: usize) -> Fault {
+    let (used, missing) = (&object.parts[touch.part].name, object.element_name(element));
+    let is_call = element == object.stored() || object.purpose == Purpose::Delegating;
+    let call = if object.purpose == Purpose::Derived { "super.init" } else { "self.init" };
+    let (code, verb) = match touch.kind {
+        Kind::Capture | Kind::Share => ("capture-before-init", "is captured by a closure"),
+        Kind::Mutate => ("use-before-init", "is passed `inout`"),
+        Kind::AssignInside => ("use-before-init", "has a field assigned"),
+        _ => ("use-before-init", "is used"),
+    };
+    let is_return = touch.kind == Kind::Read
+        && touch.part == WHOLE
+        && object.purpose != Purpose::Variable
+        && is_returned(f, touch.op);
+    let (code, message) = match (is_return, is_call) {
+        (true, true) => {
+            ("missing-init-call", format!("the initializer returns `self` without having called `{call}`"))
+        }
+        (true, false) => {
+            ("missing-property", format!("the initializer returns without having set `{missing}`"))
+        }
+        (false, true) => (code, format!("`self` {verb} before `{call}` is called")),
+        _ if used == missing => (code, format!("`{used}` {verb} before it is set")),
+        _ => (code, format!("`{used}` {verb} before `{missing}` is set")),
+    };
+    Fault { code, message, element, wrong: State::UNSET }
+}
+
+/// Whether `op` returns its operand, or copies or wraps it for that.
+fn is_returned(f: &Function, op: OpId) -> bool {
+    let only_user = |&op: &OpId| {
+        let result = f[op].results().first().filter(|_| matches!(&*f[op].name, "load" | "enum"))?;
+        f[*result].uses().first().map(|used| used.op)
+    };
+    let last = &f[std::iter::successors(Some(op), only_user).take(4).last().unwrap_or(op)];
+    let is_result = |value: ValueId| match f[value].def() {
+        Def::Argument(block) => f[block].args()[0] == value,
+        _ => false,
+    };
+    match &*last.name {
+        "return" => true,
+        "br" => last
+            .successors()
+            .iter()
+            .any(|to| f.terminator(to.block).is_some_and(|end| f[end].name == "return")),
+        "copy_addr" => last.operands().get(1).is_some_and(|&to| {
+            is_result(to)
+                || f[to]
+                    .defining_op()
+                    .is_some_and(|op| f[op].operands().iter().any(|&whole| is_result(whole)))
+        }),
+        _ => false,
+    }
+}

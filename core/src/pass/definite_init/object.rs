@@ -1,0 +1,187 @@
+//! The memory that one `mark_uninitialized` stands for.
+
+use super::parts::{Parts, Top, WHOLE};
+use super::uses::{self, Kind, Site, Touch};
+use crate::check::ownership::Layout;
+use crate::dialect::sil::{self, has_flag, type_of, types};
+use crate::ir::{Function, OpId, ValueId};
+use crate::text::Finding;
+
+/// What the marker's flag says that the memory is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Variable,
+    /// A property that an init accessor has to set.
+    Result,
+    /// `self` of a struct or a root class, which is set property by property.
+    Root,
+    /// `self` of a subclass: its own properties, then `super.init`.
+    Derived,
+    /// `self` that is assigned as a whole, as a rule the result of `self.init`.
+    Delegating,
+    /// The same for a class whose object exists already, and is handed to `self.init`.
+    DelegatingAllocated,
+}
+
+/// What the marked value is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holder {
+    Address,
+    Box(ValueId),
+    /// The object of a class.
+    Reference,
+}
+
+pub struct Object {
+    pub marker: OpId,
+    pub name: String,
+    pub purpose: Purpose,
+    pub holder: Holder,
+    pub parts: Parts,
+    /// In the order in which they run, as far as there is one.
+    pub touches: Vec<Touch>,
+    /// For a box, an address of its content that every destroy can see, and the borrow that it comes from.
+    pub address: Option<ValueId>,
+    pub borrow: Option<ValueId>,
+    /// It is an actor, which an async initializer has to hop to once it is whole.
+    pub is_actor: bool,
+    /// Definite initialization has been here before.
+    pub is_done: bool,
+}
+
+impl Object {
+    /// None for a marker that cannot run, or that marks nothing.
+    pub fn new(
+        module: &sil::Module<'_>,
+        layout: &Layout<'_>,
+        marker: OpId,
+    ) -> Result<Option<Object>, Finding> {
+        let (f, op) = (layout.f, &layout.f[marker]);
+        let Some((&marked, _)) = op.results().first().zip(layout.point(marker)) else { return Ok(None) };
+        let flags = [
+            ("out", Purpose::Result, Top::Tuple),
+            ("rootself", Purpose::Root, Top::Properties),
+            ("crossmodulerootself", Purpose::Root, Top::Properties),
+            ("derivedself", Purpose::Derived, Top::Properties),
+            ("derivedselfonly", Purpose::Derived, Top::Closed),
+            ("delegatingself", Purpose::Delegating, Top::Closed),
+            ("delegatingselfallocated", Purpose::DelegatingAllocated, Top::Closed),
+        ];
+        let flag = flags.into_iter().find(|(flag, ..)| has_flag(op.text(), flag));
+        let (_, purpose, top) = flag.unwrap_or(("var", Purpose::Variable, Top::Tuple));
+        let holder = holder(f, marked, purpose);
+        let projection = if let Holder::Box(boxed) = holder { projection(f, boxed) } else { None };
+        let ty = match (holder, projection) {
+            (Holder::Box(_), Some((address, _))) => types::object(type_of(f, address)).to_owned(),
+            (Holder::Box(boxed), None) => types::box_content(type_of(f, boxed)).unwrap_or_default(),
+            _ => types::object(type_of(f, marked)).to_owned(),
+        };
+        let variable = sil::variable(f, marked);
+        let name = match purpose {
+            Purpose::Variable | Purpose::Result => variable.as_ref().map_or(&*f[marked].name, |it| it.name),
+            _ => "self",
+        };
+        let mut parts = Parts::new(name, &ty, variable.is_some_and(|it| it.is_let));
+        let (root, site) = match holder {
+            Holder::Box(boxed) => (boxed, Site::Box { is_owner: true }),
+            Holder::Reference => {
+                (marked, Site::Reference { is_owner: true, is_taken: false, is_upcast: false })
+            }
+            Holder::Address => (marked, Site::whole(purpose)),
+        };
+        let mut touches = uses::collect(module, f, &mut parts, (purpose, top), root, site)?;
+        let returns =
+            layout.exits.iter().filter(|&&exit| purpose == Purpose::Result && f[exit].name == "return");
+        touches.extend(returns.map(|&op| Touch { op, kind: Kind::Read, part: WHOLE, address: marked }));
+        touches.retain(|touch| layout.point(touch.op).is_some());
+        touches.sort_by_key(|touch| (layout.point(touch.op), touch.part));
+        parts.complete(module, f, top, op.span)?;
+        let is_dynamic = source(f, marked).is_some_and(|slot| has_flag(f[slot].text(), "dynamic_lifetime"));
+        let is_done =
+            is_dynamic || touches.iter().any(|it| it.kind == Kind::Free && f[it.op].name != "dealloc_stack");
+        let (address, borrow) = (projection.map(|it| it.0), projection.and_then(|it| it.1));
+        let is_actor = holder == Holder::Reference
+            && f.header.contains("@async")
+            && f.header.contains("isolated @owned");
+        Ok(Some(Object {
+            is_actor,
+            marker,
+            name: name.to_owned(),
+            purpose,
+            holder,
+            parts,
+            touches,
+            address,
+            borrow,
+            is_done,
+        }))
+    }
+
+    /// Whether the memory holds a reference to an object that another initializer has to finish.
+    pub fn delegates_object(&self) -> bool {
+        matches!(self.purpose, Purpose::Derived | Purpose::DelegatingAllocated)
+    }
+
+    pub fn is_class(&self) -> bool {
+        self.delegates_object() || self.holder == Holder::Reference
+    }
+
+    /// How many elements hold a value. A `self` that is not opened up holds none of its own.
+    pub fn stored(&self) -> usize {
+        if self.delegates_object() && self.parts.elements == [WHOLE] { 0 } else { self.parts.elements.len() }
+    }
+
+    /// The elements that hold a value, and then the one for the call of the other initializer, if any.
+    pub fn width(&self) -> usize {
+        self.stored() + usize::from(self.delegates_object())
+    }
+
+    pub fn element_name(&self, index: usize) -> &str {
+        match self.purpose {
+            _ if index < self.stored() => &self.parts.element(index).name,
+            Purpose::Derived => "super.init",
+            _ => "self.init",
+        }
+    }
+
+    pub fn is_trivial(&self, index: usize) -> bool {
+        index < self.stored() && self.parts.element(index).is_trivial
+    }
+}
+
+/// The op that made what `marked` marks.
+pub fn source(f: &Function, marked: ValueId) -> Option<OpId> {
+    f[*f[f[marked].defining_op()?].operands().first()?].defining_op()
+}
+
+fn holder(f: &Function, marked: ValueId, purpose: Purpose) -> Holder {
+    let (ty, made_by) = (type_of(f, marked), source(f, marked).map_or("", |op| &f[op].name));
+    // Early versions of SILGen, and some people, mark the address in the box.
+    let operand = |&value: &ValueId| f[f[value].defining_op()?].operands().first().copied();
+    let is_box = |&value: &ValueId| f[value].defining_op().is_some_and(|op| f[op].name == "alloc_box");
+    let around = std::iter::successors(Some(marked), operand).take(4).find(is_box);
+    match made_by {
+        "project_box" => around.map_or(Holder::Address, Holder::Box),
+        _ if made_by == "alloc_box" || types::is_box(ty) || projection(f, marked).is_some() => {
+            Holder::Box(marked)
+        }
+        _ if types::is_address(ty) || matches!(purpose, Purpose::Variable | Purpose::Result) => {
+            Holder::Address
+        }
+        _ => Holder::Reference,
+    }
+}
+
+/// A `project_box` in the box's own block, with the borrow in between, if the box has no other.
+fn projection(f: &Function, boxed: ValueId) -> Option<(ValueId, Option<ValueId>)> {
+    let users = |value: ValueId, name| {
+        f[value].uses().iter().map(|used| &f[used.op]).filter(move |op| op.name == name)
+    };
+    let near = |value, name| {
+        let mut near = users(value, name).filter(|op| Some(op.block()) == f.block_of_def(boxed));
+        near.next().and_then(|op| op.results().first().copied())
+    };
+    let borrow = near(boxed, "begin_borrow").filter(|_| users(boxed, "begin_borrow").count() == 1);
+    let borrowed = borrow.and_then(|borrow| Some((near(borrow, "project_box")?, Some(borrow))));
+    borrowed.or_else(|| Some((near(boxed, "project_box")?, None)))
+}

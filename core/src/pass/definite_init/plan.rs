@@ -1,0 +1,223 @@
+//! Runs the dataflow for one object, and decides what each store and destroy has to become.
+
+use std::ops::Range;
+
+use super::object::{Holder, Object};
+use super::parts::{PartId, WHOLE};
+use super::uses::{Kind, Touch};
+use super::{Table, diagnose};
+use crate::check::ownership::history::{Event, History, State};
+use crate::check::ownership::{Layout, Point};
+use crate::ir::{BlockId, Function, OpId, Position, ValueId};
+use crate::text::Finding;
+
+/// An element on all paths to a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Set {
+    No,
+    Yes,
+    Partial,
+}
+
+impl Set {
+    /// What no path reaches counts as set, so that it raises no error.
+    pub fn of(state: State) -> Set {
+        match (state.contains(State::SET), state.contains(State::UNSET)) {
+            (_, false) => Set::Yes,
+            (true, true) => Set::Partial,
+            (false, true) => Set::No,
+        }
+    }
+}
+
+/// Elements with their states.
+pub type States = Vec<(usize, Set)>;
+
+pub fn all(states: &States, wanted: Set) -> bool {
+    states.iter().all(|&(_, state)| state == wanted)
+}
+
+pub struct Store {
+    pub op: OpId,
+    /// The operand from which its elements can be reached, and the part that it stands for.
+    pub base: (ValueId, PartId),
+    pub states: States,
+    pub is_self_complete: bool,
+    /// It sets the last element that was missing.
+    pub completes_self: bool,
+}
+
+/// A place other than an assignment where elements become set.
+pub struct Mark {
+    pub at: Position,
+    pub elements: Range<usize>,
+}
+
+pub struct Destroy {
+    pub op: OpId,
+    pub base: (ValueId, PartId),
+    pub states: States,
+    /// The ordinary release is right exactly if this holds.
+    pub release: Condition,
+    /// Whether the other initializer has taken the object over.
+    pub delegated: Set,
+    /// The `end_borrow` of the box in the same block.
+    pub end_borrow: Option<OpId>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Condition {
+    Always,
+    Never,
+    /// The result of the other initializer has been stored to `self`.
+    SelfStored,
+    AllSet,
+}
+
+pub struct Plan {
+    pub findings: Vec<Finding>,
+    pub table: Table,
+    pub stores: Vec<Store>,
+    pub marks: Vec<Mark>,
+    pub destroys: Vec<Destroy>,
+    pub early_metatypes: Vec<OpId>,
+}
+
+/// The dataflow's answers. One element past the object's own says that the result of `super.init` has been
+/// stored, or for other objects that the box has been copied.
+pub struct Facts<'a> {
+    pub layout: &'a Layout<'a>,
+    pub object: &'a Object,
+    pub history: History,
+}
+
+impl Facts<'_> {
+    /// Touch `index` asks with event `2 * index`, and then has its effect with the next.
+    pub fn question(index: usize) -> usize {
+        2 * index
+    }
+
+    pub fn states(&self, index: usize) -> States {
+        let elements = asked(
+            self.object,
+            &self.layout.f[self.object.touches[index].op].name,
+            &self.object.touches[index],
+        );
+        elements
+            .zip(self.history.before(Facts::question(index)))
+            .map(|(element, &state)| (element, Set::of(state)))
+            .collect()
+    }
+}
+
+/// The elements of the touch's part. The whole includes the extra element.
+fn asked(object: &Object, op: &str, touch: &Touch) -> Range<usize> {
+    let needs_whole =
+        touch.part == WHOLE || op == "assign_by_wrapper" || touch.kind == Kind::Assign && object.is_actor;
+    if needs_whole { 0..object.width() + 1 } else { object.parts[touch.part].elements.clone() }
+}
+
+/// The elements that the touch leaves set.
+fn changed(object: &Object, touch: &Touch) -> Range<usize> {
+    match touch.kind {
+        Kind::Initialize | Kind::Assign => object.parts[touch.part].elements.clone(),
+        Kind::Delegate => object.stored()..object.width(),
+        Kind::StoreSelf | Kind::Share => object.width()..object.width() + 1,
+        _ => 0..0,
+    }
+}
+
+/// A call that throws leaves its result unset.
+fn success_block(f: &Function, touch: &Touch) -> Option<BlockId> {
+    f[touch.op].successors().first().filter(|_| touch.kind == Kind::Initialize).map(|to| to.block)
+}
+
+impl Plan {
+    pub fn new(layout: &Layout<'_>, object: &Object) -> Plan {
+        let f = layout.f;
+        let point = |op| layout.point(op).expect("an object has only ops that can run");
+        let events = object.touches.iter().flat_map(|touch| {
+            let success = success_block(f, touch).map(|block| Point::top(layout.cfg.node(block)));
+            [
+                Event {
+                    point: point(touch.op),
+                    elements: asked(object, &f[touch.op].name, touch),
+                    leaves: None,
+                },
+                Event {
+                    point: success.unwrap_or(point(touch.op)),
+                    elements: changed(object, touch),
+                    leaves: Some(State::SET),
+                },
+            ]
+        });
+        let history =
+            History::solve(layout, point(object.marker), State::UNSET, object.width() + 1, events.collect());
+        let facts = Facts { layout, object, history };
+        let (stores, marks, destroys, early_metatypes) = Default::default();
+        let (findings, table) = (diagnose::findings(&facts), Table::new(&facts));
+        let mut plan = Plan { findings, table, stores, marks, destroys, early_metatypes };
+        for (index, touch) in object.touches.iter().enumerate() {
+            plan.decide(f, object, touch, facts.states(index));
+        }
+        let ends = object.borrow.iter().flat_map(|&borrow| f[borrow].uses()).map(|used| used.op);
+        let ends: rustc_hash::FxHashMap<_, _> =
+            ends.filter(|&op| f[op].name == "end_borrow").map(|op| (f[op].block(), op)).collect();
+        plan.destroys.iter_mut().for_each(|it| it.end_borrow = ends.get(&f[it.op].block()).copied());
+        plan
+    }
+
+    fn decide(&mut self, f: &Function, object: &Object, touch: &Touch, mut states: States) {
+        let extra = states.pop_if(|last| last.0 == object.width()).map_or(Set::No, |last| last.1);
+        let (op, base, elements) = (touch.op, (touch.address, touch.part), changed(object, touch));
+        let is_self_complete = all(&states, Set::Yes);
+        let is_news = touch.kind == Kind::StoreSelf
+            || states.iter().any(|it| elements.contains(&it.0) && it.1 != Set::Yes);
+        if is_news && !matches!(touch.kind, Kind::Share | Kind::Assign) {
+            let at = success_block(f, touch).map_or(Position::Before(op), Position::Start);
+            self.marks.push(Mark { at, elements: elements.clone() });
+        }
+        match touch.kind {
+            Kind::Accessor => {
+                self.stores.push(Store {
+                    op,
+                    base: (touch.address, WHOLE),
+                    states: Vec::new(),
+                    is_self_complete,
+                    completes_self: false,
+                });
+            }
+            Kind::Assign => {
+                let completes_self =
+                    is_news && states.iter().all(|it| elements.contains(&it.0) || it.1 == Set::Yes);
+                states.retain(|(element, _)| elements.contains(element));
+                match self.stores.last_mut().filter(|accessor| accessor.op == op) {
+                    Some(accessor) => accessor.states.extend(states),
+                    None => self.stores.push(Store { op, base, states, is_self_complete, completes_self }),
+                }
+            }
+            Kind::TypeOf if !is_self_complete => self.early_metatypes.push(op),
+            Kind::Destroy => {
+                let delegated =
+                    states.pop_if(|last| last.0 == object.stored()).map_or(Set::No, |last| last.1);
+                let may_be_complete = states.iter().all(|it| it.1 != Set::No);
+                let release = match (object.delegates_object(), extra) {
+                    (true, Set::Yes) => Condition::Always,
+                    (true, Set::Partial) => Condition::SelfStored,
+                    (true, Set::No) => Condition::Never,
+                    _ if is_self_complete => Condition::Always,
+                    _ if object.holder == Holder::Reference && may_be_complete => Condition::AllSet,
+                    _ if object.holder == Holder::Reference => Condition::Never,
+                    _ if states.iter().all(|it| object.is_trivial(it.0) || it.1 == Set::Yes) => {
+                        Condition::Always
+                    }
+                    // A closure may hold the box, which it can only have captured with every element set.
+                    (_, Set::Yes | Set::Partial) => Condition::AllSet,
+                    _ => Condition::Never,
+                };
+                self.destroys.push(Destroy { op, base, states, release, delegated, end_borrow: None });
+            }
+            _ => {}
+        }
+    }
+}
