@@ -141,6 +141,22 @@ impl<'a> Life<'a> {
         (trail, leaks)
     }
 
+    /// The state of a leak's path from which on no destructor call can be reached, if one could before.
+    pub fn point_of_no_return(&self, path: &[State]) -> Option<State> {
+        let paths = &self.subject.paths;
+        let (mut pending, mut hopeful): (Vec<_>, _) =
+            (self.begin(Event::destroys).0.states().collect(), FxHashSet::default());
+        while let Some(state) = pending.pop() {
+            if hopeful.insert(state)
+                && !self.events(state).first().is_some_and(|event| event.1 == Event::Construct)
+            {
+                pending.extend(paths.arriving(state).map(|hop| hop.from));
+            }
+        }
+        let is_hopeful = |state: &State| hopeful.contains(state);
+        path.windows(2).find(|step| is_hopeful(&step[0]) && !is_hopeful(&step[1])).map(|step| step[1])
+    }
+
     /// The nearest destructor call that a path from the entry reaches with nothing built, or else the
     /// nearest that follows another.
     pub fn surplus(&self) -> Option<Surplus> {
@@ -162,7 +178,11 @@ impl<'a> Life<'a> {
                     return Some(found(&trail, visit, None, None));
                 }
                 None => {
-                    for hop in self.subject.paths.arriving(state) {
+                    // Where construction does not show, each turn of a loop may have an object of its own.
+                    let nodes = &self.subject.paths.nodes;
+                    let is_same_life =
+                        |hop: &Hop| self.object.start != Start::Used || nodes[hop.from] < nodes[state];
+                    for hop in self.subject.paths.arriving(state).filter(is_same_life) {
                         match self.events_before(hop).iter().rfind(is_change) {
                             Some(&(op, Event::Destroy)) => {
                                 double =

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::dialect::cir::{
     Kind, Module, Special, arguments, cleanup, definition, element, kind, pointee, quoted_name,
 };
-use crate::ir::{Def, Function, OpId, ValueId};
+use crate::ir::{Def, Function, OpId, Props, ValueId};
 
 pub struct Object<'a> {
     pub address: ValueId,
@@ -82,22 +82,25 @@ fn object<'a>(module: &Module<'_>, f: &'a Function, alloca: OpId) -> Option<Obje
     } else {
         uses.of_array(module, f, address);
     }
-    let Uses { mut events, touches, is_parameter, is_returned } = uses;
+    let Uses { mut events, touches, is_parameter, is_returned, is_moved } = uses;
     let (name, text) = (quoted_name(&f[alloca]), f[alloca].text());
     let is_generated = name.is_empty() || name.contains('.') || matches!(name, "tmp" | "coerce");
     let is_local = !is_generated && !is_parameter;
     let has = |wanted: fn(Event) -> bool| events.iter().any(|event| wanted(event.1));
     let is_made_here = is_local || has(|event| event == Event::Construct) || name.starts_with("ref.tmp");
-    let is_owned = has(Event::destroys) || is_made_here && !is_parameter && module.needs_destructor(class);
+    let is_owned =
+        has(Event::destroys) || is_made_here && !is_parameter && !is_moved && module.needs_destructor(class);
     if !is_owned || is_returned || name == "__retval" || text.contains("return_slot") {
         return None;
     }
     let destructors = events.iter().filter(|event| event.1.destroys());
     let mut marks: Vec<OpId> = destructors.filter_map(|event| protected_by(f, event.0)).collect();
-    let start = if has(Event::builds) {
+    // Without an initializer, a store to a variable is an assignment.
+    let is_initialized = !is_local || text.contains(" init");
+    let start = if has(|event| event == Event::Construct) || has(Event::builds) && is_initialized {
         marks.clear();
         Start::Built
-    } else if !touches.is_empty() || !marks.is_empty() {
+    } else if has(Event::builds) || !touches.is_empty() || !marks.is_empty() {
         events.extend(touches.iter().chain(&marks).map(|&op| (op, Event::Fill)));
         Start::Used
     } else if is_local && !is_hoisted(f, alloca, &events) {
@@ -133,6 +136,8 @@ struct Uses {
     touches: Vec<OpId>,
     is_parameter: bool,
     is_returned: bool,
+    /// Its whole value goes to another place, which may be where it is destroyed.
+    is_moved: bool,
 }
 
 impl Uses {
@@ -148,7 +153,8 @@ impl Uses {
                     (_, Some(Special::Destructor)) => as_base.push((id, Event::Destroy)),
                     (Kind::Store | Kind::Copy, _) if is_whole && used.index == 1 => {
                         let source = f[op.operands()[0]].def();
-                        self.is_parameter |= f[f.body()].entry().map(Def::Argument) == Some(source);
+                        let is_argument = f[f.body()].entry().map(Def::Argument) == Some(source);
+                        self.is_parameter |= is_argument && kind(op) == Kind::Store;
                         self.events.push((id, Event::Fill));
                     }
                     (Kind::Cast | Kind::BaseClassAddr, _) => {
@@ -156,6 +162,11 @@ impl Uses {
                     }
                     (Kind::LifetimeEnd, _) => self.events.push((id, Event::Expire)),
                     (Kind::Load, _) if is_whole && is_returned(f, op.results()[0]) => self.is_returned = true,
+                    (Kind::Load | Kind::Copy, _) if is_whole => {
+                        let mut takers = op.results().iter().flat_map(|&value| f[value].uses());
+                        self.is_moved |= !takers.any(|used| f[used.op].is(Props::CALL));
+                        self.touches.push(id);
+                    }
                     _ => self.touches.push(id),
                 }
             }

@@ -64,7 +64,7 @@ impl Report<'_> {
         let (trail, leaks) = life.leaks(|hop| subject.leaves(hop, subject.region(object.alloca)), enough);
         let mut reported = FxHashSet::default();
         for &(leak, visit) in leaks.iter().take(enough) {
-            let (finding, path) = self.missed(object, leak, trail.path(visit));
+            let (finding, path) = self.missed(object, &life, leak, trail.path(visit));
             if reported.insert(finding.span) {
                 self.add(finding, &path);
             }
@@ -79,6 +79,7 @@ impl Report<'_> {
     fn missed(
         &self,
         object: &Object<'_>,
+        life: &Life<'_>,
         leak: Leak,
         (built, mut path): (OpId, Vec<State>),
     ) -> (Finding, Vec<State>) {
@@ -108,14 +109,20 @@ impl Report<'_> {
             object.name,
             self.name(path[0])
         );
-        let mut finding = Finding::error("missed-cleanup", f[culprit].span, message);
-        finding = finding.related(f[built].span, format!("`{}` {verb} here", object.name));
+        let mut finding = Finding::error("missed-cleanup", f[culprit].span, message)
+            .related(f[built].span, format!("`{}` {verb} here", object.name));
+        // Flat code has no scope to leave, so the jump that gives up on the destructor is what to look at.
+        let turn = (!subject.control.is_structured()).then(|| life.point_of_no_return(&path)).flatten();
+        let jump = turn
+            .and_then(|state| subject.last_op(state))
+            .filter(|&op| matches!(kind(&f[op]), Kind::Br | Kind::Goto));
+        if let Some(jump) = jump.filter(|&jump| f[jump].span != finding.span) {
+            finding = Finding { span: f[jump].span, ..finding }.related(f[culprit].span, "still alive here");
+        }
         if let Some(call) = object.ops(Event::destroys).min_by_key(|&op| subject.control.place(op)) {
             let name = callee(&f[call]).map(|symbol| demangle(symbol).unwrap_or(symbol.to_owned()));
-            finding = finding.related(
-                f[call].span,
-                format!("the path skips this `{}`", name.as_deref().unwrap_or(&f[call].name)),
-            );
+            let name = name.as_deref().unwrap_or(&f[call].name);
+            finding = finding.related(f[call].span, format!("`{name}` is called here, off the path"));
             // Clang does destroy objects before a return, so this one may well be declared below it.
             if object.start == Start::Declared && kind(&f[culprit]) == Kind::Return {
                 finding.severity = Severity::Warning;

@@ -127,9 +127,11 @@ fn role(kind: Kind, lead: &str) -> Role<'_> {
             Role::Cleanup(When { normal: !has("eh") && !has("none"), unwind: has("eh") || has("all") })
         }
         _ => {
-            let words = tokens(lead).map(|token| token.text);
-            let plain = words.filter(|word| word.bytes().all(|b| b.is_ascii_alphabetic() || b == b'_'));
-            Role::Other(plain.last().unwrap_or("body"))
+            let last = tokens(lead).map(|token| token.text).filter(|&text| text != ":").last();
+            Role::Other(
+                last.filter(|word| word.bytes().all(|b| b.is_ascii_alphabetic() || b == b'_'))
+                    .unwrap_or("body"),
+            )
         }
     }
 }

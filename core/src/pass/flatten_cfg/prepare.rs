@@ -42,7 +42,7 @@ impl Flattener<'_> {
             Ok(call) => self.rw[call].blank_copy(),
             Err(symbol) => new_op(format!("cir.call @{symbol}({USE}) : ({}) -> ()", self.rw[object].ty)),
         };
-        let call = call.using([object]).at(self.rw[exit].span);
+        let call = call.using([object]);
         let how = match kind(&self.rw[exit]) {
             Kind::Call => {
                 self.owed.entry(exit).or_default().push(call);

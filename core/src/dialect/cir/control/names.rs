@@ -16,8 +16,7 @@ impl Control {
         let (parts, mut names) = (self.parts(f), Names::default());
         let wanted = self.nodes.iter().map(|run| {
             let (block, first) = (&f[run.block], run.ops.first().map(|&op| &f[op]));
-            let holder =
-                f[block.region()].parent().filter(|_| block.previous().is_none() && block.label.is_empty());
+            let holder = f[block.region()].parent().filter(|_| block.previous().is_none());
             match (first, first.and_then(Op::previous).map(|op| &f[op])) {
                 (Some(op), _) if kind(op) == Kind::Case => "switch.case".into(),
                 (Some(op), Some(_)) if kind(op) == Kind::Label => quoted_name(op).into(),
