@@ -22,7 +22,7 @@ def module(seed: int, folder: Path, *flags: str) -> str:
 
 def is_clean(log: str) -> None:
     stages = json.loads(output(EDGECASE, "stages", "--format", "json", stdin=log))["stages"]
-    banners = len(re.findall(r"\*\*\* (?:IR Dump After|SIL \w+ after)", log))
+    banners = len(re.findall(r"\*\*\* (?:IR Dump After(?!.*(?:omitted|filtered))|SIL \w+ after)", log))
     expect(0 < banners <= len(stages), f"{len(stages)} stages for {banners} banners")
 
 
@@ -60,7 +60,7 @@ def reduces_ir(seed: int, folder: Path) -> None:
 def reduces_mir(seed: int, triple: str, folder: Path) -> None:
     ir = re.sub(r'"(target-cpu|target-features|tune-cpu)"="[^"]*"', "", module(seed, folder, "-g"))
     mir = output("llc-22", f"-mtriple={triple}", "-stop-before=machine-sink", "-o", "-", stdin=ir)
-    small = reduced(spoiled(mir, r"(%\d+:(gp?r32) = COPY )%\d+\b(?!\.)", r"\1%99999:\2", seed), "undefined-value", folder)
+    small = reduced(spoiled(mir, r"(%\d+:(gp?r32) = COPY )(?:%\d+|\$\w+)(?=,|$)", r"\1%99999:\2", seed), "undefined-value", folder)
     valid = small.replace("COPY %99999", "COPY undef %99999")
     output("llc-22", f"-mtriple={triple}", "-x", "mir", "-run-pass=none", "-verify-machineinstrs", "-o", "-", stdin=valid)
 

@@ -163,6 +163,9 @@ impl<'a> View<'a> {
         let (f, block, twin) = (self.f, self.f[op].block(), self.ops[op]);
         let home = other.blocks.get(other.f[twin].block()).copied();
         let home = home.filter(|&home| self.dominates(home, block)).unwrap_or(block);
+        // A loop has been rotated, or blocks have been merged, if the branch below it has come along.
+        let end = other.f.terminator(other.f[twin].block()).and_then(|end| other.ops.get(end));
+        let has_come_whole = end.is_some_and(|&end| f[end].block() == block);
         let mut before: Vec<_> =
             std::iter::successors(f[op].previous(), |&op| f[op].previous()).take(REACH).collect();
         let (mut open, mut seen) = (vec![block], FxHashSet::default());
@@ -182,6 +185,7 @@ impl<'a> View<'a> {
                 other.precedes(twin, was) && (!self.precedes(op, early) || was_outside(was))
             })
         });
+        before.retain(|&early| !has_come_whole || other.f[self.ops[early]].block() == other.f[twin].block());
         before
     }
 

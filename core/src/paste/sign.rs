@@ -32,6 +32,8 @@ pub enum Sign {
     /// `# words` or `---`: part of MIR, and anywhere else a heading or a rule.
     Yaml,
     Prose,
+    /// Plain words that are no sentence: prose, unless they go on from code.
+    Phrase,
     Unknown,
 }
 
@@ -100,10 +102,10 @@ pub fn of(code: &str) -> Sign {
     }
     match label(bare).or_else(|| statement(bare).map(|language| Sign::Code(Some(language)))) {
         Some(sign) => sign,
-        None if is_closed || bare.starts_with('}') || among(SHARED_WORDS, first_word(bare)) => {
+        None if is_closed || bare.starts_with(['}', ']', ')']) || among(SHARED_WORDS, first_word(bare)) => {
             Sign::Code(None)
         }
-        None if is_phrase(code) => Sign::Prose,
+        None if is_phrase(code) => Sign::Phrase,
         None => Sign::Unknown,
     }
 }

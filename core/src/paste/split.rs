@@ -54,6 +54,17 @@ enum Verdict {
     Another,
 }
 
+/// The row before this one.
+#[derive(Clone, Copy, Default)]
+enum Above {
+    /// Code with this indentation.
+    Code(usize),
+    /// Code that goes on, like a list after a comma.
+    Unfinished,
+    #[default]
+    Other,
+}
+
 /// A run whose end has not been seen.
 #[derive(Default)]
 struct Open {
@@ -62,8 +73,7 @@ struct Open {
     follows_prose: bool,
     /// Prose has come since the last code, in braces that may never close.
     is_interrupted: bool,
-    /// The row before is code that goes on, like a list after a comma.
-    is_unfinished: bool,
+    above: Above,
     has_code: bool,
     has_values: bool,
     has_shape: bool,
@@ -89,10 +99,9 @@ impl Open {
     }
 
     fn take(&mut self, row: &Row<'_>) -> Verdict {
-        let code = row.code();
+        let (code, above) = (row.code(), std::mem::take(&mut self.above));
         self.is_untidy |= !row.is_tidy;
         if code.is_empty() {
-            self.is_unfinished = false;
             return Verdict::Inside;
         }
         if self.in_comment {
@@ -110,8 +119,8 @@ impl Open {
         }
         let is_body =
             self.depth > 0 && !self.is_interrupted && self.head.is_some_and(|head| row.indent > head.1);
-        match if is_body { Sign::Code(None) } else { self.in_context(sign::of(code), code) } {
-            Sign::Prose => {
+        match if is_body { Sign::Code(None) } else { self.in_context(sign::of(code), row, above) } {
+            Sign::Prose | Sign::Phrase => {
                 self.is_interrupted = true;
                 return Verdict::Prose;
             }
@@ -134,20 +143,26 @@ impl Open {
             }
         }
         self.span.end = row.span.end;
-        self.is_unfinished = code.ends_with([',', '(', '[', '=', '\\']) && !code.starts_with([';', '/']);
+        let is_unfinished = code.ends_with([',', '(', '[', '=', '\\']) && !code.starts_with([';', '/']);
+        self.above = if is_unfinished { Above::Unfinished } else { Above::Code(row.indent) };
         self.follow_nesting(code);
         Verdict::Inside
     }
 
     /// Settles the signs that mean different things in different places.
-    fn in_context(&mut self, sign: Sign, code: &str) -> Sign {
-        let is_inside = self.depth > 0 && !self.is_interrupted;
+    fn in_context(&mut self, sign: Sign, row: &Row<'_>, above: Above) -> Sign {
+        let (code, is_inside) = (row.code(), self.depth > 0 && !self.is_interrupted);
+        let goes_on = match above {
+            Above::Unfinished => !code.ends_with(['.', '?']),
+            Above::Code(indent) => sign != Sign::Prose && row.indent >= indent.max(1) && self.head.is_none(),
+            Above::Other => false,
+        };
         match sign {
             Sign::Yaml if self.language() == Some(MIR) => Sign::Comment,
-            Sign::Prose | Sign::Unknown if self.is_unfinished && !code.ends_with(['.', '?']) => {
-                Sign::Code(None)
+            Sign::Prose | Sign::Phrase | Sign::Unknown if goes_on => Sign::Code(None),
+            Sign::Prose | Sign::Phrase if self.language() == Some(SIL) && sign::starts_like_swift(code) => {
+                Sign::Unknown
             }
-            Sign::Prose if self.language() == Some(SIL) && sign::starts_like_swift(code) => Sign::Unknown,
             Sign::Unknown | Sign::Label if is_inside => Sign::Code(None),
             Sign::Label if self.depth > 0 => Sign::Unknown,
             Sign::Label if self.head.is_some() || self.language() == Some(CPP) => Sign::Prose,
@@ -247,7 +262,7 @@ impl Open {
                 Some(Sign::Label) => !is_fragment,
                 Some(Sign::Yaml) => language != MIR,
                 Some(Sign::Unknown) => self.follows_prose && language != CPP,
-                Some(Sign::Comment | Sign::Prose) => false,
+                Some(Sign::Comment | Sign::Prose | Sign::Phrase) => false,
             };
             (is_trimming, last) = (is_foreign, sign);
             start = if is_foreign { row.span.end } else { start };

@@ -50,13 +50,11 @@ pub fn drop_declarations(text: &str, module: &Module<'_>, picker: &mut Picker) -
 fn items<'a>(text: &'a str, module: &Module<'_>) -> Vec<(Span, &'a str)> {
     let starts = [0].into_iter().chain(module.outlines().iter().map(|outline| outline.span.end));
     let ends = module.outlines().iter().map(|outline| outline.span.start).chain([text.len() as u32]);
-    let has_bare_comdat = text.lines().any(|line| line.contains(" comdat") && !line.starts_with('$'));
     let mut items = Vec::new();
     for (start, end) in starts.zip(ends) {
         let mut lines = lines(text, Span { start, end });
         while let Some(first) = lines.next() {
-            let (name, mut depth, mut last) =
-                (defined_name(first.text, module, has_bare_comdat), nesting(first.text), first);
+            let (name, mut depth, mut last) = (defined_name(first.text, module), nesting(first.text), first);
             // What a module holds are items too.
             let is_container = first.text.trim_ascii_start().starts_with("module");
             while let Some(next) = (depth > 0 && !is_container).then(|| lines.next()).flatten() {
@@ -76,7 +74,7 @@ pub fn nesting(line: &str) -> isize {
 }
 
 /// None for a line that has to stay.
-fn defined_name<'a>(line: &'a str, module: &Module<'_>, has_bare_comdat: bool) -> Option<&'a str> {
+fn defined_name<'a>(line: &'a str, module: &Module<'_>) -> Option<&'a str> {
     const SWIFT: &str = "class struct enum protocol typealias actor extension func var let";
     let (first, mut words) = (names(line).next()?, names(line));
     match first {
@@ -85,8 +83,10 @@ fn defined_name<'a>(line: &'a str, module: &Module<'_>, has_bare_comdat: bool) -
             words.find(|word| word.starts_with('@'))
         }
         "attributes" => words.nth(1),
-        // A bare `comdat` stands for the one that is named like its global.
-        _ if line.contains("= comdat ") => Some(first).filter(|_| !has_bare_comdat),
+        // The IR that is embedded in MIR has to keep the functions that the MIR belongs to.
+        "define" => words.find(|word| word.starts_with('@')).filter(|name| {
+            module.outlines().iter().all(|outline| outline.name != name[1..].trim_matches('"'))
+        }),
         "source_filename" => Some(""),
         "import" | "sil_stage" | "sil_scope" => None,
         _ if first.starts_with("sil_") => Some(""),

@@ -11,6 +11,7 @@ mod machine;
 mod oracle;
 mod spelling;
 mod strip;
+mod yaml;
 
 use std::ops::Range;
 
