@@ -27,6 +27,8 @@ pub struct Declaration<'a> {
     pub kind: Kind,
     /// It is `~Copyable` or an indirect enum, so it needs a destroy whatever it holds.
     pub needs_destroy: bool,
+    /// Other modules see it and it is not frozen, so a library may hide its layout.
+    pub may_be_resilient: bool,
     /// Its own generic parameters after those of the types around it.
     generics: String,
     members: Vec<Member<'a>>,
@@ -118,8 +120,11 @@ impl<'a> Declarations<'a> {
         let members = Vec::from_iter(aliased.map(|(_, ty)| Member { name, ty: ty.trim(), modifiers }));
         let is_unique = after.split(" where ").next().is_some_and(|list| list.contains("~Copyable"));
         let needs_destroy = has("indirect") || is_unique && generics.is_empty();
+        let is_visible = has("public") || has("package") || has("@usableFromInline");
+        let may_be_resilient = is_visible && kind != Kind::Alias && !has("@frozen");
         let name = if owner.is_empty() { name.to_owned() } else { format!("{owner}.{name}") };
-        self.types.insert(name.clone(), Declaration { kind, needs_destroy, generics, members });
+        self.types
+            .insert(name.clone(), Declaration { kind, needs_destroy, may_be_resilient, generics, members });
         Some(name)
     }
 

@@ -41,7 +41,7 @@ pub(super) fn split_results(code: &str) -> (&str, &str) {
 }
 
 /// The `, loc "f.swift":1:2, scope 3` at the end of an op's text.
-pub(super) fn location(text: &str) -> Option<Range<usize>> {
+pub fn location(text: &str) -> Option<Range<usize>> {
     let starts = |&at: &usize| text[at..].starts_with(", loc ") || text[at..].starts_with(", scope ");
     find_outside(text, ",").find(starts).map(|start| start..text.len())
 }

@@ -23,9 +23,10 @@ mod variable;
 
 pub use call::Call;
 pub use declarations::Field;
-pub use instruction::{has_flag, member, referenced_function, trailing_index};
+pub use instruction::{has_flag, location, member, referenced_function, trailing_index};
 pub use module::{Module, has_ownership, header_signature};
 pub use ops::{Role, TYPED, role};
-pub use signature::{Convention, Signature};
+pub use scan::{find_outside, parts};
+pub use signature::{Convention, Parameter, Signature};
 pub use types::type_of;
 pub use variable::variable;

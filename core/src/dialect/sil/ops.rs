@@ -283,6 +283,11 @@ fn is_arithmetic(builtin: &str) -> bool {
 pub const TYPED: char = '\u{7}';
 
 impl Module<'_> {
+    /// Whether enough is known of `value` for it to fill a [`TYPED`].
+    pub fn can_spell(&self, f: &Function, value: ValueId) -> bool {
+        !self.spells_operand_types || types::is_known(type_of(f, value))
+    }
+
     /// An instruction from its [template](crate::ir::template), in the spelling of this module:
     /// `op(f, &format!("store {USE} to [init] {TYPED}"), &[value, address])`.
     pub fn op(&self, f: &Function, template: &str, operands: &[ValueId]) -> Op {

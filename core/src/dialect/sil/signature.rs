@@ -54,6 +54,8 @@ pub struct Signature<'a> {
     /// The direct results.
     pub results: Vec<Parameter<'a>>,
     pub yields: Vec<Parameter<'a>>,
+    /// The direct error result.
+    pub error: Option<Parameter<'a>>,
     /// The clause and the arguments of `@substituted <…> … for <…>`.
     pattern: (&'a str, &'a str),
 }
@@ -81,7 +83,7 @@ impl<'a> Signature<'a> {
             let result = parameter(text);
             match result.convention {
                 _ if text.starts_with("@yields ") => signature.yields.push(result),
-                _ if text.starts_with("@error ") => {}
+                _ if text.starts_with("@error ") => signature.error = Some(result),
                 convention if convention.is_indirect() => signature.arguments.push(result),
                 _ => signature.results.push(result),
             }

@@ -13,6 +13,8 @@ const TRIVIAL: &str = "Int Int8 Int16 Int32 Int64 Int128 UInt UInt8 UInt16 UInt3
     UnsafeMutableRawBufferPointer UnsafeContinuation UnownedSerialExecutor";
 const NOT_TRIVIAL: &str = "String Substring Character Array ContiguousArray ArraySlice Dictionary Set Any \
     AnyObject AnyHashable Error DefaultStringInterpolation Task AnyKeyPath KeyPath WritableKeyPath";
+/// Not trivial, and of one size whatever they hold.
+const LOADABLE: &str = "String Substring Character Array ContiguousArray ArraySlice Dictionary Set";
 /// As trivial as their generic argument.
 const WRAPPERS: &str = "Range ClosedRange IndexingIterator PartialRangeFrom PartialRangeUpTo";
 const BUILTIN_REFERENCES: &str = "NativeObject BridgeObject UnknownObject AnyObject";
@@ -73,6 +75,31 @@ impl Module<'_> {
             None => return is_among(TRIVIAL, &name).then_some(true),
         }
         Some(true)
+    }
+
+    /// Whether `ty` is known to fit in a value, so that it can be loaded from memory.
+    pub fn is_loadable(&self, ty: &str) -> bool {
+        let mut open = vec![ty.to_owned()];
+        for _ in 0..MOST_QUESTIONS {
+            let Some(ty) = open.pop() else { return true };
+            let name = types::nominal(&ty).0;
+            if let Some(elements) = types::tuple_elements(&ty) {
+                open.extend(elements.iter().map(|element| element.1.to_owned()));
+            } else if self.is_reference(&ty) || types::is_function(&ty) || ty.starts_with("Builtin.Int") {
+                continue;
+            } else if self
+                .declarations
+                .get(&name)
+                .is_some_and(|it| it.may_be_resilient || it.kind == Kind::Protocol)
+            {
+                return false;
+            } else if let Some(fields) = self.fields(&ty) {
+                open.extend(fields.into_iter().map(|field| field.ty));
+            } else if !is_among(TRIVIAL, &name) && !is_among(LOADABLE, &name) {
+                return false;
+            }
+        }
+        false
     }
 
     /// Whether `ty` is known to be one counted reference, which `strong_retain` takes.

@@ -1,0 +1,235 @@
+//! What a rule may ask about the function, and the few changes that most rules end in.
+
+use std::ops::Deref;
+
+use slotmap::SecondaryMap;
+
+use super::emitter::Emitter;
+use crate::analysis::Cfg;
+use crate::check::ownership::{Ownership, Ownerships};
+use crate::dialect::sil::{self, type_of, types};
+use crate::ir::{BlockId, Function, Op, OpId, Position, Props, Rewriter, Successor, ValueId};
+
+/// `Some` if a rule made its change. A rule that gives `None` has changed nothing, so `?` is its way out.
+pub type Fired = Option<()>;
+
+/// What a rule adds to the words of its step.
+pub enum Remark {
+    Stays(&'static str),
+    NeededBy(OpId),
+    LifeEnds(Vec<BlockId>),
+}
+
+/// Lives for one round, and reads like the [`Function`].
+pub struct Combiner<'a> {
+    pub module: &'a sil::Module<'a>,
+    pub rw: &'a mut Rewriter,
+    pub has_ownership: bool,
+    pub remark: Option<Remark>,
+    bug: bool,
+    /// As the round began. Rules remove edges, but add none.
+    cfg: Cfg,
+    /// The terminators that left the function as the round began.
+    exits: Vec<OpId>,
+    /// As the round began. Rules may take a value's ownership away, but give it no other.
+    ownerships: SecondaryMap<ValueId, Ownership>,
+}
+
+impl Deref for Combiner<'_> {
+    type Target = Function;
+
+    fn deref(&self) -> &Function {
+        self.rw
+    }
+}
+
+/// Questions.
+impl<'a> Combiner<'a> {
+    pub fn new(module: &'a sil::Module<'a>, rw: &'a mut Rewriter, cfg: Cfg, bug: bool) -> Self {
+        let (has_ownership, mut ownerships) = (sil::has_ownership(rw), SecondaryMap::new());
+        if has_ownership {
+            let all = Ownerships::new(module, rw);
+            let arguments = rw.blocks(rw.body()).flat_map(|block| rw[block].args());
+            let results = rw.walk(rw.body()).flat_map(|op| rw[op].results());
+            ownerships.extend(arguments.chain(results).map(|&value| (value, all.of(value))));
+        }
+        let leaves = |&op: &OpId| rw[op].successors().is_empty() && rw[op].name != "unreachable";
+        let exits = cfg.blocks().iter().filter_map(|&block| rw.terminator(block)).filter(leaves).collect();
+        Combiner { module, rw, has_ownership, remark: None, bug, cfg, exits, ownerships }
+    }
+
+    /// The way out for a rule that matched but must not fire. `why` ends the sentence "It stays: …".
+    pub fn require(&mut self, holds: bool, why: &'static str) -> Option<()> {
+        if !holds {
+            self.remark = Some(Remark::Stays(why));
+        }
+        holds.then_some(())
+    }
+
+    pub fn operand(&self, op: OpId, index: usize) -> Option<ValueId> {
+        self[op].operands().get(index).copied()
+    }
+
+    pub fn result(&self, op: OpId) -> Option<ValueId> {
+        self[op].results().first().copied()
+    }
+
+    pub fn is(&self, op: OpId, names: &[&str]) -> bool {
+        names.contains(&&*self[op].name)
+    }
+
+    /// The instruction that defines `value`, if it is one of `names`.
+    pub fn made_by(&self, value: ValueId, names: &[&str]) -> Option<OpId> {
+        self[value].defining_op().filter(|&op| self.is(op, names))
+    }
+
+    /// The same for the first operand of `op`.
+    pub fn fed_by(&self, op: OpId, names: &[&str]) -> Option<OpId> {
+        self.made_by(self.operand(op, 0)?, names)
+    }
+
+    /// The field or case that `op` names.
+    pub fn member(&self, op: OpId) -> Option<&str> {
+        Some(sil::member(self[op].text())?.1)
+    }
+
+    pub fn integer(&self, value: ValueId) -> Option<i128> {
+        sil::parts(self[self.made_by(value, &["integer_literal"])?].text()).nth(1)?.parse().ok()
+    }
+
+    /// The name of the builtin that gives `value`, and its operands.
+    pub fn builtin(&self, value: ValueId) -> Option<(&str, &[ValueId])> {
+        let op = &self[self.made_by(value, &["builtin"])?];
+        Some((op.text().split('"').nth(1)?, op.operands()))
+    }
+
+    pub fn ty(&self, value: ValueId) -> Option<&str> {
+        Some(type_of(self, value)).filter(|ty| types::is_known(ty))
+    }
+
+    pub fn have_same_type(&self, a: ValueId, b: ValueId) -> bool {
+        self.ty(a).is_some() && self.ty(a) == self.ty(b)
+    }
+
+    pub fn is_trivial(&self, value: ValueId) -> Option<bool> {
+        self.module.is_trivial(self, self.ty(value)?)
+    }
+
+    /// `None` for all values of a function without ownership.
+    pub fn ownership(&self, value: ValueId) -> Ownership {
+        let otherwise = if self.has_ownership { Ownership::Unsure } else { Ownership::None };
+        self.ownerships.get(value).copied().unwrap_or(otherwise)
+    }
+
+    pub fn may_be_owned(&self, value: ValueId) -> bool {
+        matches!(self.ownership(value), Ownership::Owned | Ownership::Unsure)
+    }
+
+    /// Whether the users of one would accept the other, as far as ownership goes.
+    pub fn have_same_ownership(&self, a: ValueId, b: ValueId) -> bool {
+        let is_same = self.ownership(a) == self.ownership(b) && self.ownership(a) != Ownership::None;
+        !self.has_ownership || is_same || self.is_trivial(a) == Some(true)
+    }
+
+    /// Whether nothing but `user` and the debugger sees the results of `op`.
+    pub fn serves_only(&self, op: OpId, user: OpId) -> bool {
+        self[op].results().iter().all(|&result| self.real_uses(result).all(|used| used.op == user))
+    }
+
+    pub fn exits(&self) -> Vec<OpId> {
+        self.exits.iter().copied().filter(|&op| self.contains(op)).collect()
+    }
+
+    pub fn predecessors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        let once = self.cfg.predecessors(self.cfg.node(block)).iter().map(|&node| self.cfg.block(node));
+        once.filter(move |&from| self.successors(from).iter().any(|to| to.block == block))
+    }
+
+    /// The only edge into `block`, and the terminator that it belongs to.
+    pub fn only_way_into(&self, block: BlockId) -> Option<(OpId, &Successor)> {
+        let branches = self.predecessors(block).filter_map(|from| self.terminator(from));
+        let edges = branches.flat_map(|op| self[op].successors().iter().map(move |to| (op, to)));
+        let mut edges = edges.filter(|(_, to)| to.block == block);
+        edges.next().filter(|_| edges.next().is_none())
+    }
+}
+
+/// Changes.
+impl Combiner<'_> {
+    pub fn build(&mut self, at: Position) -> Emitter<'_> {
+        let neighbour = match at {
+            Position::Before(op) | Position::After(op) => Some(op),
+            Position::Start(block) => self[block].first_op(),
+            Position::End(block) => self[block].last_op(),
+        };
+        let location = neighbour.map_or("", |op| self.location(op)).to_owned();
+        let (module, has_ownership, bug) = (self.module, self.has_ownership, self.bug);
+        Emitter { builder: self.rw.build(at), module, location, has_ownership, bug }
+    }
+
+    /// Erases `op`, and the `debug_value`s of its results.
+    pub fn erase(&mut self, op: OpId) -> Fired {
+        let uses = self[op].results().iter().flat_map(|&result| self[result].uses());
+        let debug: Vec<_> = uses.map(|used| used.op).filter(|&user| self[user].is(Props::DEBUG)).collect();
+        for doomed in debug.into_iter().chain([op]) {
+            if self.contains(doomed) {
+                self.rw.erase(doomed);
+            }
+        }
+        Some(())
+    }
+
+    /// Gives the users of `old` the value `new`, which has the same type.
+    pub fn replace_uses(&mut self, old: ValueId, new: ValueId) {
+        if let Some(ty) = self.ty(old).filter(|_| self[new].ty.is_empty()).map(str::to_owned) {
+            self.rw.set_type(new, &ty);
+        }
+        self.rw.replace_uses(old, new);
+    }
+
+    /// Erases `op`, whose users get `value`.
+    pub fn replace(&mut self, op: OpId, value: ValueId) -> Fired {
+        self.replace_uses(self.result(op)?, value);
+        self.erase(op)
+    }
+
+    /// Replaces `op` by the `original` that `inner` took apart or wrapped. An owned one can be consumed only
+    /// once, so then `inner` has to go as well.
+    pub fn undo(&mut self, op: OpId, inner: OpId, original: ValueId) -> Fired {
+        let is_owned = self.may_be_owned(original) && self.is_trivial(original) != Some(true);
+        let is_handed_on =
+            self[inner].results().iter().any(|&part| self.ownership(part) == self.ownership(original));
+        let is_alike = self.have_same_ownership(original, self.result(op)?) && (!is_owned || is_handed_on);
+        self.require(is_alike, "the value that it repeats may differ in ownership")?;
+        self.require(!is_owned || self.serves_only(inner, op), "its owned operand has other users")?;
+        self.replace(op, original);
+        if is_owned { self.erase(inner) } else { Some(()) }
+    }
+
+    /// Turns `op` into another instruction with the same results, comments and source location.
+    pub fn respell(&mut self, op: OpId, template: &str, operands: &[ValueId]) -> Fired {
+        self.respell_branch(op, template, operands, Vec::new())
+    }
+
+    pub fn respell_branch(
+        &mut self,
+        op: OpId,
+        template: &str,
+        operands: &[ValueId],
+        to: Vec<Successor>,
+    ) -> Fired {
+        let new: Op = self.module.op(self, &format!("{template}{}", self.location(op)), operands);
+        self.rw.rewrite(op, new.going_to(to));
+        Some(())
+    }
+
+    /// The text of `op` up to its source location.
+    pub fn code(&self, op: OpId) -> &str {
+        let text = self[op].text();
+        &text[..sil::location(text).map_or(text.len(), |location| location.start)]
+    }
+
+    fn location(&self, op: OpId) -> &str {
+        &self[op].text()[self.code(op).len()..]
+    }
+}

@@ -1,0 +1,144 @@
+//! Applies the rules until none fires.
+//!
+//! A *round* queues every instruction, and pops until the worklist is empty. Meanwhile only the rewriter's
+//! events queue and unqueue. Some rules look further than an event reaches, such as up the block for a
+//! retain, so rounds repeat until one changes nothing.
+
+use super::combiner::{Combiner, Remark};
+use super::rules::{Rule, Table};
+use super::worklist::Worklist;
+use crate::analysis::Cfg;
+use crate::dialect::sil;
+use crate::ir::{Op, OpId, Panel, PanelRow, Rewriter, StepKind, Subject, Tone, template};
+use crate::text::Finding;
+
+/// Rules that fire more often than this for each instruction and operand are undoing each other.
+const FIRINGS_PER_PART: usize = 100;
+/// Of those that wait. Dead entries are shown wherever they stand.
+const ROWS: usize = 24;
+
+pub struct Driver<'a> {
+    module: &'a sil::Module<'a>,
+    table: Table,
+    bug: bool,
+    worklist: Worklist,
+    round: usize,
+    firings_left: usize,
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(module: &'a sil::Module<'a>, table: Table, bug: bool) -> Self {
+        Driver { module, table, bug, worklist: Worklist::default(), round: 0, firings_left: 0 }
+    }
+
+    /// `pick` chooses among so many entries of the worklist. Any order gives a correct result.
+    pub fn run(mut self, rw: &mut Rewriter, mut pick: impl FnMut(usize) -> usize) {
+        let parts: usize = rw.walk(rw.body()).map(|op| 1 + rw[op].operands().len()).sum();
+        self.firings_left = FIRINGS_PER_PART * parts;
+        loop {
+            let cfg = self.fill(rw);
+            let events = rw.events().len();
+            let mut c = Combiner::new(self.module, rw, cfg, self.bug);
+            while let Some(op) = self.worklist.pop(&mut pick) {
+                if let Err(finding) = self.visit(&mut c, op) {
+                    rw.raise(finding);
+                    return rw.show(|rw| self.panel(rw, Some((op, rw.dead_or_alive(op))), None));
+                }
+            }
+            if rw.events().len() == events {
+                return self.note(rw, "changed nothing, so it is the last");
+            }
+        }
+    }
+
+    /// Starts a round. Blocks that nothing leads to go first, so that rules can rely on dominance.
+    fn fill(&mut self, rw: &mut Rewriter) -> Cfg {
+        let mut cfg = Cfg::new(rw, rw.body());
+        let reached = cfg.search(0).number;
+        for node in (0..cfg.len()).filter(|&node| reached[node].is_none()) {
+            let name = rw[cfg.block(node)].name.clone();
+            rw.erase_block(cfg.block(node));
+            rw.step(StepKind::Change, Subject::Function, |_| format!("`{name}` goes: no path leads to it"));
+            rw.show(|rw| self.panel(rw, None, None));
+        }
+        if reached.contains(&None) {
+            cfg = Cfg::new(rw, rw.body());
+        }
+        rw.walk(rw.body()).for_each(|op| self.worklist.push_last(op));
+        self.round += 1;
+        self.note(rw, "queues every instruction");
+        cfg
+    }
+
+    fn visit(&mut self, c: &mut Combiner<'_>, op: OpId) -> Result<(), Finding> {
+        let (popped, events) = (c.rw.guard(op)?.clone(), c.rw.events().len());
+        let mut rules = self.table.iter().copied().flatten().filter(|rule| rule.reads(&popped.name));
+        let fired = rules.find(|rule| (rule.apply)(c, op).is_some());
+        let (remark, rw) = (c.remark.take(), &mut *c.rw);
+        rw.events()[events..].iter().for_each(|&event| self.worklist.notice(rw, event));
+
+        let kind = match (fired, &remark) {
+            (Some(_), _) => StepKind::Change,
+            // The first round has shown each instruction that stays.
+            (None, _) if self.round > 1 => return Ok(()),
+            (None, Some(_)) => StepKind::Refusal,
+            (None, None) => StepKind::Note,
+        };
+        rw.step(kind, Subject::Op(op), |rw| words(rw, &popped, fired, remark));
+        rw.show(|rw| self.panel(rw, Some((op, &popped)), fired));
+
+        let Some(rule) = fired else { return Ok(()) };
+        self.firings_left = self.firings_left.checked_sub(1).ok_or_else(|| {
+            let (name, text) = (rule.name, template::summary(rw, &popped));
+            Finding::error(
+                "never-settles",
+                popped.span,
+                format!("the rule `{name}` keeps firing on `{text}`"),
+            )
+        })?;
+        Ok(())
+    }
+
+    fn note(&self, rw: &mut Rewriter, what: &str) {
+        rw.step(StepKind::Note, Subject::Function, |_| format!("Round {} {what}", self.round));
+        rw.show(|rw| self.panel(rw, None, None));
+    }
+
+    fn panel(&self, rw: &Rewriter, popped: Option<(OpId, &Op)>, fired: Option<&Rule>) -> Panel {
+        let row = |label: &str, text, tone| PanelRow { label: label.to_owned(), text, tone };
+        let mut rows = Vec::from_iter(popped.map(|(id, op)| {
+            let is_stale = fired.is_none() && !rw.contains(id);
+            row("popped", template::summary(rw, op), if is_stale { Tone::Bad } else { Tone::Current })
+        }));
+        rows.extend(fired.map(|rule| row("rule", rule.name.to_owned(), Tone::Current)));
+        let more = |count| (count > 0).then(|| row("…", format!("{count} more"), Tone::Plain));
+        let (mut hidden, mut dead) = (0, 0);
+        for (place, op) in self.worklist.waiting().enumerate() {
+            let is_dead = !rw.contains(op);
+            dead += usize::from(is_dead);
+            if place < ROWS || is_dead && dead <= ROWS / 4 {
+                let (label, tone) = if is_dead { ("freed", Tone::Bad) } else { ("queued", Tone::Plain) };
+                rows.extend(more(std::mem::take(&mut hidden)));
+                rows.push(row(label, template::summary(rw, rw.dead_or_alive(op)), tone));
+            } else {
+                hidden += 1;
+            }
+        }
+        rows.extend(more(hidden));
+        Panel { title: format!("Worklist: {} queued", self.worklist.waiting().count()), rows }
+    }
+}
+
+fn words(rw: &Rewriter, popped: &Op, fired: Option<&Rule>, remark: Option<Remark>) -> String {
+    let text = template::summary(rw, popped);
+    match (fired, remark) {
+        (Some(rule), Some(Remark::LifeEnds(blocks))) => {
+            let names: Vec<_> = blocks.iter().map(|&block| format!("`{}`", rw[block].name)).collect();
+            format!("`{}` fires on `{text}`: {}, in {}", rule.name, rule.says, names.join(", "))
+        }
+        (Some(rule), _) => format!("`{}` fires on `{text}`: {}", rule.name, rule.says),
+        (None, Some(Remark::Stays(why))) => format!("`{text}` stays: {why}"),
+        (None, Some(Remark::NeededBy(user))) => format!("`{text}` stays: `{}` needs it", rw.summary(user)),
+        (None, _) => format!("`{text}` stays: no rule matches"),
+    }
+}

@@ -1,0 +1,53 @@
+//! Where the life of a value ends: places that each path from its definition meets exactly once, as soon as
+//! no user lies ahead. Liveness spreads backwards from the users to the definition.
+//!
+//! A block that ends in `unreachable` is no exception, and gets its place like any other.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::combiner::Combiner;
+use crate::ir::{BlockId, OpId, Position, Props};
+
+/// `definition` dominates the `users`. None if a life ends on an edge that has no block to itself.
+pub fn frontier(c: &Combiner<'_>, definition: OpId, users: &[OpId]) -> Option<Vec<Position>> {
+    let home = c[definition].block();
+    let mut users_in: FxHashMap<BlockId, FxHashSet<OpId>> = FxHashMap::default();
+    for &user in users.iter().chain([&definition]) {
+        users_in.entry(c[user].block()).or_default().insert(user);
+    }
+
+    let (mut live, mut live_in) = (vec![home], FxHashSet::default());
+    let mut open: Vec<BlockId> = users.iter().map(|&user| c[user].block()).collect();
+    while let Some(block) = open.pop() {
+        if block != home && live_in.insert(block) {
+            live.push(block);
+            open.extend(c.predecessors(block));
+        }
+    }
+
+    let (mut places, mut exits, mut left_alive) = (Vec::new(), Vec::new(), FxHashSet::default());
+    for block in live {
+        let successors = c.successors(block).iter().map(|to| to.block);
+        if !successors.clone().any(|to| live_in.contains(&to)) {
+            let here = users_in.get(&block)?;
+            let first = if block == home { Some(definition) } else { c[block].first_op() };
+            let onwards = std::iter::successors(first, |&op| c[op].next());
+            let last = onwards.filter(|op| here.contains(op)).nth(here.len() - 1)?;
+            if !c[last].is(Props::TERMINATOR) {
+                places.push(Position::After(last));
+                continue;
+            }
+        }
+        left_alive.insert(block);
+        exits.extend(successors.filter(|to| !live_in.contains(to)));
+    }
+
+    let mut seen = FxHashSet::default();
+    for exit in exits.into_iter().filter(|&exit| seen.insert(exit)) {
+        if !c.predecessors(exit).all(|from| left_alive.contains(&from)) {
+            return None;
+        }
+        places.push(Position::Start(exit));
+    }
+    Some(places)
+}
