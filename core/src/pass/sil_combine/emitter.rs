@@ -31,10 +31,17 @@ impl Emitter<'_> {
         self.builder.add_value(op, ty)
     }
 
+    /// Adds an instruction whose result has the type of its one operand.
+    pub fn same_type(&mut self, instruction: &str, operand: ValueId) -> ValueId {
+        let ty = type_of(&self.builder, operand).to_owned();
+        self.value(&format!("{instruction} {TYPED}"), &[operand], &ty)
+    }
+
     /// A stack slot for what `address` holds.
-    pub fn slot_like(&mut self, address: ValueId) -> ValueId {
+    pub fn slot_like(&mut self, address: ValueId, is_lexical: bool) -> ValueId {
         let ty = type_of(&self.builder, address).to_owned();
-        self.value(&format!("alloc_stack ${}", types::object(&ty)), &[], &ty)
+        let flag = if is_lexical { "[lexical] " } else { "" };
+        self.value(&format!("alloc_stack {flag}${}", types::object(&ty)), &[], &ty)
     }
 
     pub fn initialize(&mut self, slot: ValueId, from: ValueId, takes: bool) {
@@ -44,11 +51,14 @@ impl Emitter<'_> {
 
     /// One more reference to an object.
     pub fn copy(&mut self, value: ValueId) -> ValueId {
-        let ty = type_of(&self.builder, value).to_owned();
         if self.has_ownership {
-            return self.value(&format!("copy_value {TYPED}"), &[value], &ty);
+            return self.same_type("copy_value", value);
         }
-        let name = if self.module.is_reference(&ty) { "strong_retain" } else { "retain_value" };
+        let name = if self.module.is_reference(type_of(&self.builder, value)) {
+            "strong_retain"
+        } else {
+            "retain_value"
+        };
         self.add(&format!("{name} {TYPED}"), &[value]);
         value
     }

@@ -4,7 +4,7 @@
 //! something else has to keep the captures for just as long: they are ended at the closure's frontier.
 
 use super::{Combiner, Fired, Rule};
-use crate::dialect::sil::{self, Call, TYPED};
+use crate::dialect::sil::{self, Call, TYPED, has_flag};
 use crate::ir::template::{DEF, USE};
 use crate::ir::{OpId, Position, Props, ValueId};
 use crate::pass::sil_combine::closure::{Capture, Closure};
@@ -84,13 +84,17 @@ fn keep_captures(c: &mut Combiner<'_>, op: OpId, closure: &Closure) -> Option<Ve
     let places = frontier(c, op, &[&closure.calls[..], &closure.upkeep].concat());
     c.require(places.is_some(), "its life ends on an edge that has no block to put a release in")?;
     let (places, takes) = (places?, closure.escape.is_none());
+    // Swift may shorten any life that is not marked as that of a variable.
+    let is_lexical = c.has_ownership && closure.upkeep.iter().any(|&it| has_flag(c[it].text(), "lexical"));
     for capture in captures.iter_mut().filter(|capture| capture.is_owned) {
         if capture.is_address {
-            let slot = outermost_slot(c, capture.value)?;
+            let slot = outermost_slot(c, capture.value, is_lexical)?;
             c.build(Position::Before(op)).initialize(slot, capture.value, takes);
             capture.value = slot;
         } else if !takes {
             capture.value = c.build(Position::Before(op)).copy(capture.value);
+        } else if is_lexical {
+            capture.value = c.build(Position::Before(op)).same_type("move_value [lexical]", capture.value);
         }
     }
     let mut blocks = Vec::new();
@@ -107,8 +111,8 @@ fn keep_captures(c: &mut Combiner<'_>, op: OpId, closure: &Closure) -> Option<Ve
 }
 
 /// A slot that lasts for the whole function, so that it nests properly with all others.
-fn outermost_slot(c: &mut Combiner<'_>, like: ValueId) -> Option<ValueId> {
-    let slot = c.build(Position::Start(c[c.body()].entry()?)).slot_like(like);
+fn outermost_slot(c: &mut Combiner<'_>, like: ValueId, is_lexical: bool) -> Option<ValueId> {
+    let slot = c.build(Position::Start(c[c.body()].entry()?)).slot_like(like, is_lexical);
     for exit in c.exits() {
         c.build(Position::Before(exit)).add(&format!("dealloc_stack {TYPED}"), &[slot]);
     }
@@ -123,7 +127,7 @@ fn call_directly(c: &mut Combiner<'_>, call: OpId, closure: &Closure, captures: 
     let mut pass = |capture: &Capture| match capture.is_consumed {
         false => capture.value,
         true if capture.is_address => {
-            let slot = before.slot_like(capture.value);
+            let slot = before.slot_like(capture.value, false);
             before.initialize(slot, capture.value, false);
             slots.push(slot);
             slot
