@@ -4,13 +4,14 @@
 //! Every `mark_uninitialized` is an [`Object`] of one or more elements. Its [uses] feed a dataflow that
 //! finds each element set, unset or partial at every point, and from that comes a [`Plan`] or an error.
 //! Where the state is partial, a [mask] of bits tells at run time. All objects are judged before any is
-//! rewritten, so a function with an error stays as it was.
+//! rewritten, so a function with an error keeps its stores and destroys.
 
 mod destroys;
 mod diagnose;
 mod emit;
 mod explain;
 mod mask;
+mod no_return;
 mod object;
 mod parts;
 mod plan;
@@ -34,6 +35,7 @@ pub fn run(module: &sil::Module<'_>, rw: &mut Rewriter, early_end_borrow: bool) 
         });
         return Ok(());
     }
+    let has_dead_code = no_return::cut(module, rw);
     let layout = Layout::new(rw);
     let markers = rw.walk(rw.body()).filter(|&op| rw[op].name == "mark_uninitialized");
     let objects = markers.filter_map(|marker| Object::new(module, &layout, marker).transpose());
@@ -41,6 +43,9 @@ pub fn run(module: &sil::Module<'_>, rw: &mut Rewriter, early_end_borrow: bool) 
     let (judged, exits) = (judged.collect::<Result<Vec<_>, _>>()?, layout.exits);
     let is_valid =
         judged.iter().all(|(plan, object)| object.is_done || !plan.findings.iter().any(Finding::is_error));
+    if has_dead_code && is_valid {
+        no_return::erase_dead_blocks(rw);
+    }
     let has_ownership = sil::has_ownership(rw);
     for (mut plan, object) in judged {
         if object.is_done {

@@ -271,10 +271,11 @@ impl<'a> Walk<'a> {
                 | "upcast"
                 | "unchecked_ownership_conversion",
                 _,
-            ) => self.follow(
-                used,
-                Site::Reference { is_owner: false, is_taken, is_upcast: is_upcast || op.name == "upcast" },
-            ),
+            ) => {
+                // While the arguments of `super.init` are computed, SILGen casts `self` back down.
+                let is_upcast = op.name == "upcast" || is_upcast && op.name != "unchecked_ref_cast";
+                self.follow(used, Site::Reference { is_owner: false, is_taken, is_upcast })
+            }
             ("ref_element_addr", Some((owner, name))) if !is_upcast && self.shape.1 == Top::Properties => {
                 self.follow_child(used, WHOLE, owner, name)
             }
