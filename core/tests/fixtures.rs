@@ -4,15 +4,14 @@
 //! their exit status, stands beside it in `NAME.out`. `UPDATE_EXPECT=1 cargo test --test fixtures`
 //! rewrites those files, and `FIXTURE=cir/` runs only the fixtures whose path holds that.
 
+#[path = "support/files.rs"]
+mod files;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-fn files(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    paths.into_iter().flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
-}
+use files::files;
 
 fn transcript(path: &Path) -> String {
     let text = String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();
@@ -38,7 +37,7 @@ fn transcript(path: &Path) -> String {
 #[test]
 fn fixtures_print_what_stands_beside_them() {
     let filter = std::env::var("FIXTURE").unwrap_or_default();
-    let mut paths = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"));
+    let mut paths = files("tests/fixtures");
     paths.retain(|path| {
         path.extension().is_none_or(|ending| ending != "out") && path.to_string_lossy().contains(&filter)
     });

@@ -15,6 +15,8 @@ mod rewriter;
 mod split;
 mod steps;
 pub mod template;
+#[cfg(test)]
+mod tests;
 
 pub use assembler::Assembler;
 pub use builder::{Builder, Position};

@@ -10,6 +10,8 @@ mod ops;
 mod parser;
 mod printer;
 mod renumber;
+#[cfg(test)]
+mod tests;
 
 pub use module::Module;
 pub use ops::{jump, remove_incoming};
