@@ -1,5 +1,6 @@
 # Tools that are missing go into .tools; see scripts/setup.
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/rust/bin:$(CURDIR)/node_modules/.bin:$(PATH)
+export PLAYWRIGHT_BROWSERS_PATH := $(CURDIR)/.tools/browsers
 PORT ?= 4173
 # `make PROFILE=quick` rebuilds the page's engine in seconds.
 PROFILE ?= wasm

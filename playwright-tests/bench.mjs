@@ -1,0 +1,91 @@
+// Measures the built page in Chromium, for conformance/bench.py. Takes a large LLVM file, prints JSON.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { chromium } from "@playwright/test";
+import { preview } from "vite";
+import { launchOptions } from "./chromium.mjs";
+import { diamonds } from "./inputs.mjs";
+
+const outDir = fileURLToPath(new URL("../www/dist", import.meta.url));
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** A first visit fetches every file, since it keeps them all for use offline. */
+function firstVisit() {
+  const files = readdirSync(outDir, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  return files.reduce(
+    (sum, file) => sum + gzipSync(readFileSync(`${file.parentPath}/${file.name}`)).length,
+    0,
+  );
+}
+
+async function editToPaint(page, blocks) {
+  const updates = () =>
+    page.evaluate(() => performance.getEntriesByName("edgecase:update").map(({ duration }) => duration));
+  const buffer = Buffer.from(diamonds(Math.round(blocks / 3)));
+  await page.locator("input[type=file]").setInputFiles({ name: "f.ll", mimeType: "text/plain", buffer });
+  await page.getByLabel("Pass").selectOption("machine-sink");
+  await page.getByRole("button", { name: /^After/ }).waitFor();
+  await page.getByRole("textbox", { name: "Reproducer" }).getByText("icmp").first().click();
+  // Each key changes a constant in the first block, so the graph is laid out anew.
+  await page.keyboard.press("End");
+  const times = [];
+  for (let key = 0; key < 11; key++) {
+    await page.waitForTimeout(300);
+    const count = (await updates()).length;
+    await page.keyboard.press(key % 2 ? "Backspace" : "1");
+    await page.waitForFunction(
+      (count) => performance.getEntriesByName("edgecase:update").length > count,
+      count,
+    );
+    times.push((await updates())[count]);
+  }
+  return median(times);
+}
+
+/** From the text sent to the worker until the page has the checked output. */
+function sink(page, text) {
+  const measure = async ([url, text]) => {
+    const [worker, times] = [new Worker(url, { type: "module" }), []];
+    for (let run = 0; run < 5; run++) {
+      const state = {
+        text: `${text}; ${run}\n`,
+        options: { passes: ["machine-sink"] },
+        sight: { tab: "output" },
+      };
+      const start = performance.now();
+      worker.postMessage({ name: "view", args: [state] });
+      const { data } = await new Promise((resolve) =>
+        worker.addEventListener("message", resolve, { once: true }),
+      );
+      times.push(performance.now() - start);
+      if (!data.value?.inspection?.output.text) throw new Error("the engine gave no output");
+    }
+    return times;
+  };
+  return page.evaluate(measure, [page.workers()[0].url(), text]).then(median);
+}
+
+const server = await preview({
+  configFile: false,
+  logLevel: "silent",
+  build: { outDir },
+  preview: { port: 0 },
+});
+const browser = await chromium.launch(launchOptions);
+const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
+await page.goto(server.resolvedUrls.local[0]);
+await page.locator("[data-block]").first().waitFor();
+const paint = { 100: await editToPaint(page, 100), 2000: await editToPaint(page, 2000) };
+console.log(
+  JSON.stringify({
+    bytes: firstVisit(),
+    paint,
+    sink: await sink(page, readFileSync(process.argv[2], "utf8")),
+  }),
+);
+await browser.close();
+await server.close();

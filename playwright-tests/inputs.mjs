@@ -1,0 +1,23 @@
+// Input of any size.
+
+/** One LLVM function of `3 * count + 1` blocks, with something to sink in each diamond. */
+export function diamonds(count) {
+  const phi = (i) => `  %v${i} = phi i32 [ ${i}, %then${i - 1} ], [ %v${i - 1}, %else${i - 1} ]\n`;
+  const diamond = (i) => `head${i}:
+${i ? phi(i) : ""}  %product${i} = mul i32 %v${i}, %n
+  %test${i} = icmp slt i32 %v${i}, ${i}
+  br i1 %test${i}, label %then${i}, label %else${i}
+then${i}:
+  call void @use(i32 %product${i})
+  br label %head${i + 1}
+else${i}:
+  br label %head${i + 1}
+`;
+  const body = Array.from({ length: count }, (_, i) => diamond(i)).join("");
+  return `define i32 @f(i32 %v0, i32 %n) {\n${body}head${count}:\n${phi(count)}  ret i32 %v${count}\n}\n`;
+}
+
+/** A ClangIR function whose regions nest this deep. */
+export function nestedScopes(depth) {
+  return `cir.func @f() {\n${"cir.scope {\n".repeat(depth)}${"}\n".repeat(depth)}cir.return\n}\n`;
+}

@@ -1,0 +1,21 @@
+import { defineConfig } from "@playwright/test";
+import { launchOptions } from "./chromium.mjs";
+
+// Every test gets the built page from a sub-folder, as a static host would serve it.
+const [port, folder] = [4174, "/some/folder/"];
+
+export default defineConfig({
+  outputDir: "../test-results",
+  fullyParallel: true,
+  workers: 2,
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
+  reporter: "list",
+  use: {
+    baseURL: `http://localhost:${port}${folder}`,
+    viewport: { width: 1440, height: 900 },
+    serviceWorkers: "block",
+    launchOptions,
+  },
+  webServer: { command: `vite preview www --port ${port} --strictPort --base ${folder}`, cwd: "..", port },
+});

@@ -1,0 +1,168 @@
+// Links, drafts, files and reports.
+
+import { deflateRawSync } from "node:zlib";
+import { App, expect, read, test } from "./app";
+import { diamonds } from "./inputs.mjs";
+
+const named = (name) => `define void @${name}() {\n  ret void\n}\n`;
+
+/** What the samples of format v1 hold. */
+async function expectSample(app) {
+  await expect(app.editor).toContainText("; Größe 😀");
+  await expect(app.menu("Pass")).toHaveValue("machine-sink");
+  await expect(app.bug).toBeChecked();
+  await expect(app.menu("Function")).toHaveValue("second");
+  await expect(app.tab("Diff")).toHaveAttribute("aria-selected", "true");
+  await expect(app.page.getByRole("slider", { name: "Step" })).toHaveValue("2");
+  await app.tab("Graph").click();
+  await expect(app.menu("Overlay")).toHaveValue("life");
+  await app.expectNames(app.chosen).toEqual(["join", "join"]);
+}
+
+test("a stored v1 link opens whole", async ({ app }) => {
+  await app.open(
+    read("core/tests/links/v1.txt")
+      .replace(/^[^#]*/, "")
+      .trim(),
+  );
+  await expectSample(app);
+});
+
+test("a stored v1 draft opens whole, from storage and from a file", async ({ app, stranger }) => {
+  const draft = read("core/tests/links/draft-v1.edgecase.json");
+  await app.page.addInitScript((draft) => localStorage.setItem("edgecase.draft.old", draft), draft);
+  await expectSample(await app.open());
+  await stranger.open();
+  await stranger.openFile("old.edgecase.json", draft);
+  await expectSample(stranger);
+});
+
+test("the back button undoes a choice", async ({ app }) => {
+  await app.open("#example=critical-edge");
+  await expect(app.blocks).toHaveCount(4);
+  await app.menu("Pass").selectOption("");
+  await expect(app.page).toHaveURL(/#v1\./);
+  await expect(app.blocks).toHaveCount(3);
+  await app.page.goBack();
+  await expect(app.blocks).toHaveCount(4);
+});
+
+test("a bad link gets its cause", async ({ app }) => {
+  const bomb = deflateRawSync(Buffer.alloc(70 << 20, " ")).toString("base64url");
+  const cut = read("core/tests/links/v1.txt")
+    .replace(/^[^#]*/, "")
+    .slice(0, 200);
+  for (const [link, cause] of [
+    [cut, "cut off"],
+    ["#v9.AAAA", "newer"],
+    [`#v1.${bomb}`, "limit of 32 MiB"],
+    ["#example=nothing", "no example"],
+  ]) {
+    await app.open(link);
+    await expect(app.alert).toContainText(cause);
+  }
+});
+
+test("a link that is too long offers a file, which opens the same view", async ({ app, stranger }) => {
+  await app.open();
+  await app.paste(diamonds(300));
+  await app.menu("Pass").selectOption("machine-sink");
+  await app.button("Share").click();
+  await expect(app.page.getByText("too long for a chat or an issue")).toBeVisible();
+  const file = await app.download("Save as a file");
+  await stranger.open();
+  await stranger.openFile("reproducer.edgecase.json", file);
+  await expect(stranger.blocks).toHaveCount(901);
+  await expect(stranger.menu("Pass")).toHaveValue("machine-sink");
+});
+
+test("Share writes a report and the command", async ({ app }) => {
+  await app.open("#example=split-non-edge");
+  await expect(app.finding("not-an-edge")).toBeVisible();
+  const command = "edgecase check -p machine-sink --bug split-non-edge reproducer.ll";
+  expect(await app.shared("command")).toBe(command);
+  const report = await app.shared("Markdown");
+  for (const part of ["```llvm\n; A bitcast", command, "error[not-an-edge]", "#example=split-non-edge"])
+    expect(report).toContain(part);
+});
+
+test("a draft survives a reload, an example and a link", async ({ app }) => {
+  await app.open();
+  await app.paste(named("mine"));
+  await expect(app.menu("Function")).toHaveValue("mine");
+  await app.page.reload();
+  await expect(app.editor).toContainText("@mine");
+  await app.menu("Examples").selectOption("critical-edge");
+  await app.editor.press("x");
+  await app.open(
+    read("core/tests/links/v1.txt")
+      .replace(/^[^#]*/, "")
+      .trim(),
+  );
+  await expect(app.editor).toContainText("@second");
+  await app.menu("Examples").focus();
+  await app
+    .menu("Examples")
+    .selectOption(await app.page.locator("option", { hasText: "@mine" }).getAttribute("value"));
+  await expect(app.editor).toContainText("@mine");
+});
+
+test("two tabs keep different drafts", async ({ app, context }) => {
+  const tabs = [
+    [await app.open(), "left"],
+    [await new App(await context.newPage()).open(), "right"],
+  ];
+  for (const [tab, name] of tabs) {
+    await tab.paste(named(name));
+    await expect(tab.menu("Function")).toHaveValue(name);
+  }
+  for (const [tab, name] of tabs) {
+    await tab.page.reload();
+    await expect(tab.editor).toContainText(`@${name}`);
+    await expect(tab.page.locator("optgroup[label='Your drafts'] option")).toHaveCount(2);
+  }
+});
+
+test("a dropped file replaces the text", async ({ app }) => {
+  await app.open();
+  await app.editor.evaluate(
+    (editor, text) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([text], "x.ll"));
+      editor.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    },
+    `\ufeff${named("dropped").replaceAll("\n", "\r\n")}`,
+  );
+  await expect(app.menu("Function")).toHaveValue("dropped");
+  await expect(app.page.getByText("No errors.")).toBeVisible();
+});
+
+test("emoji do not shift a finding's place", async ({ app }) => {
+  await app.open();
+  await app.paste('; 😀😀 ü\ndefine i32 @"😀"() {\n  %"😀" = add i32 1, %nowhere\n  ret i32 0\n}\n');
+  await expect(app.findings).toContainText("%nowhere");
+  await expect
+    .poll(async () => (await app.editor.locator(".cm-lintRange").allTextContents()).join(""))
+    .toMatch(/^(%"😀" = add i32 1, )?%nowhere$/);
+});
+
+test("markup in a name stays text in the page and in every export", async ({ app }) => {
+  const name = "<script>alert(1)</script><img src=x> ``` $(id)'";
+  await app.open();
+  await app.paste(
+    `define void @"${name}"() {\n"${name}":\n  call void @"${name}"(i32 %"${name}")\n  ret void\n}\n`,
+  );
+  await expect(app.findings).toContainText("<script>");
+  await expect(app.blocks).toContainText("<script>");
+  await expect(app.page.locator("main :is(script, img)")).toHaveCount(0);
+  const svg = String(await app.download("Export as SVG"));
+  expect(svg).toContain("&lt;script&gt;");
+  expect(svg).not.toMatch(/<script|<img/);
+  const dot = String(await app.download("Export as DOT"));
+  expect(dot.replace(/"(?:[^"\\]|\\.)*"/g, "")).not.toContain("script");
+  expect((await app.download("Export as PNG")).length).toBeGreaterThan(1000);
+  const outsideFences = (await app.shared("Markdown")).replace(/^(`{3,})\w*\n[\s\S]*?\n\1$/gm, "");
+  expect(outsideFences).not.toContain("script");
+  await app.menu("Function").dispatchEvent("change");
+  expect(await app.shared("command")).toContain(`'--function=${name.replace("'", "'\\''")}'`);
+});

@@ -1,0 +1,86 @@
+// Whole reports, pass logs and the reducer.
+
+import { expect, read, test } from "./app";
+
+const CIR = read("examples/flatten-cfg/incubator-break.cir");
+
+const dump = (pass, entry, then) => `; *** IR Dump After ${pass} on f ***
+define i32 @f(ptr %p, i1 %c) {
+entry:
+${entry}
+  br i1 %c, label %then, label %done
+then:
+${then}
+  br label %done
+done:
+  ret i32 0
+}
+`;
+const [LOAD, STORE, USE] = ["  %x = load i32, ptr %p", "  store i32 1, ptr %p", "  call void @use(i32 %x)"];
+const LOG = [
+  dump("SROAPass", `${LOAD}\n${STORE}`, USE),
+  dump("EarlyCSEPass", `${LOAD}\n${STORE}`, USE),
+  dump("SinkingPass", STORE, `${LOAD}\n${USE}`),
+  dump("DCEPass", STORE, USE),
+].join("");
+
+test.beforeEach(({ app }) => app.open());
+
+test("a quoted mail offers its snippets, and opens on the one with an error", async ({ app }) => {
+  const mail = `This is fine:\n\n\`\`\`llvm\ndefine void @f() {\n  ret void\n}\n\`\`\`\n\nbut this is not:\n\n\`\`\`\n${CIR}\`\`\`\n`;
+  await app.paste(mail.replace(/^/gm, "> "));
+  await expect(app.menu("Snippet")).toHaveValue("2");
+  await expect(app.finding("missed-cleanup")).toBeVisible();
+  await app.menu("Snippet").selectOption("1");
+  await expect(app.page.getByText("No errors.")).toBeVisible();
+});
+
+test("a RUN line picks the pass", async ({ app }) => {
+  await app.paste(`// RUN: cir-opt %s -cir-flatten-cfg -o - | FileCheck %s\n${CIR}`);
+  await expect(app.menu("Pass")).toHaveValue("flatten-cfg");
+});
+
+test("prose that names a pass is offered its lesson", async ({ app }) => {
+  await app.paste("It looks as if SILCombine visits an instruction that was already deleted. Any ideas?");
+  await app.button("Take the sil-combine lesson").click();
+  await expect(app.page.locator(".lesson")).toContainText("1 of");
+});
+
+test("a log opens on the stage that breaks, and follows an instruction", async ({ app }) => {
+  await app.paste(LOG);
+  const current = app.page.locator("[data-stage]:has([aria-current=true])");
+  await expect(current).toHaveAttribute("data-stage", "DCEPass");
+  await expect(app.page.locator("[data-stage].unchanged")).toContainText("EarlyCSEPass");
+  await expect(app.page.locator("[data-stage=SinkingPass]")).toContainText("warning");
+  await app.page.locator("[data-stage=SROAPass]").click();
+  await app.block("entry").getByText("load").click();
+  await app.button("Next stage that touches it").click();
+  await expect(current).toHaveAttribute("data-stage", "SinkingPass");
+  await expect(app.block("then").locator(".row.moved")).toContainText("load");
+  await app.tab("Diff").click();
+  await expect(app.page.locator(".cm-changedLine").first()).toBeVisible();
+});
+
+test("reducing keeps the finding, and can be undone", async ({ app }) => {
+  await app.paste(`cir.func @bystander() {\n  cir.return\n}\n${CIR}`);
+  await app.button("Reduce").click();
+  await expect(app.page.getByRole("dialog")).toContainText("Done.");
+  await expect(app.editor).toContainText("bystander");
+  await app.button("Use this text").click();
+  await expect(app.editor).not.toContainText("bystander");
+  await expect(app.finding("missed-cleanup")).toBeVisible();
+  await app.button("Undo").click();
+  await expect(app.editor).toContainText("bystander");
+});
+
+test("a long reduction can be stopped, with the best text so far", async ({ app }) => {
+  // Each call is needed by the next, so there is much to try and little to drop.
+  const chain = Array.from({ length: 20_000 }, (_, i) => `  %v${i + 1} = call i32 @g${i}(i32 %v${i})\n`);
+  await app.openFile("long.ll", `define i32 @f(i32 %v0) {\n${chain.join("")}  ret i32 %nowhere\n}\n`);
+  await expect(app.findings).toContainText("%nowhere");
+  await app.button("Reduce").click();
+  await expect(app.button("Use this text")).toBeEnabled();
+  await app.button("Stop").click();
+  await expect(app.page.getByRole("dialog")).toContainText("Stopped.");
+  await expect(app.page.getByLabel("The smallest text so far")).toHaveValue(/define i32 @f/);
+});
