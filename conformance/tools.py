@@ -23,7 +23,7 @@ def missing(tool: str | Path) -> str | None:
     if tool == SWIFT:
         there = attempt(SWIFT, "frontend", "-typecheck").returncode == 0
         return None if there else "Swift is missing: run `conformance/swift install` as root on Debian"
-    advice = "install Rust" if tool == "rustc" else "on Debian, `apt-get install clang-22 llvm-22 llvm-22-tools graphviz`"
+    advice = "install Rust" if tool == "rustc" else "on Debian, `apt-get install clang-22 llvm-22 llvm-22-tools graphviz time`"
     return None if shutil.which(tool) else f"{tool} is missing: {advice}"
 
 

@@ -1,0 +1,139 @@
+#!/usr/bin/env python3
+"""Times edgecase beside the real tools, and on ten times the input. Prints Markdown tables."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import generate
+import shapes
+from tools import EDGECASE, HERE, PROGRAMS, SWIFT, expect, llvm_ir, missing, output, saved
+
+NEEDS = ("clang-22", "clang++-22", "opt-22", "llc-22", "dot", "time", SWIFT)
+RUNS = 5
+SINK = (EDGECASE, "run", "-p", "machine-sink")
+OPT = ("opt-22", "-S", "-passes=sink")
+LLC = ("llc-22", "-mtriple=x86_64-linux-gnu", "-O2", "-o", "-")
+
+Command = tuple[str | Path, ...]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds * 1000:,.0f} ms, {self.megabytes:,.0f} MB"
+
+
+def cost(command: Command, text: Path) -> Cost:
+    """The median wall time, and the peak of resident memory."""
+    times, peak = [], text.with_name("peak")
+    for _ in range(RUNS):
+        with text.open("rb") as source:
+            start = time.perf_counter()
+            done = subprocess.run(
+                ["time", "-f%M", "-o", peak, *command], stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+            )
+        times.append(time.perf_counter() - start)
+        expect(done.returncode == 0, f"{Path(command[0]).name} failed on {text.name}: {done.stderr[:300]!r}")
+    return Cost(median(times), int(peak.read_text()) / 1000)
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def table(*titles: str) -> None:
+    print()
+    row(*titles)
+    row(*["---"] * len(titles))
+
+
+def size(path: Path) -> str:
+    return f"{path.stat().st_size / 1e6:.1f} MB"
+
+
+def race(work: str, ours: Cost, tool: str, theirs: Cost) -> None:
+    row(work, ours, f"`{tool}`", theirs, f"{theirs.seconds / ours.seconds:.1f}x")
+
+
+def generated_ir(folder: Path, functions: int, statements: int = 8) -> Path:
+    source = saved(folder / "in.c", generate.c(1, functions, statements))
+    return saved(folder / f"{functions}-{statements}.ll", llvm_ir(source))
+
+
+def beside_the_tools(folder: Path) -> None:
+    table("Work", "Edgecase", "Beside", "Its cost", "We are faster by")
+    real = saved(folder / "real.ll", llvm_ir(PROGRAMS / "llvm/regex-log-report.cpp", "-g"))
+    for kind, ir in (("generated C", generated_ir(folder, 600)), ("C++ with debug information", real)):
+        race(f"LLVM IR of {kind}, {size(ir)}", cost(SINK, ir), "opt -passes=sink", cost(OPT, ir))
+        mir = saved(folder / "in.mir", output(*LLC, "-stop-before=machine-sink", ir))
+        llc = cost((*LLC, "-x", "mir", "-run-pass=machine-sink"), mir)
+        race(f"MIR of {kind}, {size(mir)}", cost(SINK, mir), "llc -run-pass=machine-sink", llc)
+    raw = saved(folder / "raw.sil", output(SWIFT, "frontend", "-emit-silgen", stdin=generate.swift(1, functions=300)))
+    ours, theirs = cost((EDGECASE, "run", "-p", "definite-init"), raw), cost((SWIFT, "sil-opt", "-definite-init"), raw)
+    race(f"Raw SIL of generated Swift, {size(raw)}", ours, "sil-opt -definite-init", theirs)
+    ir, draw = generated_ir(folder, 1, 25), (EDGECASE, "graph", "--function", "f0")
+    blocks = len(json.loads(output(*draw, "--format", "json", ir))["blocks"])
+    dot = saved(folder / "f0.dot", output(*draw, "--format", "dot", ir))
+    race(f"Text to SVG, {blocks} blocks", cost(draw, ir), "dot -Tsvg", cost(("dot", "-Tsvg"), dot))
+
+
+def growth(folder: Path) -> None:
+    def cir(functions: int, links: int) -> str:
+        return output(EDGECASE, "run", stdin=shapes.cpp(functions, links))
+
+    def ratio(command: Command, texts: list[Path]) -> str:
+        small, large = (cost((EDGECASE, *command), text) for text in texts)
+        return f"{large.seconds / small.seconds:.1f}x, {large.megabytes / small.megabytes:.1f}x"
+
+    table("Ten times the input: time, memory", "Read and check", "With the pass", "Graph")
+    kinds: list[tuple[str, shapes.Shape, str, int]] = [
+        ("LLVM IR", shapes.llvm, "machine-sink", 700),
+        ("MIR", shapes.mir, "machine-sink", 1000),
+        ("C++", shapes.cpp, "flatten-cfg", 100),
+        ("ClangIR", cir, "flatten-cfg", 100),
+        ("Raw SIL", shapes.raw_sil, "definite-init", 700),
+        ("Canonical SIL", shapes.canonical_sil, "sil-combine", 700),
+    ]
+    for name, shape, its_pass, links in kinds:
+        for way, sizes in (("many functions", [(100, 10), (1000, 10)]), ("one function", [(1, links), (1, 10 * links)])):
+            texts = [saved(folder / f"{index}.txt", shape(*counts)) for index, counts in enumerate(sizes)]
+            commands = [("check",), ("run", "-p", its_pass), ("graph", "--function", "f0")]
+            row(f"{name}, {way}, to {size(texts[1])}", *(ratio(command, texts) for command in commands))
+
+
+def in_the_browser(folder: Path) -> None:
+    ir = generated_ir(folder, 600)
+    page = json.loads(output("node", HERE.parent / "playwright-tests/bench.mjs", ir))
+    opt = cost(OPT, ir).seconds * 1000
+    table("In Chromium", "")
+    row(f"LLVM IR of generated C, {size(ir)}", f"{page['sink']:,.0f} ms, {opt / page['sink']:.1f}x as fast as `opt`")
+    for blocks, milliseconds in page["paint"].items():
+        row(f"Edit to paint with `machine-sink`, {int(blocks):,} blocks", f"{milliseconds:,.0f} ms")
+    row("First visit, gzipped", f"{page['bytes'] / 1000:,.0f} KB")
+
+
+def main() -> int:
+    parts = {"tools": beside_the_tools, "growth": growth, "browser": in_the_browser}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts)
+    only = parser.parse_args().only
+    if absent := [why for tool in NEEDS if (why := missing(tool))]:
+        print("\n".join(absent), file=sys.stderr)
+        return 2
+    for name in [only] if only else parts:
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](Path(folder))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
