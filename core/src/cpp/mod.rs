@@ -1,17 +1,66 @@
+//! A front end for the C++ of reproducers and lecture slides, which ends in the text of structured ClangIR.
+//!
+//! The [`lexer`] and the parser ([`parse`]) give an [`ast`] that holds no meaning. [`resolve`] looks up
+//! names, chooses overloads and spells out all that C++ leaves implicit, which gives a [`program`].
+//! [`lower`](mod@lower) writes that down. It says which cleanups there are, and leaves the routing of exits to
+//! `flatten-cfg`. The target is x86-64 Linux, and where C++17 leaves a choice we make Clang's.
+//!
+//! Whatever is outside the subset is refused, at the first stage that can name it.
+
+mod ast;
+mod lexer;
+mod literal;
+mod lower;
+mod parse;
+mod program;
+mod resolve;
+mod types;
+
 use crate::text::{Finding, Span};
+
+/// What is built in, in place of the headers. The interpreter has the bodies.
+const LIBRARY: &str = include_str!("library.h");
+
+const CLANG: &str = "clang++ -std=c++20 -fclangir -emit-cir file.cpp -o -";
 
 /// The ClangIR made from a C++ program.
 pub struct Lowered {
     pub cir: String,
+    /// Where each line of `cir` starts, and the C++ that it stands for.
+    origins: Vec<(u32, Span)>,
 }
 
 impl Lowered {
     /// The part of the C++ that a span of the ClangIR was made from.
     pub fn origin(&self, span: Span) -> Span {
-        span
+        let after = self.origins.partition_point(|&(start, _)| start <= span.start);
+        after.checked_sub(1).map_or(Span::default(), |line| self.origins[line].1)
     }
 }
 
-pub fn lower(_source: &str) -> Result<Lowered, Finding> {
-    Err(Finding::error("unsupported", Span::default(), "this version does not read C++"))
+pub fn lower(source: &str) -> std::result::Result<Lowered, Finding> {
+    let resolved =
+        parse::parse(LIBRARY, source).and_then(|(library, unit)| resolve::resolve(&library, &unit));
+    resolved.map(|program| lower::lower(&program)).map_err(|mut finding| {
+        let lead = if finding.code == "unsupported" { "instead," } else { "if Clang accepts this," };
+        finding.message += &format!("; {lead} paste the ClangIR that `{CLANG}` prints");
+        *finding
+    })
+}
+
+/// Boxed, as are all trees here, so that a thousand levels of nesting fit a small stack.
+type Result<T> = std::result::Result<T, Box<Finding>>;
+
+/// The program is not C++.
+fn invalid<T>(span: Span, message: impl Into<String>) -> Result<T> {
+    Err(Box::new(Finding::syntax(span, message)))
+}
+
+/// The program may be C++, but not of our subset.
+fn unsupported<T>(span: Span, what: impl std::fmt::Display) -> Result<T> {
+    Err(Box::new(Finding::error("unsupported", span, format!("the C++ subset does not include {what}"))))
+}
+
+fn too_deep<T>(span: Span) -> Result<T> {
+    Err(Box::new(Finding::too_deep(span)))
 }

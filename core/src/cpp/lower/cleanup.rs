@@ -1,0 +1,186 @@
+//! Cleanup scopes: of variables, of temporaries, and of objects that are half built.
+//!
+//! A temporary in an arm of `?:`, `&&` or `||` lives on after that arm. Its scope opens before the outermost
+//! such operator, and a flag says whether it was built.
+
+use super::Lowering;
+use super::writer::{Mark, Value};
+use crate::cpp::types::{Int, Type};
+use crate::text::Span;
+
+#[derive(Clone, Copy)]
+pub struct Cleanup {
+    pub action: Action,
+    when: When,
+    /// The action runs only if the flag has this value.
+    pub flag: Option<(Value, bool)>,
+    span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    Destroy(Value, Type),
+    /// The elements from the first, up to the one that the slot points at.
+    DestroyBuilt {
+        first: Value,
+        slot: Value,
+        element: Type,
+    },
+    Free(Value, u64),
+    EndCatch(Value),
+}
+
+#[derive(Clone, Copy)]
+enum When {
+    Always,
+    /// It is written at the mark, if more ops than these may throw by its end.
+    Unwinding(Mark, usize),
+    Never,
+}
+
+/// The outermost conditional operator that is being lowered.
+pub struct Branch {
+    start: Mark,
+    cleanups: Vec<Cleanup>,
+}
+
+impl Cleanup {
+    pub fn new(action: Action, span: Span) -> Cleanup {
+        Cleanup { action, when: When::Always, flag: None, span }
+    }
+}
+
+impl Lowering<'_, '_> {
+    /// None if there is nothing to do.
+    pub(super) fn destruction(&self, address: Value, ty: Type) -> Option<Cleanup> {
+        self.program.destructor(ty).map(|_| Cleanup::new(Action::Destroy(address, ty), self.out.at))
+    }
+
+    /// Opens its scope, which [`Self::close_to`] closes.
+    pub(super) fn open(&mut self, cleanup: Cleanup) {
+        emit!(self, "cir.cleanup.scope {{");
+        self.cleanups.push(cleanup);
+    }
+
+    /// Like [`Self::open`], for what has to be undone only if something throws.
+    pub(super) fn guard(&mut self, cleanup: Option<Cleanup>) -> Option<usize> {
+        let cleanup = Cleanup { when: When::Unwinding(self.out.mark(), self.throws), ..cleanup? };
+        self.cleanups.push(cleanup);
+        Some(self.cleanups.len() - 1)
+    }
+
+    /// Ends a guard. If a temporary has been built since, the scope has to stay open, and a flag ends it.
+    pub(super) fn release(&mut self, guard: usize) {
+        match self.cleanups[guard].when {
+            _ if guard + 1 == self.cleanups.len() => self.close_to(guard),
+            When::Unwinding(mark, throws) if self.throws > throws => {
+                let flag = self.alloca("cleanup.isactive", Type::BOOL, false);
+                self.out.insert(mark, |out| out.set(flag, true));
+                self.out.set(flag, false);
+                self.cleanups[guard].flag = Some((flag, true));
+            }
+            _ => self.cleanups[guard].when = When::Never,
+        }
+    }
+
+    pub(super) fn cleanup_kind(&self) -> &'static str {
+        if self.program.may_throw { "all" } else { "normal" }
+    }
+
+    pub(super) fn close_to(&mut self, depth: usize) {
+        let at = self.out.at;
+        for cleanup in self.cleanups.split_off(depth).into_iter().rev() {
+            self.out.at = cleanup.span;
+            let kind = match cleanup.when {
+                When::Always => self.cleanup_kind(),
+                When::Unwinding(mark, throws) if self.throws > throws => {
+                    self.out.insert(mark, |out| out.line("cir.cleanup.scope {".into()));
+                    "eh"
+                }
+                _ => continue,
+            };
+            self.out.close(format!("}} cleanup {kind} {{"));
+            self.perform(cleanup);
+            self.out.close("}".into());
+        }
+        self.out.at = at;
+    }
+
+    pub(super) fn perform(&mut self, cleanup: Cleanup) {
+        self.out.at = cleanup.span;
+        if let Some((flag, wanted)) = cleanup.flag {
+            let mut test = self.load(flag, Type::BOOL);
+            if !wanted {
+                test = value!(self, "cir.not {test} : !cir.bool");
+            }
+            emit!(self, "cir.if {test} {{");
+        }
+        match cleanup.action {
+            Action::Destroy(address, ty) => self.destroy(address, ty),
+            Action::DestroyBuilt { first, slot, element } => self.destroy_back_to(first, slot, element),
+            Action::Free(memory, size) => {
+                let size = self.constant(size.into(), Int::UnsignedLong.into());
+                self.runtime_call("_ZdlPvm", &[(memory, "!cir.ptr<!void>"), (size, "!u64i")], None);
+            }
+            Action::EndCatch(token) => emit!(self, "cir.end_catch {token} : !cir.catch_token"),
+        }
+        if cleanup.flag.is_some() {
+            self.out.close_quietly("}".into());
+        }
+    }
+
+    /// Destroys the temporaries that `work` makes, when it is done.
+    pub(super) fn full_expression(&mut self, work: impl FnOnce(&mut Self)) {
+        let (depth, branch) = (self.cleanups.len(), self.branch.take());
+        work(self);
+        self.close_to(depth);
+        self.branch = branch;
+    }
+
+    /// The same for a scalar, which leaves their scopes through memory.
+    pub(super) fn full_value(&mut self, ty: Type, work: impl FnOnce(&mut Self) -> Value) -> Value {
+        let depth = self.cleanups.len();
+        let value = work(self);
+        if self.cleanups.len() == depth {
+            return value;
+        }
+        let slot = self.alloca("tmp.exprcleanup", ty, false);
+        self.store(value, slot, ty);
+        self.close_to(depth);
+        self.load(slot, ty)
+    }
+
+    /// `work` writes an op whose regions may not run.
+    pub(super) fn branching<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.branch.is_some() {
+            return work(self);
+        }
+        self.branch = Some(Branch { start: self.out.mark(), cleanups: Vec::new() });
+        let done = work(self);
+        self.cleanups.extend(self.branch.take().into_iter().flat_map(|branch| branch.cleanups));
+        done
+    }
+
+    /// For a temporary that has just been built. It may be `extended` to the life of a reference.
+    pub(super) fn own_temporary(&mut self, address: Value, ty: Type, extended: bool) {
+        let Some(mut cleanup) = self.destruction(address, ty) else { return };
+        if let Some(start) = self.branch.as_ref().map(|branch| branch.start) {
+            let flag = self.alloca("cleanup.cond", Type::BOOL, false);
+            self.out.insert(start, |out| out.set(flag, false));
+            self.out.set(flag, true);
+            cleanup.flag = Some((flag, true));
+        }
+        if extended {
+            self.extended.push(cleanup);
+        }
+        match &mut self.branch {
+            None if extended => _ = self.guard(Some(cleanup)),
+            None => self.open(cleanup),
+            Some(_) if extended => {}
+            Some(branch) => {
+                self.out.insert(branch.start, |out| out.line("cir.cleanup.scope {".into()));
+                branch.cleanups.push(cleanup);
+            }
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Writes a [`Program`] as structured ClangIR, in the spelling of upstream Clang.
+//!
+//! Each object with a destructor opens a `cir.cleanup.scope` that holds the rest of its life, and jumps stay
+//! `cir.break`, `cir.continue`, `cir.goto` and `cir.return`. Objects are passed and returned by value, as
+//! they are before Clang's ABI lowering. All allocas stand in the entry block, as after its `HoistAllocas`.
+
+/// Appends an op without a result.
+macro_rules! emit {
+    ($this:expr, $($text:tt)*) => {{
+        let text = format!($($text)*);
+        $this.out.line(text)
+    }};
+}
+
+/// Appends an op, and gives its result.
+macro_rules! value {
+    ($this:expr, $($text:tt)*) => {{
+        let text = format!($($text)*);
+        $this.out.value(&text)
+    }};
+}
+
+mod cleanup;
+mod expression;
+mod mangle;
+mod module;
+mod object;
+mod spelling;
+mod statement;
+mod writer;
+
+use rustc_hash::FxHashMap;
+
+use super::Lowered;
+use super::program::*;
+use super::types::{Kind, Type};
+use crate::text::Span;
+use cleanup::{Branch, Cleanup};
+use module::Module;
+use writer::{Line, Value, Writer};
+
+pub fn lower(program: &Program) -> Lowered {
+    let mut module = Module::new(program);
+    module.define_all();
+    module.finish()
+}
+
+/// The state of one function.
+struct Lowering<'m, 'p> {
+    program: &'p Program,
+    module: &'m mut Module<'p>,
+    out: Writer,
+    slots: FxHashMap<VariableId, Value>,
+    this: Value,
+    /// Where the result goes, and its type.
+    result: Option<(Value, Type)>,
+    /// For each local that lives in the result's place, the flag that says it is being returned.
+    returned: FxHashMap<VariableId, Value>,
+    /// The open cleanup scopes, the outermost first.
+    cleanups: Vec<Cleanup>,
+    branch: Option<Branch>,
+    /// Those of temporaries that outlive the current full expression.
+    extended: Vec<Cleanup>,
+    /// How many ops so far may unwind.
+    throws: usize,
+}
+
+impl<'m, 'p> Lowering<'m, 'p> {
+    fn new(module: &'m mut Module<'p>, span: Span) -> Self {
+        let (slots, returned, cleanups, extended) = Default::default();
+        let (program, out) = (module.program, Writer::new(span));
+        Lowering {
+            program,
+            module,
+            out,
+            slots,
+            this: Value::NONE,
+            result: None,
+            returned,
+            cleanups,
+            branch: None,
+            extended,
+            throws: 0,
+        }
+    }
+
+    /// The lines between the braces.
+    fn function(mut self, function: &'p Function, body: &'p Body) -> Vec<Line> {
+        let this = function.role.class().map(|class| self.pointer(Kind::Class(class).into()));
+        if let Some(pointer) = &this {
+            let slot = self.out.alloca("this", 8, true, pointer);
+            emit!(self, "cir.store %arg0, {slot} : {pointer}, !cir.ptr<{pointer}>");
+            self.this = value!(self, "cir.load {slot} : !cir.ptr<{pointer}>, {pointer}");
+        }
+        for (&param, number) in body.params.iter().zip(usize::from(this.is_some())..) {
+            let (slot, ty) = (self.slot(param, true), self.ty(self.program[param].ty));
+            emit!(self, "cir.store %arg{number}, {slot} : {ty}, !cir.ptr<{ty}>");
+        }
+        let ty = function.signature.result;
+        self.result = (ty.kind != Kind::Void).then(|| (self.alloca("__retval", ty, false), ty));
+        if let Some((slot, ty)) = self.result.filter(|_| function.is_main()) {
+            let zero = self.constant(0, ty);
+            self.store(zero, slot, ty);
+        }
+        let start = self.out.mark();
+        self.block(&body.block);
+        self.out.at = body.end;
+        if function.is_noexcept && self.throws > 0 {
+            self.out.insert(start, |out| out.line("cir.try {".into()));
+            let token = self.out.argument();
+            self.out.close(format!("}} catch all ({token}: !cir.eh_token) {{"));
+            self.out.end(format!("cir.eh.terminate {token} : !cir.eh_token"));
+            self.out.close("}".into());
+        }
+        match self.result {
+            _ if self.out.has_ended() => {}
+            Some(_) if !function.is_main() => self.out.end("cir.trap".into()),
+            _ => self.leave(),
+        }
+        self.out.finish(body.params.len() + usize::from(this.is_some()))
+    }
+
+    fn leave(&mut self) {
+        let Some((slot, ty)) = self.result else { return self.out.end("cir.return".into()) };
+        let text = format!("cir.return {} : {}", self.load(slot, ty), self.ty(ty));
+        self.out.end(text);
+    }
+
+    fn ty(&self, ty: Type) -> String {
+        self.module.spelling.ty(ty)
+    }
+
+    fn pointer(&self, ty: Type) -> String {
+        format!("!cir.ptr<{}>", self.ty(ty))
+    }
+
+    fn size(&self, ty: Type) -> u64 {
+        self.program.layout(ty).map_or(0, |(size, _)| size)
+    }
+
+    fn alloca(&mut self, name: &str, ty: Type, is_initialized: bool) -> Value {
+        let align = self.program.layout(ty).map_or(1, |(_, align)| align);
+        self.out.alloca(name, align, is_initialized, &self.ty(ty))
+    }
+
+    /// The place of a local, which its first mention makes.
+    fn slot(&mut self, id: VariableId, is_initialized: bool) -> Value {
+        if let Some(&slot) = self.slots.get(&id) {
+            return slot;
+        }
+        let Variable { name, ty, storage, .. } = &self.program[id];
+        let at = std::mem::replace(&mut self.out.at, name.span);
+        let slot = match (storage, self.result) {
+            (Storage::Result, Some((slot, _))) => slot,
+            _ => self.alloca(&name.text, *ty, is_initialized),
+        };
+        self.out.at = at;
+        self.slots.insert(id, slot);
+        slot
+    }
+
+    fn constant(&mut self, number: i128, ty: Type) -> Value {
+        value!(self, "cir.const {}", self.module.spelling.constant(number, ty))
+    }
+
+    fn load(&mut self, address: Value, ty: Type) -> Value {
+        let ty = self.ty(ty);
+        value!(self, "cir.load {address} : !cir.ptr<{ty}>, {ty}")
+    }
+
+    fn store(&mut self, value: Value, address: Value, ty: Type) {
+        let ty = self.ty(ty);
+        emit!(self, "cir.store {value}, {address} : {ty}, !cir.ptr<{ty}>");
+    }
+}
