@@ -1,1 +1,144 @@
-//! The `exec` command.
+//! Runs a C++ or ClangIR program in the interpreter.
+
+use serde::Serialize;
+
+use super::input::{Input, find_function};
+use super::{Diagnostic, Error, Options, Place};
+use crate::check;
+use crate::dialect::Module;
+pub use crate::exec::{Change, Ending};
+use crate::ir::Journal;
+use crate::text::{Finding, Severity};
+
+/// How many steps [`exec`] allows. A step is one op, or moving a few bytes.
+pub const DEFAULT_STEPS: u64 = 50_000_000;
+
+/// What a program did.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Execution {
+    /// The function that was run.
+    pub function: String,
+    pub output: String,
+    /// What it wrote to `std::cerr`.
+    pub error_output: String,
+    pub ending: Ending,
+    /// The first 1,000.
+    pub calls: Vec<ExternalCall>,
+    /// An error says why it did not exit.
+    pub findings: Vec<Diagnostic>,
+    /// The first 2,000 events, of whole objects that have a destructor.
+    pub timeline: Vec<LifeEvent>,
+    /// How many ops ran.
+    pub steps: u32,
+}
+
+/// A call of a function that has no body and is not built in. It returns zero.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct ExternalCall {
+    pub callee: String,
+    pub arguments: Vec<String>,
+    /// How long the output was by then, in UTF-16 units.
+    pub offset: u32,
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+/// A constructor or a destructor has finished, or an object is lost.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct LifeEvent {
+    pub change: Change,
+    /// Counts from 1, and is the same in all events of one object.
+    pub object: u32,
+    pub name: String,
+    pub class: String,
+    /// How long the output was by then, in UTF-16 units.
+    pub offset: u32,
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+impl Execution {
+    pub fn has_errors(&self) -> bool {
+        self.findings.iter().any(|finding| finding.severity == Severity::Error)
+    }
+}
+
+/// Runs `text` as it is after the passes: from the function in `options`, from `main`, or from the only one.
+///
+/// ```
+/// let text = "struct S { ~S() { puts(\"gone\"); } };\nint main() { S s; }\n";
+/// assert_eq!(edgecase::exec(text, &edgecase::Options::default())?.output, "gone\n");
+/// # Ok::<(), edgecase::Error>(())
+/// ```
+pub fn exec(text: &str, options: &Options) -> Result<Execution, Error> {
+    exec_with_limit(text, options, DEFAULT_STEPS)
+}
+
+/// Like [`exec`], with another limit on the steps.
+pub fn exec_with_limit(text: &str, options: &Options, steps: u64) -> Result<Execution, Error> {
+    let input = Input::read(text, options)?;
+    let module = input.module()?;
+    let Module::Cir(cir) = &module else {
+        return Err(Error::usage(format!(
+            "only C++ and ClangIR can be run, and this is {}",
+            input.snippet.dialect.title()
+        )));
+    };
+    let entry = entry_point(&module, options)?;
+    let load = |index| {
+        let f = module.parse(index)?;
+        match check::structure(&module, &f).into_iter().find(Finding::is_error) {
+            Some(error) => Err(error),
+            None if options.passes.is_empty() => Ok(f),
+            None => Ok(options.pipeline().run(&module, index, f, Journal::new(false, None)).function),
+        }
+    };
+    let (ending, trace) = crate::exec::run(cir, &load, entry, steps);
+    let symbol = &module.outlines()[entry].name;
+    let calls = trace.calls.into_iter().map(|call| ExternalCall {
+        callee: call.callee,
+        arguments: call.arguments,
+        offset: call.offset,
+        place: input.place(call.span),
+    });
+    let timeline = trace.events.into_iter().map(|event| LifeEvent {
+        change: event.change,
+        object: event.object,
+        name: event.name,
+        class: event.class,
+        offset: event.offset,
+        place: input.place(event.span),
+    });
+    Ok(Execution {
+        function: module.title(symbol).unwrap_or_else(|| symbol.clone()),
+        output: String::from_utf8_lossy(&trace.output).into_owned(),
+        error_output: String::from_utf8_lossy(&trace.error_output).into_owned(),
+        ending,
+        calls: calls.collect(),
+        findings: trace.findings.iter().map(|finding| input.diagnose(finding, "")).collect(),
+        timeline: timeline.collect(),
+        steps: trace.steps.try_into().unwrap_or(u32::MAX),
+    })
+}
+
+/// Members and the helpers that a compiler adds do not count against being the only function.
+fn entry_point(module: &Module<'_>, options: &Options) -> Result<usize, Error> {
+    if let Some(name) = &options.function {
+        return find_function(module, name);
+    }
+    let outlines = module.outlines();
+    let is_free = |&index: &usize| {
+        !["_ZN", "_ZZ", "__cxx_", "_GLOBAL__"].iter().any(|start| outlines[index].name.starts_with(start))
+    };
+    match (find_function(module, "main"), &(0..outlines.len()).filter(is_free).collect::<Vec<_>>()[..]) {
+        (Ok(index), _) | (_, &[index]) => Ok(index),
+        _ if outlines.len() == 1 => Ok(0),
+        (Err(error), _) => Err(Error::usage(format!("{error}. Choose the function to run (`--function`)"))),
+    }
+}

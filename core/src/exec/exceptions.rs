@@ -1,0 +1,213 @@
+//! Exceptions, after the Itanium C++ ABI. The token of an exception is the address of its object.
+
+use super::code::{Exceptional, Handler, Instruction};
+use super::machine::{Exit, Machine};
+use super::memory::{Storage, Value};
+use super::trace::Mark;
+use super::types::Type;
+use super::{ABORTED, Result, UNDEFINED, stop};
+use crate::dialect::cir::{self, inside, items, symbol_in};
+use crate::dialect::demangle;
+use crate::text::{Finding, Span};
+
+/// The standard exceptions with their bases, which no module defines.
+const STANDARD_BASES: [(&str, &str); 2] = [
+    ("St11logic_error", "St12out_of_range St16invalid_argument St12length_error St12domain_error"),
+    ("St9exception", "St11logic_error St13runtime_error St9bad_alloc St8bad_cast"),
+];
+
+#[derive(Default)]
+pub struct Exceptions<'a> {
+    alive: Vec<Exception<'a>>,
+    /// The one that was thrown or resumed last.
+    latest: u64,
+    /// Those whose handlers are running, the innermost last.
+    caught: Vec<u64>,
+}
+
+struct Exception<'a> {
+    object: u64,
+    /// The symbol of its type.
+    ty: &'a str,
+    destructor: Option<u64>,
+    /// Where in it the base lies that the latest handler takes.
+    offset: u64,
+    is_in_flight: bool,
+    /// Where and when it was thrown.
+    span: Span,
+    mark: Mark,
+}
+
+impl<'a> Machine<'a> {
+    fn exception(&mut self, token: u64) -> Result<&mut Exception<'a>> {
+        let found = self.exceptions.alive.iter_mut().rfind(|exception| exception.object == token);
+        found.ok_or_else(|| stop(UNDEFINED, "this needs an exception, and there is none"))
+    }
+
+    pub fn exceptional(&mut self, instruction: &'a Instruction, action: &'a Exceptional) -> Result<()> {
+        // The incubator's structured ops take no token.
+        let token = if instruction.operands.is_empty() {
+            self.exceptions.latest
+        } else {
+            self.operand(instruction, 0)
+        };
+        let results = match action {
+            Exceptional::Allocate(size) => {
+                [self.image.memory.allocate(Storage::Internal, "an exception", self.span, *size)?, 0]
+            }
+            Exceptional::Throw(ty, destructor) => {
+                let (span, mark) = (self.span, self.trace.mark());
+                let thrown = Exception {
+                    object: token,
+                    ty,
+                    destructor: *destructor,
+                    offset: 0,
+                    is_in_flight: true,
+                    span,
+                    mark,
+                };
+                self.exceptions.alive.push(thrown);
+                return self.throw(instruction, token);
+            }
+            Exceptional::Rethrow => {
+                let message = "there is no exception to throw again, so `std::terminate` ends the program";
+                let token = *self.exceptions.caught.last().ok_or_else(|| stop(ABORTED, message))?;
+                let (span, mark, exception) = (self.span, self.trace.mark(), self.exception(token)?);
+                (exception.span, exception.mark, exception.is_in_flight) = (span, mark, true);
+                return self.throw(instruction, token);
+            }
+            Exceptional::Resume => return self.throw(instruction, token),
+            Exceptional::Land(types) => {
+                let (token, mut number) = (self.exceptions.latest, 0);
+                for (ty, own) in types {
+                    if number == 0 && self.is_taken(token, Some(ty))? {
+                        number = *own;
+                    }
+                }
+                [token, number]
+            }
+            Exceptional::Dispatch(handlers) if self.enter_handler(handlers, token)? => return Ok(()),
+            Exceptional::Dispatch(_) => return self.leave(instruction.guard, Exit::Unwind(token)),
+            Exceptional::BeginCatch => [token, self.begin_catch(token)?],
+            Exceptional::CatchParam => {
+                let object = self.begin_catch(token)?;
+                if !self.exception(token)?.ty.starts_with("_ZTIP") {
+                    [object, 0]
+                } else {
+                    let pointer = self.image.memory.load(object, Type::POINTER)?;
+                    [self.bits(&pointer), 0]
+                }
+            }
+            Exceptional::EndCatch => return self.end_catch(),
+        };
+        (0..2).for_each(|index| self.set(instruction.results.get(index), Value::Scalar(results[index])));
+        Ok(())
+    }
+
+    fn throw(&mut self, instruction: &'a Instruction, token: u64) -> Result<()> {
+        self.exceptions.latest = token;
+        match instruction.edges.last() {
+            Some(pad) => self.follow(pad, instruction.guard),
+            None => self.leave(instruction.guard, Exit::Unwind(token)),
+        }
+    }
+
+    /// Pops the running frame, and gives the call that the exception comes out of.
+    pub fn unwind_frame(&mut self, token: u64) -> Result<&'a Instruction> {
+        self.exceptions.latest = token;
+        self.pop(false)?;
+        if let Some(caller) = self.frames.last() {
+            return Ok(caller.instruction());
+        }
+        // The real unwinder looks for a handler first, and runs no cleanup if there is none.
+        let &mut Exception { ty, span, mark, .. } = self.exception(token)?;
+        self.trace.rewind(mark);
+        let name = demangle(ty).unwrap_or_default();
+        let message = format!(
+            "nothing catches this `{}`, so `std::terminate` ends the program and no destructor runs",
+            name.strip_prefix("typeinfo for ").unwrap_or(ty)
+        );
+        Err(Box::new(Finding::error(ABORTED, span, message)))
+    }
+
+    /// Says whether one of them takes the exception.
+    pub fn enter_handler(&mut self, handlers: &[Handler], token: u64) -> Result<bool> {
+        for handler in handlers {
+            if self.is_taken(token, handler.ty.as_deref())? {
+                self.exceptions.latest = token;
+                self.set(handler.token.as_ref(), Value::Scalar(token));
+                self.frame().next = handler.entry;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn is_taken(&mut self, token: u64, wanted: Option<&str>) -> Result<bool> {
+        let Some(wanted) = wanted else { return Ok(true) };
+        let [thrown, wanted] =
+            [self.exception(token)?.ty, wanted].map(|symbol| symbol.get(4..).unwrap_or_default());
+        let offset = match (thrown.strip_prefix('P'), wanted.strip_prefix('P')) {
+            (Some(from), Some(to)) if to.starts_with('K') || !from.starts_with('K') => {
+                let [from, to] = [from, to].map(|ty| ty.trim_start_matches('K'));
+                self.base_offset(from, to).filter(|&offset| offset == 0).or((to == "v").then_some(0))
+            }
+            (None, Some(_)) => (thrown == "Dn").then_some(0),
+            _ => self.base_offset(thrown, wanted),
+        };
+        self.exception(token)?.offset = offset.unwrap_or(0);
+        Ok(offset.is_some())
+    }
+
+    /// Where `base` lies in `class`, if it is that class or a public base of it. Both are mangled.
+    fn base_offset(&mut self, class: &str, base: &str) -> Option<u64> {
+        let mut open = vec![(class, 0u64)];
+        // The text may make a class its own base.
+        for _ in 0..=crate::text::MAX_NESTING {
+            let (class, offset) = open.pop()?;
+            if class == base {
+                return Some(offset);
+            }
+            let info = self.image.initializer(&format!("_ZTI{class}"));
+            self.image.memory.traffic += info.len() as u64;
+            let fields: Vec<_> = items(inside(info, "{").unwrap_or_default()).collect();
+            // A single base stands alone. Each of several comes with its offset, and a flag for being public.
+            let listed = if fields.len() == 3 { &fields[2..] } else { fields.get(4..).unwrap_or_default() };
+            for entry in listed.chunks(2) {
+                let flags = entry.get(1).and_then(|flags| cir::integer(flags)).unwrap_or(2) as u64;
+                let name = symbol_in(entry[0]).and_then(|symbol| symbol.get(4..)).filter(|_| flags & 3 == 2);
+                open.extend(name.map(|name| (name, offset.wrapping_add(flags >> 8))));
+            }
+            let standard =
+                STANDARD_BASES.iter().find(|(_, derived)| derived.split(' ').any(|name| name == class));
+            open.extend(standard.map(|&(name, _)| (name, offset)));
+        }
+        None
+    }
+
+    /// Gives the address of what the handler takes.
+    fn begin_catch(&mut self, token: u64) -> Result<u64> {
+        self.exceptions.caught.push(token);
+        let exception = self.exception(token)?;
+        exception.is_in_flight = false;
+        Ok(token.wrapping_add(exception.offset))
+    }
+
+    /// The last handler to let go of an exception destroys it.
+    fn end_catch(&mut self) -> Result<()> {
+        let token = self.exceptions.caught.pop().unwrap_or(0);
+        let &mut Exception { destructor, is_in_flight, .. } = self.exception(token)?;
+        if is_in_flight || self.exceptions.caught.iter().rev().any(|&other| other == token) {
+            return Ok(());
+        }
+        self.exceptions.alive.retain(|exception| exception.object != token);
+        self.image.memory.traffic += 16 * self.exceptions.alive.len() as u64;
+        let depth = self.frames.len();
+        destructor.map_or(Ok(()), |destructor| self.destroy(destructor, token))?;
+        match self.frames.get_mut(depth) {
+            Some(frame) => frame.owned.push((token, Storage::Internal)),
+            None => self.release(token, Storage::Internal)?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,280 @@
+//! Numbers the ops and values of a function, and finds where each op hands control.
+
+use rustc_hash::FxHashMap;
+
+use super::code::{Action, Code, Duty, Edge, Exceptional, Guard, Handler, Instruction};
+use super::types::Type;
+use super::{Result, UNDEFINED, stop};
+use crate::dialect::cir::{self, Case, Kind, Role, When, kind, quoted_name, roles, symbol_in};
+use crate::ir::{BlockId, Function, OpId, RegionId, ValueId};
+
+/// What lies around a region.
+#[derive(Clone, Copy, Default)]
+struct Setting {
+    guard: Option<usize>,
+    breaks: Option<OpId>,
+    continues: Option<OpId>,
+    switch: Option<OpId>,
+}
+
+pub struct Routes<'a> {
+    f: &'a Function,
+    pub ops: Vec<OpId>,
+    /// The number of each op, and the first number past all that it holds.
+    extents: FxHashMap<OpId, (usize, usize)>,
+    registers: FxHashMap<ValueId, usize>,
+    settings: FxHashMap<RegionId, Setting>,
+    labels: FxHashMap<&'a str, OpId>,
+    cases: FxHashMap<OpId, Vec<OpId>>,
+    guards: Vec<Guard>,
+}
+
+impl<'a> Routes<'a> {
+    pub fn new(f: &'a Function) -> Self {
+        let (extents, registers, settings, labels, cases, guards) = Default::default();
+        let mut routes = Routes {
+            f,
+            ops: f.walk(f.body()).collect(),
+            extents,
+            registers,
+            settings,
+            labels,
+            cases,
+            guards,
+        };
+        for (number, &op) in routes.ops.iter().enumerate().rev() {
+            let inner = f[op].regions().iter().rev().find_map(|&region| routes.end(region));
+            routes.extents.insert(op, (number, inner.unwrap_or(number + 1)));
+        }
+        routes.params().iter().for_each(|&param| _ = routes.register(param));
+        for number in 0..routes.ops.len() {
+            let op = routes.ops[number];
+            match (kind(&f[op]), routes.setting(op).switch) {
+                (Kind::Label, _) => _ = routes.labels.insert(quoted_name(&f[op]), op),
+                (Kind::Case, Some(switch)) => routes.cases.entry(switch).or_default().push(op),
+                _ => {}
+            }
+            if !f[op].regions().is_empty() {
+                routes.surround(op);
+            }
+        }
+        routes
+    }
+
+    pub fn params(&self) -> &'a [ValueId] {
+        self.f[self.f.body()].entry().map_or(&[], |entry| self.f[entry].args())
+    }
+
+    pub fn register(&mut self, value: ValueId) -> usize {
+        let next = self.registers.len();
+        *self.registers.entry(value).or_insert(next)
+    }
+
+    /// Appends a return for what runs off the end, and the cleanup that ends the incubator's handlers.
+    pub fn finish(self, mut code: Code) -> Code {
+        for action in [Action::Return, Action::Exception(Exceptional::EndCatch), Action::EndCleanup] {
+            code.instructions.push(Instruction { action, span: self.f.span, ..Instruction::default() });
+        }
+        Code { guards: self.guards, registers: self.registers.len(), ..code }
+    }
+
+    fn end(&self, region: RegionId) -> Option<usize> {
+        Some(self.extents[&self.f[self.f[region].last_block()?].last_op()?].1)
+    }
+
+    fn start(&self, block: Option<BlockId>) -> usize {
+        block.and_then(|block| self.f[block].first_op()).map_or(self.ops.len(), |op| self.extents[&op].0)
+    }
+
+    fn entry(&self, region: RegionId) -> usize {
+        self.start(self.f[region].entry())
+    }
+
+    fn setting(&self, op: OpId) -> Setting {
+        self.settings.get(&self.f[self.f[op].block()].region()).copied().unwrap_or_default()
+    }
+
+    /// That of a call with a cleanup is its own.
+    pub fn guard(&self, op: OpId) -> Option<usize> {
+        let own = self.f[op].regions().first().filter(|_| kind(&self.f[op]) == Kind::Call);
+        own.map_or(self.setting(op).guard, |region| self.settings[region].guard.map(|abandon| abandon - 1))
+    }
+
+    fn add_guard(
+        &mut self,
+        holds: std::ops::Range<usize>,
+        duty: Duty,
+        outer: Option<usize>,
+    ) -> Option<usize> {
+        self.guards.push(Guard { holds, duty, outer });
+        Some(self.guards.len() - 1)
+    }
+
+    fn handler(&mut self, ty: Option<&str>, block: Option<BlockId>) -> Handler {
+        let token = block.and_then(|block| self.f[block].args().first()).map(|&token| self.register(token));
+        Handler { ty: ty.map(str::to_owned), entry: self.start(block), token }
+    }
+
+    /// Gives each region of `id` its setting.
+    fn surround(&mut self, id: OpId) {
+        let (f, op, outer, (number, end)) = (self.f, &self.f[id], self.setting(id), self.extents[&id]);
+        let (mut inner, roles) = (outer, roles(op));
+        match kind(op) {
+            kind if kind.is_loop() => (inner.breaks, inner.continues) = (Some(id), Some(id)),
+            Kind::Switch => (inner.breaks, inner.switch) = (Some(id), Some(id)),
+            Kind::Try => {
+                let handlers = roles.iter().zip(op.regions()).skip(1).map(|(role, &region)| {
+                    self.handler(
+                        if let Role::Catch(ty) = role { symbol_in(ty) } else { None },
+                        f[region].entry(),
+                    )
+                });
+                let duty = Duty::Catch(handlers.collect());
+                inner.guard = self.add_guard(number + 1..end, duty, outer.guard);
+            }
+            _ => {}
+        }
+        if let Some((region, when)) = cir::cleanup(op) {
+            inner.guard =
+                self.add_guard(number + 1..end, Duty::Cleanup(self.entry(region), when), outer.guard);
+        }
+        for (role, &region) in roles.iter().zip(op.regions()) {
+            let holds = self.entry(region)..self.end(region).unwrap_or(end);
+            let claims = |op: OpId| kind(&f[op]) == Kind::CatchParam && f[op].operands().is_empty();
+            let setting = match role {
+                Role::Cleanup(_) => {
+                    Setting { guard: self.add_guard(holds, Duty::Abandon, outer.guard), ..outer }
+                }
+                Role::Catch(_) | Role::CatchAll
+                    if f.blocks(region).flat_map(|block| f.ops(block)).any(claims) =>
+                {
+                    let release = Duty::Cleanup(self.ops.len() + 1, When { normal: true, unwind: true });
+                    Setting { guard: self.add_guard(holds, release, outer.guard), ..outer }
+                }
+                Role::Catch(_) | Role::CatchAll | Role::Unwind => outer,
+                _ => inner,
+            };
+            self.settings.insert(region, setting);
+        }
+    }
+
+    pub fn after(&self, op: OpId) -> Edge {
+        edge(self.extents[&op].1)
+    }
+
+    /// To the region of `op` that has this role, or past `op` if there is none.
+    fn enter(&self, op: OpId, role: Role<'_>) -> Edge {
+        cir::region(&self.f[op], role).map_or(self.after(op), |region| edge(self.entry(region)))
+    }
+
+    fn restart(&self, each: OpId) -> Edge {
+        Edge { anchor: self.extents[&each].0, ..self.enter(each, Role::Cond) }
+    }
+
+    fn next_turn(&self, each: OpId) -> Edge {
+        if kind(&self.f[each]) == Kind::For { self.enter(each, Role::Step) } else { self.restart(each) }
+    }
+
+    fn moves(&mut self, from: &[ValueId], to: &[ValueId]) -> Vec<(usize, usize)> {
+        from.iter().zip(to).map(|(&from, &to)| (self.register(from), self.register(to))).collect()
+    }
+
+    pub fn successors(&mut self, id: OpId) -> Vec<Edge> {
+        let (f, op) = (self.f, &self.f[id]);
+        let edges = op.successors().iter().map(|to| Edge {
+            moves: self.moves(&op.operands()[to.args.clone()], f[to.block].args()),
+            ..edge(self.start(Some(to.block)))
+        });
+        edges.collect()
+    }
+
+    /// What `id` does, if that is only to hand control on. `edges` starts with those to its successors, and
+    /// `ty` is that of its first operand.
+    pub fn route(&mut self, id: OpId, ty: Type, edges: &mut Vec<Edge>) -> Option<Result<Action>> {
+        let (op, setting) = (&self.f[id], self.setting(id));
+        let target = match kind(op) {
+            Kind::Br => return Some(Ok(Action::Jump)),
+            Kind::BrCond => return Some(Ok(Action::Fork)),
+            Kind::Return => return Some(Ok(Action::Return)),
+            Kind::If | Kind::Ternary => {
+                edges.extend([self.enter(id, Role::Then), self.enter(id, Role::Else)]);
+                return Some(Ok(Action::Fork));
+            }
+            Kind::Switch => return Some(Ok(Action::Switch(self.cases(id, edges), ty))),
+            Kind::SwitchFlat => {
+                let case =
+                    |label: &str| label.parse().map_or(Case::Default, |value| Case::Values(vec![value]));
+                return Some(Ok(Action::Switch(
+                    op.successors().iter().map(|to| case(&to.label)).collect(),
+                    ty,
+                )));
+            }
+            Kind::Dispatch => {
+                let handlers = op
+                    .successors()
+                    .iter()
+                    .map(|to| self.handler(to.label.strip_prefix("catch "), Some(to.block)));
+                return Some(Ok(Action::Exception(Exceptional::Dispatch(handlers.collect()))));
+            }
+            Kind::Yield | Kind::Condition => return Some(Ok(self.end_region(id, edges))),
+            Kind::Break => setting.breaks.map(|left| self.after(left)),
+            Kind::Continue => setting.continues.map(|each| self.next_turn(each)),
+            Kind::Goto => self.labels.get(quoted_name(op)).map(|label| edge(self.extents[label].0)),
+            // The first region comes next anyway.
+            kind if kind.is_structured() => return Some(Ok(Action::Nothing)),
+            _ => return None,
+        };
+        edges.extend(target);
+        Some(if edges.is_empty() {
+            Err(stop(UNDEFINED, "this jump has no target in the text"))
+        } else {
+            Ok(Action::Jump)
+        })
+    }
+
+    fn cases(&self, switch: OpId, edges: &mut Vec<Edge>) -> Vec<Case> {
+        let (op, mut cases) = (&self.f[switch], Vec::new());
+        for (role, &region) in roles(op).into_iter().zip(op.regions()) {
+            if let Role::Case(case) = role {
+                cases.push(case);
+                edges.push(edge(self.entry(region)));
+            }
+        }
+        for case in self.cases.get(&switch).into_iter().flatten() {
+            cases.push(cir::case(self.f[*case].text()));
+            edges.push(edge(self.extents[case].0));
+        }
+        cases.push(Case::Default);
+        edges.push(self.after(switch));
+        cases
+    }
+
+    /// `id` is a yield or a condition.
+    fn end_region(&mut self, id: OpId, edges: &mut Vec<Edge>) -> Action {
+        let (f, region) = (self.f, self.f[self.f[id].block()].region());
+        let Some(parent) = f.parent(id) else { return Action::Return };
+        let (op, is_last) = (&f[parent], f[parent].regions().last() == Some(&region));
+        let is = |role| cir::region(op, role) == Some(region);
+        let edge = match kind(op) {
+            // The old switch lists its cases as regions, each of which falls into the next.
+            Kind::Switch => edge(self.end(region).unwrap_or(self.ops.len())),
+            _ if is_last && cir::cleanup(op).is_some() => return Action::EndCleanup,
+            kind if !kind.is_loop() => {
+                Edge { moves: self.moves(f[id].operands(), op.results()), ..self.after(parent) }
+            }
+            _ if kind(&f[id]) == Kind::Condition => {
+                edges.extend([self.enter(parent, Role::Body), self.after(parent)]);
+                return Action::Fork;
+            }
+            _ if is(Role::Cond) => self.enter(parent, Role::Body),
+            _ if is(Role::Step) => self.restart(parent),
+            _ => self.next_turn(parent),
+        };
+        edges.push(edge);
+        Action::Jump
+    }
+}
+
+fn edge(to: usize) -> Edge {
+    Edge { to, anchor: to, moves: Vec::new() }
+}
