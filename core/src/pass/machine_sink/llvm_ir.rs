@@ -91,7 +91,8 @@ impl Target for LlvmIr<'_> {
             rw.name_block(middle, &name);
         }
         // Several cases of a switch have become one edge.
-        for phi in rw.phis(to).collect::<Vec<_>>() {
+        let is_merged = rw.successors(from).iter().filter(|edge| edge.block == middle).nth(1).is_some();
+        for phi in rw.phis(to).take_while(|_| is_merged).collect::<Vec<_>>() {
             let entries: Vec<_> =
                 (0..rw[phi].mentions().len()).filter(|&entry| rw[phi].mentions()[entry] == middle).collect();
             entries.into_iter().skip(1).rev().for_each(|entry| llvm::remove_incoming(rw, phi, entry));

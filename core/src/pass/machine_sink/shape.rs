@@ -39,10 +39,7 @@ impl Shape {
     /// where they join again. The latter are what lets a request name a pair that is no edge.
     pub fn candidates(&self, node: Node) -> Vec<Node> {
         let joins = self.dominators.children(node).iter().filter(|&&child| !self.cfg.has_edge(node, child));
-        self.coldest_first(self.cfg.successors(node).iter().chain(joins).copied().collect())
-    }
-
-    pub fn coldest_first(&self, mut nodes: Vec<Node>) -> Vec<Node> {
+        let mut nodes: Vec<Node> = self.cfg.successors(node).iter().chain(joins).copied().collect();
         // Rounded, so that the order of additions cannot break a tie.
         let heat = |node: Node| self.frequency[node] as f32;
         let depth = |node: Node| if heat(node) == 0.0 { self.cycles.depth(node) } else { 0 };

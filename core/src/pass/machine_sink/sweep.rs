@@ -2,7 +2,7 @@
 //! and frees an operand to follow its last user at once.
 
 use super::debug_values::{DebugValues, settle_location};
-use super::destination::{self, Destination};
+use super::destination::{Destination, Destinations};
 use super::memory::Stores;
 use super::splits::{Queue, Splits};
 use super::stay::{Refusals, Stay, name_of};
@@ -25,6 +25,9 @@ impl<'a, T: Target> Sweep<'a, T> {
 
     pub fn run(mut self, rw: &mut Rewriter) -> Queue {
         for (node, &block) in self.shape.cfg.blocks().iter().enumerate() {
+            if rw.ops(block).all(|op| rw[op].is(Props::TERMINATOR | Props::PHI | Props::DEBUG)) {
+                continue;
+            }
             let idle = match self.shape.cfg.successors(node) {
                 _ if !self.shape.dominators.is_reachable(node) => "nothing leads to it",
                 [] => "it has no successor",
@@ -34,8 +37,7 @@ impl<'a, T: Target> Sweep<'a, T> {
                     continue;
                 }
             };
-            let has_work = rw.ops(block).any(|op| !rw[op].is(Props::TERMINATOR | Props::PHI | Props::DEBUG));
-            if has_work && self.refusals.blocks.insert(block) {
+            if self.refusals.blocks.insert(block) {
                 rw.step(StepKind::Refusal, Subject::Block(block), |f| {
                     format!("Nothing leaves `{}`: {idle}", f[block].name)
                 });
@@ -45,7 +47,7 @@ impl<'a, T: Target> Sweep<'a, T> {
     }
 
     fn block(&mut self, rw: &mut Rewriter, node: Node) {
-        let (block, candidates) = (self.shape.cfg.block(node), self.shape.candidates(node));
+        let (block, mut destinations) = (self.shape.cfg.block(node), Destinations::new(self.shape, node));
         let (mut barrier, mut debug_values) = (None, DebugValues::default());
         let mut next = rw[block].last_op();
         while let Some(op) = next {
@@ -59,7 +61,7 @@ impl<'a, T: Target> Sweep<'a, T> {
                 continue;
             }
             let step = rw.next_step();
-            match self.decide(rw, op, barrier, &candidates) {
+            match self.decide(rw, op, barrier, &mut destinations) {
                 Ok((to, gain)) => {
                     rw.move_op(op, top_of(rw, to));
                     settle_location(rw, self.target, op);
@@ -90,11 +92,11 @@ impl<'a, T: Target> Sweep<'a, T> {
         rw: &mut Rewriter,
         op: OpId,
         barrier: Option<OpId>,
-        candidates: &[Node],
+        destinations: &mut Destinations<'_>,
     ) -> Result<(BlockId, &'static str), Stay> {
         may_move(rw, op, barrier)?;
         self.target.pins(rw, op).map_or(Ok(()), Err)?;
-        let (to, gain) = destination::choose(rw, self.shape, self.target, op, candidates)?;
+        let (to, gain) = destinations.choose(rw, self.target, op)?;
         let block = self.shape.cfg.block(to.node);
         if let Some(reason) = self.target.bars(rw, op, block) {
             return Err(Stay::Barred(block, reason));
@@ -130,7 +132,7 @@ fn may_move(f: &Function, op: OpId, barrier: Option<OpId>) -> Result<(), Stay> {
         (Props::UNKNOWN, "nothing is known about it"),
         (Props::HEAD, "it belongs at the top of its block"),
         (Props::CALL, "it is a call"),
-        (Props::ORDERED, "it is volatile, atomic or a fence"),
+        (Props::ORDERED, "it is a fence, or an access that may be volatile or atomic"),
         (Props::WRITES, "it writes memory"),
         (Props::EFFECTS, "it has side effects"),
         (Props::PINNED, "it would mean something else in another place"),

@@ -19,8 +19,8 @@ pub trait Target {
     /// Why `op` may not go to `block`.
     fn bars(&self, f: &Function, op: OpId, block: BlockId) -> Option<&'static str>;
 
-    /// Whether `block` has no register left to keep `value` in.
-    fn is_crowded(&self, _f: &Function, _block: BlockId, _value: ValueId) -> bool {
+    /// Whether `block` has no register left for one more value of type `ty`.
+    fn is_crowded(&self, _f: &Function, _block: BlockId, _ty: &str) -> bool {
         false
     }
 

@@ -42,6 +42,7 @@ pub const TABLE: Table = Table {
     reserved: &[&["$fpcr"], &["$sp", "$wsp"]],
     float_controls: &["$fpcr"],
     fixed_classes: &[],
+    bank: |class| ["gpr", "fpr"].into_iter().find(|bank| class.starts_with(bank)).map(|bank| (bank, 32)),
     redirects_tables: false,
 };
 

@@ -59,6 +59,8 @@ pub struct Table {
     pub float_controls: &'static [&'static str],
     /// Register classes whose definitions must not move.
     pub fixed_classes: &'static [&'static str],
+    /// The kind of register that a class is made of, and how many of those LLVM reckons with.
+    pub bank: fn(&str) -> Option<(&'static str, usize)>,
     /// Whether LLVM can point a jump table at another block.
     pub redirects_tables: bool,
 }

@@ -50,6 +50,11 @@ pub const TABLE: Table = Table {
     reserved: &[&["$rip", "$eip"], &["$mxcsr"], &["$fpcw"], &["$ssp"], &["$fs"], &["$gs"], &["$rsp", "$esp", "$sp"]],
     float_controls: &["$mxcsr", "$fpcw"],
     fixed_classes: &["rfp32", "rfp64", "rfp80", "ccr"],
+    bank: |class| match class.get(..2)? {
+        "gr" => Some(("general", 15)),
+        "fr" | "vr" => Some(("vector", if class.ends_with('x') || class == "vr512" { 32 } else { 16 })),
+        _ => None,
+    },
     redirects_tables: true,
 };
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::dialect::mir::{self, Ending, Instruction, Kind, Machine, Table, header};
 use crate::ir::template::{BLOCK, SUCC};
-use crate::ir::{BlockId, Event, Function, Op, OpId, Position, Props, Rewriter};
+use crate::ir::{BlockId, Function, Op, OpId, Position, Props, Rewriter};
 use crate::text::Finding;
 
 /// The numbers of the jump tables that only one block jumps through, with that block. They can be changed.
@@ -86,9 +86,7 @@ pub fn split(machine: &Machine, rw: &mut Rewriter, from: BlockId, to: BlockId) -
     let ending = Ending::of(machine, rw, from);
     let otherwise = ending.as_ref().and_then(|ending| default_target(rw, from, ending));
     let (list, jump) = (successor_list(rw, to), jump(table, rw, from));
-    let seen = rw.events().len();
     let middle = rw.split_edge(from, to, list)?;
-    drop_block_names(rw, seen);
     rw.set_label(middle, &label(rw, middle, to));
     if rw[middle].next() != Some(to) {
         rw.build(Position::Start(middle)).add(jump.blank_copy().mentioning([to]));
@@ -141,26 +139,8 @@ fn negate(table: &Table, rw: &mut Rewriter, branch: OpId, target: BlockId) -> bo
     };
     let mut text = rw[branch].text().to_owned();
     text.replace_range(place, &opposite);
-    let text = without_block_names(&text);
     let opcode = Instruction::read(&text).map_or("", |it| it.opcode);
     let negated = Op::new(opcode, rw[branch].props, &*text).using(rw[branch].operands().iter().copied());
     rw.rewrite(branch, negated.mentioning([target]));
     true
-}
-
-/// Handwritten MIR may say `%bb.2.exit`, which is wrong once the number is that of another block.
-fn drop_block_names(rw: &mut Rewriter, first_event: usize) {
-    for event in rw.events()[first_event..].to_vec() {
-        if let Event::Changed(op) = event
-            && rw[op].text().split([BLOCK, SUCC]).skip(1).any(|rest| rest.starts_with('.'))
-        {
-            rw.set_text(op, without_block_names(rw[op].text()));
-        }
-    }
-}
-
-fn without_block_names(template: &str) -> String {
-    let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-' | '$');
-    let pieces = template.split_inclusive([BLOCK, SUCC]).enumerate();
-    pieces.map(|(index, piece)| if index > 0 { piece.trim_start_matches(is_name) } else { piece }).collect()
 }

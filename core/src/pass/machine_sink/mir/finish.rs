@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edges::JumpTables;
 use crate::dialect::mir::{Instruction, Sort, header};
+use crate::ir::template::{BLOCK, SUCC};
 use crate::ir::{Event, Function, OpId, Props, Rewriter, StepKind, Subject, ValueId};
 use crate::text::Span;
 
@@ -34,6 +35,22 @@ pub fn clear_kill_flags(rw: &mut Rewriter) {
             "`killed` is taken off the registers whose uses have moved, as another use may now be the last"
                 .to_owned()
         });
+    }
+}
+
+/// Handwritten MIR may say `%bb.2.exit`, which is wrong once the number is that of another block.
+pub fn drop_block_names(rw: &mut Rewriter) {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-' | '$');
+    let changed =
+        rw.events().iter().filter_map(|event| if let Event::Changed(op) = *event { Some(op) } else { None });
+    let mut seen = FxHashSet::default();
+    for op in changed.filter(|&op| rw.contains(op) && seen.insert(op)).collect::<Vec<_>>() {
+        let mut pieces = rw[op].text().split_inclusive([BLOCK, SUCC]);
+        let text: String =
+            pieces.next().into_iter().chain(pieces.map(|piece| piece.trim_start_matches(is_name))).collect();
+        if text != rw[op].text() {
+            rw.set_text(op, text);
+        }
     }
 }
 

@@ -38,6 +38,7 @@ impl<'a> Mir<'a> {
     }
 
     pub fn finish(&self, rw: &mut Rewriter) {
+        finish::drop_block_names(rw);
         finish::clear_kill_flags(rw);
         finish::update_header(rw, &self.jump_tables, &self.places);
     }
@@ -64,6 +65,10 @@ impl Target for Mir<'_> {
         let clobbers = || registers::clobbers_live_in(f, &f[op], block);
         mir::hidden_entry(&f[block])
             .or_else(|| clobbers().then_some("it would overwrite a register that is live there"))
+    }
+
+    fn is_crowded(&self, f: &Function, block: BlockId, class: &str) -> bool {
+        self.module.machine.table.is_some_and(|table| registers::is_crowded(table, f, block, class))
     }
 
     fn may_alias(&self, f: &Function, load: OpId, store: OpId) -> bool {

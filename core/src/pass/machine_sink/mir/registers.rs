@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Stay;
 use crate::dialect::mir::{self, Instruction, Sort, Table};
-use crate::ir::{BlockId, Function, Op};
+use crate::ir::{BlockId, Function, Op, Props, ValueId};
 
 pub struct Registers {
     table: Option<&'static Table>,
@@ -54,4 +54,18 @@ pub fn clobbers_live_in(f: &Function, op: &Op, block: BlockId) -> bool {
     mir::live_ins(f, block).filter_map(|live| live.split(':').next()).any(|live| {
         Instruction::of(op).registers(Sort::Physical).any(|register| register.is_def && register.name == live)
     })
+}
+
+/// Like LLVM, this counts only the virtual registers that the block names, and takes one that it defines and
+/// does not use to be live at its end.
+pub fn is_crowded(table: &Table, f: &Function, block: BlockId, class: &str) -> bool {
+    let Some((bank, limit)) = (table.bank)(class) else { return false };
+    let competes = |&value: &ValueId| (table.bank)(&f[value].ty).is_some_and(|theirs| theirs.0 == bank);
+    let (mut live, mut most) = (FxHashSet::default(), 0);
+    for op in f.ops_backwards(block).map(|op| &f[op]).filter(|op| !op.is(Props::DEBUG)) {
+        most += op.results().iter().copied().filter(competes).filter(|result| !live.remove(result)).count();
+        live.extend(op.operands().iter().copied().filter(competes));
+        most = most.max(live.len());
+    }
+    most + 1 >= limit
 }
