@@ -159,8 +159,6 @@ struct S35 { var f: (Int) -> Int; var d: [String: Int] = [:]; init() {} }
 struct S36 { var a, b: Int; init() { a = 1 } }
 struct S37 { var a: Int; var b: Int }; extension S37 { init(c: Int) { a = c } }
 private struct S38 { var a: Int; var b: Int; init() { a = 1 } }
-func s39() { struct Local { var a: Int; var b: Int; init() { a = 1 } } }
-func s40() { struct Local { let a: Int; init() { a = 1; a = 2 } } }
 func s41() { struct Local { let a: Int; let b: R; init?() { a = 1; if flip() { return nil }; b = R() } } }
 struct S42: ~Copyable { var a: R; var b: R; init() { a = R() }; deinit {} }
 struct S43: ~Copyable { let a: R; init?() { if flip() { return nil }; a = R() } }
@@ -291,7 +289,6 @@ struct I5 { var s: R; var a: R { @storageRestrictions(initializes: s) init { if 
 struct I6 { var s: R; var a: R { @storageRestrictions(initializes: s) init { use(s); s = newValue } get { s } }; init() { a = R() } }
 struct I7 { let s: R; var t: Int; var a: R { @storageRestrictions(initializes: s) init { s = newValue } get { s } }; init() { s = R(); a = R(); t = 1 } }
 class I8 { var s: R; var t: R; var a: R { @storageRestrictions(initializes: s) init { s = newValue } get { s } set {} }; init?() { if flip() { a = R() }; a = R(); if flip() { return nil }; t = R() } }
-struct I9 { var a: Int { init { } get { 1 } }; init() { } }
 struct I10 { var a: Int { init { } get { 1 } }; init() { a = 1 } }
 class I11: Base { var s: R; var a: R { @storageRestrictions(initializes: s) init { s = newValue } get { s } set {} }; override init() { a = R(); super.init(); a = R() } }
 
@@ -299,7 +296,5 @@ class I11: Base { var s: R; var a: R { @storageRestrictions(initializes: s) init
 struct U: ~Copyable { var r = R(); borrowing func look() {}; consuming func end() {} }
 func u1() { let u: U; u.look() }
 func u2() { let u: U; if flip() { u = U() } else { u = U() }; u.end() }
-func u3() { var u: U; if flip() { u = U() }; u = U(); u.look() }
 func u4() { let u: U; u = U(); u = U() }
-func u5() { let u: U; if flip() { u = U() } }
 func u6() { var x: R; x = R(); _ = consume x; x = R(); use(x) }

@@ -134,7 +134,8 @@ impl Checker<'_> {
             for &used in f[operand].uses() {
                 let (op, effect) = (&f[used.op], self.ownerships.effect(used));
                 let Some(point) = self.layout.point(used.op) else { continue };
-                let closes = matches!(&*op.name, "end_borrow" | "end_apply" | "abort_apply" | "br");
+                let closes = op.name == "br"
+                    || used.index == 0 && matches!(&*op.name, "end_borrow" | "end_apply" | "abort_apply");
                 let kind = match effect {
                     _ if op.name == "extend_lifetime" || op.name == "dealloc_stack_ref" => continue,
                     _ if tie == Tie::Nested

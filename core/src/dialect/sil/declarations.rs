@@ -94,8 +94,11 @@ impl<'a> Declarations<'a> {
                 return Some(property);
             }
             "var" | "let" => {
-                let ty = after.trim_start().strip_prefix(':')?.split(" = ").next()?.trim();
-                self.types.get_mut(owner)?.members.push(Member { name, ty, modifiers });
+                // `var x, y: Int` has one type for both.
+                let (others, ty) = after.split_once(':')?;
+                let ty = ty.split(" = ").next()?.trim();
+                let names = [name].into_iter().chain(parts(others));
+                self.types.get_mut(owner)?.members.extend(names.map(|name| Member { name, ty, modifiers }));
                 return None;
             }
             "case" => {

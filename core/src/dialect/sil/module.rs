@@ -161,14 +161,17 @@ pub fn header_signature(f: &Function) -> Option<Signature<'_>> {
     Signature::parse(function_type(&f.header)?)
 }
 
-/// Whether `f` is in ownership SSA. Without a header to say so it is, unless it counts references itself.
+/// Whether `f` is in ownership SSA. Sketches have no `[ossa]`, nor has SIL from before Swift 5.1, so it is
+/// also enough that the function does not count references itself and looks the part.
 pub fn has_ownership(f: &Function) -> bool {
     let counts = |op: OpId| match &*f[op].name {
         "strong_retain" | "strong_release" | "retain_value" | "release_value" => true,
         "load" | "store" => f[op].text().contains('$') && !f[op].text().contains('['),
         _ => false,
     };
-    has_flag(&f.header, "ossa") || function_type(&f.header).is_none() && !f.walk(f.body()).any(counts)
+    let tells = |op: OpId| matches!(&*f[op].name, "copy_value" | "destroy_value" | "end_borrow");
+    has_flag(&f.header, "ossa")
+        || !f.walk(f.body()).any(counts) && (function_type(&f.header).is_none() || f.walk(f.body()).any(tells))
 }
 
 impl Syntax for Module<'_> {

@@ -18,7 +18,10 @@ impl Emitter<'_> {
     pub fn destroys(&mut self, plan: &Plan) -> Vec<Consumer> {
         let mut consumers = Vec::new();
         for destroy in &plan.destroys {
-            consumers.extend(self.destroy(destroy).into_iter().map(|op| (op, destroy.end_borrow)));
+            let ops = self.destroy(destroy).into_iter();
+            // A `destroy_addr` of the content leaves the box to a `dealloc_box` that is there already.
+            let ops = ops.filter(|_| self.object.holder == Holder::Box(destroy.base.0));
+            consumers.extend(ops.map(|op| (op, destroy.end_borrow)));
         }
         if plan.destroys.iter().all(|destroy| destroy.release == Condition::Always) {
             Vec::new()
@@ -50,8 +53,8 @@ impl Emitter<'_> {
             }
         }
         let mut consumers = Vec::new();
-        if let Holder::Box(boxed) = object.holder {
-            consumers.push(self.op(Position::Before(next), &format!("dealloc_box {TYPED}"), &[boxed]));
+        if object.holder == Holder::Box(destroy.base.0) {
+            consumers.push(self.op(Position::Before(next), &format!("dealloc_box {TYPED}"), &[destroy.base.0]));
         }
         match arms {
             Some((yes, _)) => {
@@ -111,17 +114,11 @@ impl Emitter<'_> {
 
     /// The tear-down uses an address that comes from the borrow, and a box cannot be freed while it is
     /// borrowed. So the borrow has to end between the two, wherever it ended before.
-    pub fn end_borrow_before(&mut self, consumers: &[Consumer]) {
+    pub fn end_borrow_before(&mut self, consumers: &[Consumer], ends: &[OpId]) {
         let Some(borrow) = self.object.borrow.filter(|_| !consumers.is_empty()) else { return };
-        let ends: Vec<_> = self.rw[borrow]
-            .uses()
-            .iter()
-            .map(|used| used.op)
-            .filter(|&op| self.rw[op].name == "end_borrow")
-            .collect();
         let mut placed = FxHashSet::default();
         let kept: FxHashSet<_> = consumers.iter().filter_map(|consumer| consumer.1).collect();
-        ends.into_iter().filter(|end| !kept.contains(end)).for_each(|end| self.rw.erase(end));
+        ends.iter().filter(|end| !kept.contains(end)).for_each(|&end| self.rw.erase(end));
         for &(consumer, end) in consumers {
             let end = match end.filter(|&end| placed.insert(end)) {
                 Some(end) if self.rw[end].next() == Some(consumer) => continue,

@@ -31,6 +31,13 @@ struct Fault {
 pub fn findings(facts: &Facts<'_>) -> Vec<Finding> {
     let (f, object) = (facts.layout.f, facts.object);
     let (mut findings, mut reported) = (Vec::new(), FxHashSet::default());
+    if object.is_undeclared {
+        let message = format!(
+            "`{}` is not declared in the text, so a missing property or a `let` set twice is not checked",
+            object.parts[WHOLE].ty
+        );
+        findings.push(Finding::note("not-checked", f[object.marker].span, message));
+    }
     for (index, touch) in object.touches.iter().enumerate() {
         let (states, span) = (facts.states(index), f[touch.op].span);
         if touch.kind == Kind::Unseen && states.iter().any(|it| it.0 < object.width() && it.1 != Set::Yes) {
@@ -69,11 +76,6 @@ fn fault(f: &Function, object: &Object, touch: &Touch, states: &States) -> Optio
     let name = |element| object.element_name(element);
     let again = |code, element, message| Some(Fault { code, message, element, wrong: State::SET });
     match (touch.kind, unset, set_constant) {
-        (Kind::Assign, _, Some(element)) if object.purpose == Purpose::Delegating => again(
-            "double-init-call",
-            element,
-            "`self.init` is called, but `self` may be initialized already".to_owned(),
-        ),
         (Kind::Assign, _, Some(element)) => again(
             "let-changed",
             element,

@@ -11,7 +11,7 @@ mod diagnose;
 mod emit;
 mod explain;
 mod mask;
-mod no_return;
+mod dead_paths;
 mod object;
 mod parts;
 mod plan;
@@ -35,20 +35,19 @@ pub fn run(module: &sil::Module<'_>, rw: &mut Rewriter, early_end_borrow: bool) 
         });
         return Ok(());
     }
-    let has_dead_code = no_return::cut(module, rw);
+    let has_dead_code = dead_paths::cut(module, rw);
     let layout = Layout::new(rw);
     let markers = rw.walk(rw.body()).filter(|&op| rw[op].name == "mark_uninitialized");
     let objects = markers.filter_map(|marker| Object::new(module, &layout, marker).transpose());
     let judged = objects.map(|object| object.map(|object| (Plan::new(&layout, &object), object)));
     let (judged, exits) = (judged.collect::<Result<Vec<_>, _>>()?, layout.exits);
-    let is_valid =
-        judged.iter().all(|(plan, object)| object.is_done || !plan.findings.iter().any(Finding::is_error));
+    let is_valid = judged.iter().all(|(plan, _)| plan.is_done || !plan.findings.iter().any(Finding::is_error));
     if has_dead_code && is_valid {
-        no_return::erase_dead_blocks(rw);
+        dead_paths::erase_dead_blocks(rw);
     }
     let has_ownership = sil::has_ownership(rw);
     for (mut plan, object) in judged {
-        if object.is_done {
+        if plan.is_done {
             rw.step(StepKind::Refusal, Subject::Op(object.marker), |_| {
                 format!("`{}` stays as it is: its destroys have been decided already", object.name)
             });
@@ -64,7 +63,7 @@ pub fn run(module: &sil::Module<'_>, rw: &mut Rewriter, early_end_borrow: bool) 
             plan.early_metatypes.iter().for_each(|&load| emitter.early_metatype(load));
             let consumers = emitter.destroys(&plan);
             if !early_end_borrow {
-                emitter.end_borrow_before(&consumers);
+                emitter.end_borrow_before(&consumers, &plan.end_borrows);
             }
         }
     }

@@ -45,8 +45,8 @@ pub struct Object {
     pub borrow: Option<ValueId>,
     /// It is an actor, which an async initializer has to hop to once it is whole.
     pub is_actor: bool,
-    /// Definite initialization has been here before.
-    pub is_done: bool,
+    /// The text does not declare its type, so it may have more properties than the function names.
+    pub is_undeclared: bool,
 }
 
 impl Object {
@@ -81,7 +81,9 @@ impl Object {
             Purpose::Variable | Purpose::Result => variable.as_ref().map_or(&*f[marked].name, |it| it.name),
             _ => "self",
         };
-        let mut parts = Parts::new(name, &ty, variable.is_some_and(|it| it.is_let));
+        // Swift lets a convenience initializer replace its `self`, although that is a `let`.
+        let is_let = purpose != Purpose::Delegating && variable.is_some_and(|it| it.is_let);
+        let mut parts = Parts::new(name, &ty, is_let);
         let (root, site) = match holder {
             Holder::Box(boxed) => (boxed, Site::Box { is_owner: true }),
             Holder::Reference => {
@@ -96,13 +98,11 @@ impl Object {
         touches.retain(|touch| layout.point(touch.op).is_some());
         touches.sort_by_key(|touch| (layout.point(touch.op), touch.part));
         parts.complete(module, f, top, op.span)?;
-        let is_dynamic = source(f, marked).is_some_and(|slot| has_flag(f[slot].text(), "dynamic_lifetime"));
-        let is_done =
-            is_dynamic || touches.iter().any(|it| it.kind == Kind::Free && f[it.op].name != "dealloc_stack");
         let (address, borrow) = (projection.map(|it| it.0), projection.and_then(|it| it.1));
         let is_actor = holder == Holder::Reference
             && f.header.contains("@async")
             && f.header.contains("isolated @owned");
+        let is_undeclared = top == Top::Properties && !f.is_fragment && module.fields(&ty).is_none();
         Ok(Some(Object {
             is_actor,
             marker,
@@ -113,7 +113,7 @@ impl Object {
             touches,
             address,
             borrow,
-            is_done,
+            is_undeclared,
         }))
     }
 

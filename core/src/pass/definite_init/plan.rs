@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use super::object::{Holder, Object};
+use rustc_hash::FxHashMap;
+
+use super::object::{Holder, Object, source};
 use super::parts::{PartId, WHOLE};
 use super::uses::{Kind, Touch};
 use super::{Table, diagnose};
 use crate::check::ownership::history::{Event, History, State};
 use crate::check::ownership::{Layout, Point};
+use crate::dialect::sil::has_flag;
 use crate::ir::{BlockId, Function, OpId, Position, ValueId};
 use crate::text::Finding;
 
@@ -81,6 +84,10 @@ pub struct Plan {
     pub marks: Vec<Mark>,
     pub destroys: Vec<Destroy>,
     pub early_metatypes: Vec<OpId>,
+    /// The ends of the box's borrow that can run.
+    pub end_borrows: Vec<OpId>,
+    /// Definite initialization has been here before.
+    pub is_done: bool,
 }
 
 /// The dataflow's answers. One element past the object's own says that the result of `super.init` has been
@@ -156,15 +163,26 @@ impl Plan {
         let facts = Facts { layout, object, history };
         let (stores, marks, destroys, early_metatypes) = Default::default();
         let (findings, table) = (diagnose::findings(&facts), Table::new(&facts));
-        let mut plan = Plan { findings, table, stores, marks, destroys, early_metatypes };
+        let users = object.borrow.iter().flat_map(|&borrow| f[borrow].uses()).map(|used| used.op);
+        let end_borrows = users.filter(|&op| f[op].name == "end_borrow" && layout.point(op).is_some()).collect();
+        let mut plan =
+            Plan { findings, table, stores, marks, destroys, early_metatypes, end_borrows, is_done: false };
         for (index, touch) in object.touches.iter().enumerate() {
             plan.decide(f, object, touch, facts.states(index));
         }
-        let ends = object.borrow.iter().flat_map(|&borrow| f[borrow].uses()).map(|used| used.op);
-        let ends: rustc_hash::FxHashMap<_, _> =
-            ends.filter(|&op| f[op].name == "end_borrow").map(|op| (f[op].block(), op)).collect();
+        let ends: FxHashMap<_, _> = plan.end_borrows.iter().map(|&op| (f[op].block(), op)).collect();
         plan.destroys.iter_mut().for_each(|it| it.end_borrow = ends.get(&f[it.op].block()).copied());
+        plan.is_done = plan.shows_earlier_run(f, object);
         plan
+    }
+
+    /// The marker outlives the pass. Its traces are a mask, or a free with no initialization left undecided.
+    fn shows_earlier_run(&self, f: &Function, object: &Object) -> bool {
+        let slot = f[object.marker].results().first().and_then(|&marked| source(f, marked));
+        let frees = |touch: &Touch| touch.kind == Kind::Free && f[touch.op].name != "dealloc_stack";
+        let is_undecided = |store: &Store| all(&store.states, Set::No) && !has_flag(f[store.op].text(), "init");
+        slot.is_some_and(|slot| has_flag(f[slot].text(), "dynamic_lifetime"))
+            || object.touches.iter().any(frees) && !self.stores.iter().any(is_undecided)
     }
 
     fn decide(&mut self, f: &Function, object: &Object, touch: &Touch, mut states: States) {

@@ -217,6 +217,7 @@ impl<'a> Walk<'a> {
             ("open_existential_addr", ..) if op.text().contains(" mutable_access") => Some(Kind::Mutate),
             ("destroy_addr", ..) if is_open => Some(Kind::Destroy),
             ("assign_by_wrapper", ..) if used.index == 1 => Some(Kind::Assign),
+            ("load" | "load_borrow", ..) if users(f, op).any(|closure| is_setter(f, closure)) => None,
             ("load" | "load_borrow", ..)
                 if is_open && self.shape.0 == Purpose::Delegating && only_asks_type(f, op) =>
             {
@@ -263,6 +264,7 @@ impl<'a> Walk<'a> {
         let (f, op) = (self.f, &self.f[used.op]);
         let Site::Reference { is_owner, is_taken, is_upcast } = site else { return None };
         match (&*op.name, member(op.text())) {
+            ("move_value", _) if has_flag(op.text(), "var_decl") => Some(Kind::Read),
             (
                 "begin_borrow"
                 | "copy_value"
