@@ -33,7 +33,8 @@ impl Listing {
 
     /// Pads the last line with at least one space, up to `column`.
     pub fn pad_to(&mut self, column: usize) {
-        let width = self.text.chars().rev().take(column).take_while(|&c| c != '\n').count();
-        self.text.extend(std::iter::repeat_n(' ', column.saturating_sub(width).max(1)));
+        let start = memchr::memrchr(b'\n', self.text.as_bytes()).map_or(0, |at| at + 1);
+        let width = self.text[start..].chars().count();
+        (0..column.saturating_sub(width).max(1)).for_each(|_| self.text.push(' '));
     }
 }
