@@ -89,14 +89,15 @@ impl<'a> Checker<'a> {
             History::solve(self.layout, self.layout.birth(root)?, initial, width, self.events.clone());
         let mut order: Vec<_> = (0..self.events.len()).collect();
         order.sort_by_key(|&number| self.events[number].point);
-        let mut doubt = None;
+        let (mut doubt, shown) = (None, self.shown_triviality(width));
         for number in order {
             let (event, (op, forbidden)) = (self.events[number].clone(), self.demands[number]);
             let faulty =
                 event.elements.zip(history.before(number)).filter(|(_, state)| state.intersects(forbidden));
             for (element, &state) in faulty {
                 let part = &location.elements[element];
-                let is_trivial = if part.is_rest { Some(false) } else { self.is_trivial(part.ty) };
+                let is_trivial =
+                    if part.is_rest { Some(false) } else { self.is_trivial(part.ty).or(shown[element]) };
                 let is_harmless = match forbidden {
                     State::SET => is_trivial == Some(true) || self.layout.is_dead_end(event.point.node),
                     _ => !part.is_rest && self.is_empty(part.ty),
@@ -108,7 +109,7 @@ impl<'a> Checker<'a> {
                 if is_harmless {
                     continue;
                 }
-                if forbidden == State::SET && is_trivial.is_none() && !self.is_ever_destroyed(element) {
+                if forbidden == State::SET && is_trivial.is_none() {
                     let message = format!(
                         "{} is not checked for leaks: the text does not tell whether it needs a destroy",
                         name()
@@ -206,12 +207,15 @@ impl<'a> Checker<'a> {
     ) {
         let (f, layout) = (self.f, self.layout);
         let users = f[id].results().iter().flat_map(|&result| f[result].uses()).map(|used| used.op);
-        let ends = users.filter(|&end| matches!(&*f[end].name, "end_borrow" | "end_apply" | "abort_apply"));
+        let ends =
+            users.clone().filter(|&end| matches!(&*f[end].name, "end_borrow" | "end_apply" | "abort_apply"));
         for (end, point) in ends.filter_map(|end| Some((end, layout.point(end)?))) {
             self.add(end, point, elements.clone(), State::UNSET, None);
         }
-        for (index, to) in f[id].successors().iter().enumerate().filter(|_| f[id].name == "switch_enum_addr")
-        {
+        let is_load = matches!(&*f[id].name, "load" | "load_borrow");
+        let switch = users.clone().find(|&user| is_load && f[user].name == "switch_enum");
+        let Some(id) = switch.or((f[id].name == "switch_enum_addr").then_some(id)) else { return };
+        for (index, to) in f[id].successors().iter().enumerate() {
             let is_named = |case: &str| f[id].successors().iter().any(|other| other.label == case);
             let is_taken = |case: &str| to.label == case || to.label == "default" && !is_named(case);
             let cases = self.module.fields(types::object(type_of(f, address))).unwrap_or_default();
@@ -270,16 +274,23 @@ impl<'a> Checker<'a> {
                 && self.module.fields(ty).is_some_and(|fields| fields.is_empty())
     }
 
-    /// Shows that a type which the text does not declare is not trivial.
-    fn is_ever_destroyed(&self, element: usize) -> bool {
-        self.events.iter().zip(&self.demands).any(|(event, &(op, _))| {
-            let op = &self.f[op];
-            let is_telling = op.name == "destroy_addr"
-                || matches!(&*op.name, "load" | "store")
-                    && op.text().contains('[')
-                    && !has_flag(op.text(), "trivial");
-            is_telling && event.elements == (element..element + 1)
-        })
+    /// What the instructions on each element give away about a type that the text does not declare.
+    fn shown_triviality(&self, width: usize) -> Vec<Option<bool>> {
+        let mut shown = vec![None; width];
+        for (event, &(op, _)) in self.events.iter().zip(&self.demands) {
+            let (op, elements) = (&self.f[op], &mut shown[event.elements.clone()]);
+            let has = |flag| has_flag(op.text(), flag);
+            match &*op.name {
+                "load" if has("trivial") => elements.fill(Some(true)),
+                _ if elements.len() != 1 => {}
+                "destroy_addr" => elements.fill(elements[0].or(Some(false))),
+                "load" | "store" if ["take", "copy", "init", "assign"].into_iter().any(has) => {
+                    elements.fill(Some(false))
+                }
+                _ => {}
+            }
+        }
+        shown
     }
 }
 

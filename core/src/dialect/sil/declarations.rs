@@ -25,7 +25,7 @@ pub enum Kind {
 
 pub struct Declaration<'a> {
     pub kind: Kind,
-    /// It is `~Copyable` or an indirect enum, so it needs a destroy whatever it holds.
+    /// It is `~Copyable`, has a `deinit` or is an indirect enum, so it needs a destroy whatever it holds.
     pub needs_destroy: bool,
     /// Other modules see it and it is not frozen, so a library may hide its layout.
     pub may_be_resilient: bool,
@@ -78,6 +78,10 @@ impl<'a> Declarations<'a> {
         let owner = owner.filter(|owner| owner.len() < 1000)?;
         if let Some(list) = statement.strip_prefix("@storageRestrictions") {
             self.restrictions.insert(owner.to_owned(), group(list, '(')?.0);
+        }
+        // Only a class or a noncopyable type has one.
+        if statement.rsplit(' ').next() == Some("deinit") {
+            self.types.get_mut(owner)?.needs_destroy = true;
         }
         let (modifiers, keyword, rest) = keyword(statement)?;
         let rest = rest.trim_start_matches('`');

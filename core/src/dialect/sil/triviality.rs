@@ -29,13 +29,16 @@ fn is_among(list: &str, name: &str) -> bool {
 impl Module<'_> {
     /// Whether an object of type `ty` in `f` needs no destroy. None if the text does not tell.
     pub fn is_trivial(&self, f: &Function, ty: &str) -> Option<bool> {
-        let (mut open, mut is_certain) = (vec![ty.to_owned()], true);
+        let (mut open, mut is_certain, generics) = (vec![ty.to_owned()], true, opaque_generics(f));
         for _ in 0..MOST_QUESTIONS {
             let Some(ty) = open.pop() else { return is_certain.then_some(true) };
+            // A generic parameter hides a type of the same name.
+            if generics.contains(&word(&ty).0) && !ty.ends_with(".Type") {
+                return Some(false);
+            }
             match self.is_trivial_but_for(&ty, &mut open) {
                 Some(true) => {}
                 Some(false) => return Some(false),
-                None if is_generic(f, &ty) => return Some(false),
                 None => is_certain = false,
             }
         }
@@ -116,8 +119,9 @@ impl Module<'_> {
     }
 }
 
-/// A generic parameter of `f`, or a member of one, of which nothing is known.
-fn is_generic(f: &Function, ty: &str) -> bool {
-    let clause = header_signature(f).map_or("", |signature| signature.generics);
-    !clause.contains("BitwiseCopyable") && types::generic_parameters(clause).any(|name| name == word(ty).0)
+/// The generic parameters of `f`, unless its clause may make some of them trivial.
+fn opaque_generics(f: &Function) -> Vec<&str> {
+    let signature = f.header.contains('<').then(|| header_signature(f)).flatten();
+    let clause = signature.map(|signature| signature.generics).filter(|it| !it.contains("BitwiseCopyable"));
+    clause.into_iter().flat_map(types::generic_parameters).collect()
 }
