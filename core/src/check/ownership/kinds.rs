@@ -36,7 +36,7 @@ pub struct Ownerships<'a> {
     f: &'a Function,
     kinds: SecondaryMap<ValueId, Ownership>,
     /// For each op that goes by a function type: the convention of each operand.
-    conventions: SecondaryMap<OpId, SmallVec<[Convention; 16]>>,
+    conventions: SecondaryMap<OpId, Conventions>,
     triviality: FxHashMap<&'a str, Option<bool>>,
 }
 
@@ -44,9 +44,10 @@ impl<'a> Ownerships<'a> {
     pub fn new(module: &'a sil::Module<'a>, f: &'a Function) -> Self {
         let (kinds, conventions, triviality) = Default::default();
         let mut all = Ownerships { module, f, kinds, conventions, triviality };
-        let mut results = SecondaryMap::new();
+        let (mut results, mut by_text) = (SecondaryMap::new(), FxHashMap::default());
         for id in f.walk(f.body()).filter(|&id| sil::role(&f[id]) == Some(Role::Calls)) {
-            if let Some((operands, returned)) = conventions_of(f, &f[id]) {
+            let found = by_text.entry(f[id].text()).or_insert_with(|| conventions_of(f, &f[id]));
+            if let Some((operands, returned)) = found.clone() {
                 all.conventions.insert(id, operands);
                 results.insert(id, returned);
             }

@@ -6,7 +6,9 @@
 use compact_str::{CompactString, format_compact};
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
+use smallvec::SmallVec;
 
+use super::printer::numbered;
 use crate::dialect::Listing;
 use crate::ir::{BlockId, Function, OpId, ValueId};
 
@@ -38,13 +40,15 @@ impl<'a> Comments<'a> {
     pub fn after_op(&self, id: OpId, out: &mut Listing) {
         let op = &self.f[id];
         let Some(facts) = &self.facts else { return out.push(&op.trail) };
-        let own = match op.results() {
-            [] => format!("id: {}", facts.ids[id].1),
+        let mut words = match op.results() {
+            [] => CompactString::from_iter(["id: ", &facts.ids[id].1]),
             results => facts.users(self.f, results),
         };
-        let types = facts.type_definitions.get(&id).map(|names| format!("type-defs: {}", names.join(", ")));
-        let words: Vec<String> = types.into_iter().chain((!own.is_empty()).then_some(own)).collect();
-        replace(&op.trail, &words.join("; "), out);
+        if let Some(names) = facts.type_definitions.get(&id) {
+            let separator = if words.is_empty() { "" } else { "; " };
+            words = format_compact!("type-defs: {}{separator}{words}", names.join(", "));
+        }
+        replace(&op.trail, &words, out);
     }
 
     /// The lead, with a line for each argument that has a name or users.
@@ -54,6 +58,9 @@ impl<'a> Comments<'a> {
         let Some((facts, (above, indent))) = self.facts.as_ref().zip(lead.rsplit_once('\n')) else {
             return out.push(lead);
         };
+        if block.args().is_empty() && !above.contains('%') {
+            return out.push(lead);
+        }
         let (old, others): (Vec<_>, Vec<_>) = above.split('\n').partition(|line| line.starts_with("// %"));
         out.push(&others.join("\n"));
         for (index, &argument) in block.args().iter().enumerate() {
@@ -70,7 +77,7 @@ impl<'a> Comments<'a> {
 
     pub fn after_label(&self, id: BlockId, out: &mut Listing) {
         let Some(facts) = &self.facts else { return out.push(&self.f[id].trail) };
-        let words = facts.predecessors.get(id).map(|names| format!("Preds: {}", names.join(" ")));
+        let words = facts.predecessors.get(id).map(|names| ["Preds: ", &names.join(" ")].concat());
         replace(&self.f[id].trail, &words.unwrap_or_default(), out);
     }
 }
@@ -82,8 +89,7 @@ impl<'a> Facts<'a> {
             number += f[block].args().len();
             for id in f.ops(block) {
                 let results = f[id].results();
-                let name =
-                    results.first().map_or_else(|| format_compact!("%{number}"), |&v| f[v].name.clone());
+                let name = results.first().map_or_else(|| numbered("%", number), |&v| f[v].name.clone());
                 facts.ids.insert(id, (number, name));
                 number += results.len().max(1);
                 if let Some(&result) = results.first().filter(|_| f[id].name.starts_with("open_")) {
@@ -95,7 +101,7 @@ impl<'a> Facts<'a> {
                 names.into_iter().for_each(|names| names.push(&f[block].name));
             }
         }
-        for id in f.walk(f.body()).filter(|&id| f[id].trail.contains("type-defs")) {
+        for id in f.walk(f.body()).filter(|&id| !openers.is_empty() && f[id].trail.contains("type-defs")) {
             let mut values: Vec<_> =
                 opened_types(f[id].text()).filter_map(|uuid| openers.get(uuid)).collect();
             values.sort();
@@ -108,12 +114,12 @@ impl<'a> Facts<'a> {
         facts
     }
 
-    fn users(&self, f: &Function, values: &[ValueId]) -> String {
+    fn users(&self, f: &Function, values: &[ValueId]) -> CompactString {
         let direct = values.iter().flat_map(|&value| f[value].uses()).map(|used| used.op);
         let by_type = values.iter().filter_map(|value| self.type_users.get(value)).flatten().copied();
-        let mut ids: Vec<_> = direct.chain(by_type).map(|op| &self.ids[op]).collect();
+        let mut ids: SmallVec<[_; 4]> = direct.chain(by_type).map(|op| &self.ids[op]).collect();
         ids.sort_by_key(|id| std::cmp::Reverse(id.0));
-        let mut words = String::from(["", "user: ", "users: "][ids.len().min(2)]);
+        let mut words = CompactString::from(["", "user: ", "users: "][ids.len().min(2)]);
         for (index, id) in ids.iter().enumerate() {
             words.extend([if index == 0 { "" } else { ", " }, &id.1]);
         }
@@ -139,11 +145,13 @@ fn replace(trail: &str, words: &str, out: &mut Listing) {
         members.sort_unstable();
         members
     }
+    // Most lists have changed, which this shows without sorting them.
+    let sum = |list: &str| list.bytes().map(usize::from).sum::<usize>();
     let (written, old) = split(trail);
     out.push(written);
     if !words.is_empty() {
         out.pad_to(COLUMN);
-        let is_same = old.len() == words.len() && (old == words || members(old) == members(words));
+        let is_same = old == words || sum(old) == sum(words) && members(old) == members(words);
         out.text.extend(["// ", if is_same { old } else { words }]);
     }
 }

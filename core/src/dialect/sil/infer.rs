@@ -1,5 +1,7 @@
 //! Gives a type to the results that no use spells one for, from the instruction that defines them.
 
+use rustc_hash::FxHashMap;
+
 use super::scan::{find_outside, outside};
 use super::types::{self, is_known, object};
 use super::{Call, Module, member, trailing_index, type_of};
@@ -8,8 +10,20 @@ use crate::ir::{Assembler, Function, Op, OpId};
 pub fn missing_types(module: &Module<'_>, assembler: &mut Assembler) {
     let f = &assembler.function;
     let is_lacking = |&op: &OpId| f[op].results().iter().any(|&result| f[result].ty.is_empty());
+    // Calls are most of the work, and a function tends to repeat them. Their text alone tells their type.
+    let mut calls: FxHashMap<Box<str>, String> = FxHashMap::default();
     for op in f.walk(f.body()).filter(is_lacking).collect::<Vec<_>>() {
         let f = &assembler.function;
+        if let ("apply" | "function_ref", &[result]) = (&*f[op].name, f[op].results()) {
+            let ty = match calls.get(f[op].text()) {
+                Some(ty) => ty,
+                None => {
+                    calls.entry(f[op].text().into()).or_insert(single(module, f, &f[op]).unwrap_or_default())
+                }
+            };
+            assembler.set_type(result, ty);
+            continue;
+        }
         let types = several(module, f, &f[op]).or_else(|| Some(vec![single(module, f, &f[op])?]));
         for (result, ty) in f[op].results().to_vec().into_iter().zip(types.unwrap_or_default()) {
             if assembler.function[result].ty.is_empty() {

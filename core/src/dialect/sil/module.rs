@@ -171,7 +171,8 @@ pub fn has_ownership(f: &Function) -> bool {
     };
     let tells = |op: OpId| matches!(&*f[op].name, "copy_value" | "destroy_value" | "end_borrow");
     has_flag(&f.header, "ossa")
-        || !f.walk(f.body()).any(counts) && (function_type(&f.header).is_none() || f.walk(f.body()).any(tells))
+        || !f.walk(f.body()).any(counts)
+            && (function_type(&f.header).is_none() || f.walk(f.body()).any(tells))
 }
 
 impl Syntax for Module<'_> {

@@ -1,6 +1,6 @@
 //! Prints a function, and numbers its values and blocks as Swift would.
 
-use compact_str::format_compact;
+use compact_str::{CompactString, ToCompactString};
 
 use super::comments::Comments;
 use super::scan::word;
@@ -16,7 +16,7 @@ pub fn renumber(f: &mut Function) {
     let mut slots = Vec::new();
     for (number, &block) in blocks.iter().enumerate() {
         if is_numbered(&f[block].name, "bb") {
-            f.rename_block(block, format_compact!("bb{number}"));
+            f.rename_block(block, numbered("bb", number));
         }
         slots.extend(f[block].args().iter().copied().map(Some));
         for results in f.ops(block).map(|op| f[op].results()) {
@@ -25,9 +25,14 @@ pub fn renumber(f: &mut Function) {
     }
     for (number, value) in slots.into_iter().enumerate() {
         if let Some(value) = value.filter(|&value| is_numbered(&f[value].name, "%")) {
-            f.rename_value(value, format_compact!("%{number}"));
+            f.rename_value(value, numbered("%", number));
         }
     }
+}
+
+/// Several times as fast as `format!`, which matters for a name on every line.
+pub(super) fn numbered(prefix: &str, number: usize) -> CompactString {
+    CompactString::new(prefix) + &number.to_compact_string()
 }
 
 pub fn print(f: &Function, out: &mut Listing) {

@@ -6,6 +6,9 @@ pub fn outside(text: &str) -> impl Iterator<Item = (usize, u8)> {
     let (bytes, mut next, mut depth) = (text.as_bytes(), 0, 0usize);
     std::iter::from_fn(move || {
         loop {
+            if depth > 0 {
+                next += bytes[next..].iter().position(|&byte| is_punctuation(byte))?;
+            }
             let (at, byte, was) = (next, *bytes.get(next)?, depth);
             next += 1;
             match byte {
@@ -20,6 +23,10 @@ pub fn outside(text: &str) -> impl Iterator<Item = (usize, u8)> {
             }
         }
     })
+}
+
+fn is_punctuation(byte: u8) -> bool {
+    matches!(byte, b'"' | b'-' | b'(' | b')' | b'<' | b'>' | b'[' | b']' | b'{' | b'}')
 }
 
 /// The length of the string that `text` starts with, quotes included.
@@ -50,7 +57,10 @@ pub fn parts(text: &str) -> impl Iterator<Item = &str> {
 
 /// The offsets at which `needle` starts outside brackets.
 pub fn find_outside<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = usize> {
-    outside(text).map(|(at, _)| at).filter(|&at| text.as_bytes()[at..].starts_with(needle.as_bytes()))
+    let needle = needle.as_bytes();
+    let starts =
+        move |&(at, byte): &(usize, u8)| byte == needle[0] && text.as_bytes()[at..].starts_with(needle);
+    outside(text).filter(starts).map(|(at, _)| at)
 }
 
 pub fn is_word_byte(byte: u8) -> bool {

@@ -31,10 +31,13 @@ pub fn object(ty: &str) -> &str {
 
 /// The type that `text` starts with, up to whatever follows it in an instruction.
 pub fn leading(text: &str) -> &str {
-    const FOLLOWERS: [&str; 10] = ["to ", "on ", "with ", "in ", "of ", "as ", "from ", ": ", "* ", "["];
     let ends = |&(at, byte): &(usize, u8)| match byte {
         b',' | b')' | b']' | b'>' | b'}' => true,
-        b' ' => FOLLOWERS.iter().any(|follower| text[at + 1..].starts_with(follower)),
+        b' ' => match word(&text[at + 1..]) {
+            ("to" | "on" | "with" | "in" | "of" | "as" | "from", rest) => rest.starts_with(' '),
+            ("", rest) => matches!(rest.as_bytes(), [b'[', ..] | [b':' | b'*', b' ', ..]),
+            _ => false,
+        },
         _ => false,
     };
     text[..outside(text).find(ends).map_or(text.len(), |(at, _)| at)].trim_end()

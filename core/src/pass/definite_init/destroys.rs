@@ -54,7 +54,11 @@ impl Emitter<'_> {
         }
         let mut consumers = Vec::new();
         if object.holder == Holder::Box(destroy.base.0) {
-            consumers.push(self.op(Position::Before(next), &format!("dealloc_box {TYPED}"), &[destroy.base.0]));
+            consumers.push(self.op(
+                Position::Before(next),
+                &format!("dealloc_box {TYPED}"),
+                &[destroy.base.0],
+            ));
         }
         match arms {
             Some((yes, _)) => {

@@ -6,12 +6,12 @@
 //! Where the state is partial, a [mask] of bits tells at run time. All objects are judged before any is
 //! rewritten, so a function with an error keeps its stores and destroys.
 
+mod dead_paths;
 mod destroys;
 mod diagnose;
 mod emit;
 mod explain;
 mod mask;
-mod dead_paths;
 mod object;
 mod parts;
 mod plan;
@@ -41,7 +41,8 @@ pub fn run(module: &sil::Module<'_>, rw: &mut Rewriter, early_end_borrow: bool) 
     let objects = markers.filter_map(|marker| Object::new(module, &layout, marker).transpose());
     let judged = objects.map(|object| object.map(|object| (Plan::new(&layout, &object), object)));
     let (judged, exits) = (judged.collect::<Result<Vec<_>, _>>()?, layout.exits);
-    let is_valid = judged.iter().all(|(plan, _)| plan.is_done || !plan.findings.iter().any(Finding::is_error));
+    let is_valid =
+        judged.iter().all(|(plan, _)| plan.is_done || !plan.findings.iter().any(Finding::is_error));
     if has_dead_code && is_valid {
         dead_paths::erase_dead_blocks(rw);
     }

@@ -164,7 +164,8 @@ impl Plan {
         let (stores, marks, destroys, early_metatypes) = Default::default();
         let (findings, table) = (diagnose::findings(&facts), Table::new(&facts));
         let users = object.borrow.iter().flat_map(|&borrow| f[borrow].uses()).map(|used| used.op);
-        let end_borrows = users.filter(|&op| f[op].name == "end_borrow" && layout.point(op).is_some()).collect();
+        let end_borrows =
+            users.filter(|&op| f[op].name == "end_borrow" && layout.point(op).is_some()).collect();
         let mut plan =
             Plan { findings, table, stores, marks, destroys, early_metatypes, end_borrows, is_done: false };
         for (index, touch) in object.touches.iter().enumerate() {
@@ -180,7 +181,8 @@ impl Plan {
     fn shows_earlier_run(&self, f: &Function, object: &Object) -> bool {
         let slot = f[object.marker].results().first().and_then(|&marked| source(f, marked));
         let frees = |touch: &Touch| touch.kind == Kind::Free && f[touch.op].name != "dealloc_stack";
-        let is_undecided = |store: &Store| all(&store.states, Set::No) && !has_flag(f[store.op].text(), "init");
+        let is_undecided =
+            |store: &Store| all(&store.states, Set::No) && !has_flag(f[store.op].text(), "init");
         slot.is_some_and(|slot| has_flag(f[slot].text(), "dynamic_lifetime"))
             || object.touches.iter().any(frees) && !self.stores.iter().any(is_undecided)
     }
