@@ -53,6 +53,7 @@ bitflags::bitflags! {
         const EXPLICIT = 1 << 6;
         const MUTABLE = 1 << 7;
         const INLINE = 1 << 8;
+        const NO_RETURN = 1 << 9;
     }
 }
 
@@ -126,6 +127,7 @@ pub struct Prototype {
     pub is_variadic: bool,
     pub is_const: bool,
     pub noexcept: Option<Expr>,
+    pub never_returns: bool,
     /// After `->`.
     pub result: Option<TypeName>,
 }

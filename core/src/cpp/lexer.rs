@@ -27,11 +27,14 @@ const KEYWORDS: &str = "NULL alignof asm auto bool break case catch char class c
     noexcept nullptr operator private protected public reinterpret_cast return short signed sizeof static \
     static_assert static_cast struct switch this throw true try typedef unsigned using void while";
 
+/// Stands for that attribute, however it is spelled.
+pub const NO_RETURN: &str = "[[noreturn]]";
+
 /// The longer before the shorter.
 const PUNCTUATION: &str = "... <<= >>= ->* <=> :: -> .* ++ -- << >> <= >= == != && || += -= *= /= %= &= |= ^= \
     { } ( ) [ ] ; : , . ? + - * / % & | ^ ~ ! = < >";
 
-const HARMLESS_ATTRIBUTES: &str = "gnu clang fallthrough maybe_unused nodiscard noreturn likely unlikely \
+const HARMLESS_ATTRIBUTES: &str = "gnu clang fallthrough maybe_unused nodiscard likely unlikely \
     deprecated noinline always_inline optnone unused used cold hot warn_unused_result";
 
 fn feature_beyond(word: &str) -> Option<&'static str> {
@@ -95,8 +98,11 @@ impl<'a> Lexer<'a> {
         loop {
             let token = self.token()?;
             match token.text {
-                "[" if self.rest().starts_with('[') => self.attribute(1)?,
-                "__attribute__" => self.attribute(0)?,
+                "[" | "__attribute__" if token.text != "[" || self.rest().starts_with('[') => {
+                    if self.attribute(usize::from(token.text == "["))? {
+                        return Ok(Token { kind: Kind::Keyword, text: NO_RETURN, ..token });
+                    }
+                }
                 text => match feature_beyond(text) {
                     Some("this keyword") => return unsupported(token.span, format!("`{text}`")),
                     Some(feature) => return unsupported(token.span, format!("{feature} (`{text}`)")),
@@ -106,15 +112,17 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Skips to where the brackets close, `open` of which have been read.
-    fn attribute(&mut self, mut open: usize) -> Result<()> {
+    /// Skips to where the brackets close, `open` of which have been read. Says whether it holds `noreturn`.
+    fn attribute(&mut self, mut open: usize) -> Result<bool> {
+        let mut never_returns = false;
         loop {
             let token = self.token()?;
             let name = token.text.trim_matches('_');
             match token.text {
                 "(" | "[" => open += 1,
                 ")" | "]" if open > 1 => open -= 1,
-                ")" | "]" => return Ok(()),
+                ")" | "]" => return Ok(never_returns),
+                _ if name == "noreturn" => never_returns = true,
                 "," | "::" => {}
                 _ if token.kind == Kind::String
                     || HARMLESS_ATTRIBUTES.split(' ').any(|known| known == name) => {}

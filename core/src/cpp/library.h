@@ -20,9 +20,17 @@ int puts(const char *) noexcept;
 int putchar(int) noexcept;
 size_t strlen(const char *) noexcept;
 int strcmp(const char *, const char *) noexcept;
-void exit(int) noexcept;
-void abort() noexcept;
+char *strcpy(char *, const char *) noexcept;
+void *memcpy(void *, const void *, size_t) noexcept;
+void *memset(void *, int, size_t) noexcept;
+void *malloc(size_t) noexcept;
+void free(void *) noexcept;
+[[noreturn]] void exit(int) noexcept;
+[[noreturn]] void abort() noexcept;
 }
+
+int __builtin_printf(const char *, ...) noexcept asm("printf");
+[[noreturn]] void __builtin_abort() noexcept asm("abort");
 
 namespace std {
 
@@ -49,6 +57,10 @@ public:
   string &operator+=(char) noexcept;
   char &operator[](size_t) noexcept;
   const char &operator[](size_t) const noexcept;
+  char *begin() noexcept;
+  char *end() noexcept;
+  const char *begin() const noexcept;
+  const char *end() const noexcept;
   const char *c_str() const noexcept;
   size_t size() const noexcept;
   size_t length() const noexcept;
@@ -78,6 +90,46 @@ string to_string(unsigned long) noexcept;
 string to_string(long long) noexcept;
 string to_string(unsigned long long) noexcept;
 
+// Nothing is virtual here, so a program may not override `what`, or delete one of these through a pointer.
+class exception {
+  string message;
+  exception &operator=(const exception &) = delete;
+
+public:
+  exception() noexcept;
+  exception(const exception &) noexcept;
+  ~exception();
+  const char *what() const noexcept;
+};
+
+struct logic_error : exception {
+  explicit logic_error(const string &) noexcept;
+  explicit logic_error(const char *) noexcept;
+  logic_error(const logic_error &) noexcept;
+  ~logic_error();
+};
+
+struct runtime_error : exception {
+  explicit runtime_error(const string &) noexcept;
+  explicit runtime_error(const char *) noexcept;
+  runtime_error(const runtime_error &) noexcept;
+  ~runtime_error();
+};
+
+struct out_of_range : logic_error {
+  explicit out_of_range(const string &) noexcept;
+  explicit out_of_range(const char *) noexcept;
+  out_of_range(const out_of_range &) noexcept;
+  ~out_of_range();
+};
+
+struct invalid_argument : logic_error {
+  explicit invalid_argument(const string &) noexcept;
+  explicit invalid_argument(const char *) noexcept;
+  invalid_argument(const invalid_argument &) noexcept;
+  ~invalid_argument();
+};
+
 class ostream {
   ostream(const ostream &) = delete;
 
@@ -95,7 +147,7 @@ public:
   ostream &operator<<(ostream &(*)(ostream &)) noexcept;
 };
 
-extern ostream cout;
+extern ostream cout, cerr, clog;
 
 // Templates in the real library, and called by the symbols that they have there.
 ostream &operator<<(ostream &, char) noexcept asm("_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_c");

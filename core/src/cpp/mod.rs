@@ -21,7 +21,7 @@ use crate::text::{Finding, Span};
 /// What is built in, in place of the headers. The interpreter has the bodies.
 const LIBRARY: &str = include_str!("library.h");
 
-const CLANG: &str = "clang++ -std=c++20 -fclangir -emit-cir file.cpp -o -";
+const CLANG: &str = "clang++ -std=c++17 -fclangir -emit-cir file.cpp -o -";
 
 /// The ClangIR made from a C++ program.
 pub struct Lowered {

@@ -110,6 +110,7 @@ pub struct Function {
     pub signature: Signature,
     pub is_const: bool,
     pub is_noexcept: bool,
+    pub never_returns: bool,
     pub is_internal: bool,
     pub origin: Origin,
     /// If its name is not mangled.

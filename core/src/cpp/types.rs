@@ -67,7 +67,7 @@ impl Int {
             Int::Short => ("short", 's', 2, true),
             Int::UnsignedShort => ("unsigned short", 't', 2, false),
             Int::Signed => ("int", 'i', 4, true),
-            Int::Unsigned => ("unsigned", 'j', 4, false),
+            Int::Unsigned => ("unsigned int", 'j', 4, false),
             Int::Long => ("long", 'l', 8, true),
             Int::UnsignedLong => ("unsigned long", 'm', 8, false),
             Int::LongLong => ("long long", 'x', 8, true),
@@ -274,9 +274,13 @@ impl Program {
         }
     }
 
-    /// For a message.
+    /// As Clang does, except for pointers to functions and arrays.
     pub fn spell(&self, ty: Type) -> String {
         let inner = || self.spell(self.inner(ty));
+        let spaced = || match inner() {
+            text if text.ends_with('*') => text,
+            text => text + " ",
+        };
         let name = match ty.kind {
             Kind::Void => "void".into(),
             Kind::Bool => "bool".into(),
@@ -285,8 +289,8 @@ impl Program {
             Kind::Int(int) => int.facts().0.into(),
             Kind::Enum(id) => self.qualified(&self[id].name),
             Kind::Class(id) => self.qualified(&self[id].name),
-            Kind::Pointer(_) => return inner() + if ty.is_const { "* const" } else { "*" },
-            Kind::Reference { is_rvalue, .. } => inner() + if is_rvalue { "&&" } else { "&" },
+            Kind::Pointer(_) => return spaced() + if ty.is_const { "*const" } else { "*" },
+            Kind::Reference { is_rvalue, .. } => spaced() + if is_rvalue { "&&" } else { "&" },
             Kind::Array(_, length) => return format!("{}[{length}]", inner()),
             Kind::Function(index) => {
                 let Signature { params, result, .. } = &self.signatures.items[index as usize].0;

@@ -64,7 +64,8 @@ impl Lowering<'_, '_> {
 
     /// Like [`Self::open`], for what has to be undone only if something throws.
     pub(super) fn guard(&mut self, cleanup: Option<Cleanup>) -> Option<usize> {
-        let cleanup = Cleanup { when: When::Unwinding(self.out.mark(), self.throws), ..cleanup? };
+        let cleanup = cleanup.filter(|_| self.unwinds)?;
+        let cleanup = Cleanup { when: When::Unwinding(self.out.mark(), self.throws), ..cleanup };
         self.cleanups.push(cleanup);
         Some(self.cleanups.len() - 1)
     }
@@ -84,11 +85,11 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn cleanup_kind(&self) -> &'static str {
-        if self.program.may_throw { "all" } else { "normal" }
+        if self.unwinds { "all" } else { "normal" }
     }
 
     pub(super) fn close_to(&mut self, depth: usize) {
-        let at = self.out.at;
+        let (at, unwinds) = (self.out.at, self.unwinds);
         for cleanup in self.cleanups.split_off(depth).into_iter().rev() {
             self.out.at = cleanup.span;
             let kind = match cleanup.when {
@@ -100,7 +101,9 @@ impl Lowering<'_, '_> {
                 _ => continue,
             };
             self.out.close(format!("}} cleanup {kind} {{"));
+            self.unwinds &= kind != "eh";
             self.perform(cleanup);
+            self.unwinds = unwinds;
             self.out.close("}".into());
         }
         self.out.at = at;

@@ -73,7 +73,11 @@ impl<'p> Mangler<'p> {
 
     fn abbreviation(&self, class: ClassId) -> Option<&'static str> {
         let name = &self.program[class].name;
-        self.is_std(name.owner).then_some(if name.text == "string" { "Ss" } else { "So" })
+        match &*name.text {
+            "string" if self.is_std(name.owner) => Some("Ss"),
+            "ostream" if self.is_std(name.owner) => Some("So"),
+            _ => None,
+        }
     }
 
     fn prefix(&mut self, owner: Owner) {

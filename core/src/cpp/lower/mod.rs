@@ -63,6 +63,8 @@ struct Lowering<'m, 'p> {
     extended: Vec<Cleanup>,
     /// How many ops so far may unwind.
     throws: usize,
+    /// Whether an exception from here could be caught. If not, Clang runs no cleanup before `std::terminate`.
+    unwinds: bool,
 }
 
 impl<'m, 'p> Lowering<'m, 'p> {
@@ -81,6 +83,7 @@ impl<'m, 'p> Lowering<'m, 'p> {
             branch: None,
             extended,
             throws: 0,
+            unwinds: program.may_throw,
         }
     }
 
@@ -103,6 +106,7 @@ impl<'m, 'p> Lowering<'m, 'p> {
             self.store(zero, slot, ty);
         }
         let start = self.out.mark();
+        self.unwinds &= !function.is_noexcept;
         self.block(&body.block);
         self.out.at = body.end;
         if function.is_noexcept && self.throws > 0 {

@@ -158,7 +158,13 @@ impl<'p> Module<'p> {
             }
             _ => {}
         }
-        header + if function.is_noexcept { " attributes {nothrow}" } else { "" }
+        header
+            + match (function.never_returns, function.is_noexcept) {
+                (true, true) => " attributes {noreturn, nothrow}",
+                (true, false) => " attributes {noreturn}",
+                (false, true) => " attributes {nothrow}",
+                (false, false) => "",
+            }
     }
 
     /// Its symbol. `span` is where it is named, as the library has no place in the text.

@@ -180,7 +180,7 @@ impl<'p> Lowering<'_, 'p> {
             self.zero(array, ty);
         }
         // One cursor says how far it got, to the loop and to the cleanup.
-        let needs_undo = self.program.may_throw && self.program.destructor(ty).is_some();
+        let needs_undo = self.unwinds && self.program.destructor(ty).is_some();
         let bounds = (needs_undo || rest.is_some()).then(|| self.bounds(array, ty));
         let guard = bounds.and_then(|[first, _, slot]| {
             self.set_cursor(slot, first, element);
@@ -232,11 +232,15 @@ impl<'p> Lowering<'_, 'p> {
             (Kind::Array(..), _) => {
                 let ([first, end, slot], element) = (self.bounds(place, ty), self.program.inner(ty));
                 self.set_cursor(slot, end, element);
+                // If a destructor throws, the other elements still die.
+                let guard = self
+                    .guard(Some(Cleanup::new(Action::DestroyBuilt { first, slot, element }, self.out.at)));
                 self.out.line("cir.do {".into());
                 self.destroy_previous(slot, element);
                 self.out.close("} while {".into());
                 self.test_cursor(slot, first, element);
                 self.out.close("}".into());
+                guard.into_iter().for_each(|guard| self.release(guard));
             }
             (_, Some(destructor)) => _ = self.call_function(destructor, &[(place, self.pointer(ty))]),
         }

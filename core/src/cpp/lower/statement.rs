@@ -195,7 +195,9 @@ impl<'p> Lowering<'_, 'p> {
     fn try_statement(&mut self, body: &'p [Stmt], handlers: &'p [Handler]) {
         let at = self.out.at;
         self.out.line("cir.try {".into());
+        let outer = std::mem::replace(&mut self.unwinds, self.program.may_throw);
         self.block(body);
+        self.unwinds = outer;
         for handler in handlers {
             let depth = self.cleanups.len();
             self.begin_catch(handler);

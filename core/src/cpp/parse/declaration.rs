@@ -65,6 +65,9 @@ impl<'a> Parser<'a> {
         let mut declaration = match self.peek(0).text {
             "using" => self.using()?,
             "namespace" => return unsupported(self.here(), "namespace aliases"),
+            "inline" if self.peek(1).text == "namespace" => {
+                return unsupported(self.here(), "inline namespaces");
+            }
             "static_assert" => {
                 self.bump();
                 let mut arguments = self.arguments("(", ")")?.into_iter();

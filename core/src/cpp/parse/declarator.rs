@@ -2,7 +2,7 @@
 
 use super::{Parser, Place};
 use crate::cpp::ast::{Base, Declarator, ExprKind, Layer, Prototype, Specifiers, TypeName, Words};
-use crate::cpp::lexer::Kind as TokenKind;
+use crate::cpp::lexer::{Kind as TokenKind, NO_RETURN};
 use crate::cpp::types::{Int, Kind, Type};
 use crate::cpp::{Result, invalid, unsupported};
 
@@ -17,6 +17,7 @@ pub(super) fn word(text: &str) -> Option<Words> {
         "explicit" => Words::EXPLICIT,
         "mutable" => Words::MUTABLE,
         "inline" => Words::INLINE,
+        NO_RETURN => Words::NO_RETURN,
         _ => return None,
     })
 }
@@ -172,6 +173,7 @@ impl Parser<'_> {
             }
             prototype.noexcept = Some(self.node(ExprKind::Literal(1, Type::BOOL), start)?);
         }
+        prototype.never_returns = self.eat(NO_RETURN);
         if self.eat("->") {
             prototype.result = Some(self.type_name()?);
         }

@@ -88,6 +88,9 @@ impl<'a> Resolver<'a> {
     ) -> Result<Expr> {
         if name.last.starts_with('~') {
             return match self.program.destructor(object.ty) {
+                _ if object.ty.class().is_some_and(|class| self.facts(class).is_exception) => {
+                    unsupported(span, "virtual functions (the destructor of `std::exception`)")
+                }
                 Some(destructor) => self.invoke(destructor, Some(object), args, span),
                 None => Ok(self.after(Some(object), prvalue(ExprKind::Nothing, Type::VOID, span))),
             };

@@ -37,7 +37,8 @@ impl<'a> Resolver<'a> {
         let (class, name) = (ClassId(self.members.len() as u32), self.type_label(&written.name));
         self.bind_tag(&name.text, Kind::Class(class).into());
         let scope = self.new_scope(Some(self.scope), Owner::Class(class));
-        self.members.push(Members { scope, is_aggregate: true, ..Members::default() });
+        let is_exception = self.is_library && name.text == "exception";
+        self.members.push(Members { scope, is_aggregate: true, is_exception, ..Members::default() });
         self.program.classes.push(Class { name, is_struct: written.is_struct, ..Class::default() });
         Kind::Class(class).into()
     }
@@ -59,6 +60,7 @@ impl<'a> Resolver<'a> {
             (self.program[class].base, self.program[class].is_base_public) =
                 (Some(base), *access == Access::Public);
             self.members[class.0 as usize].is_aggregate = *access == Access::Public;
+            self.members[class.0 as usize].is_exception = self.facts(base).is_exception;
             let inherited = self.facts(base).scope;
             self.scopes[scope].others.push(inherited);
         }
@@ -143,7 +145,8 @@ impl<'a> Resolver<'a> {
         let may_clash = has_empty_base && fields.first().is_some_and(|first| first.ty.is_object());
         let is_off =
             |&ty: &Type| self.program.leaf(ty).class().is_some_and(|part| self.facts(part).has_other_size);
-        let has_other_size = has_spare_base && !fields.is_empty() || may_clash || parts.iter().any(is_off);
+        let has_other_size =
+            self.is_library || has_spare_base && !fields.is_empty() || may_clash || parts.iter().any(is_off);
         let depth =
             parts.iter().filter(|ty| ty.is_object()).map(|&ty| self.program.weight(ty)).max().unwrap_or(0);
         if depth > MAX_NESTING {
@@ -157,7 +160,10 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn size_of(&self, ty: Type, span: Span) -> Result<u64> {
         if self.program.leaf(ty).class().is_some_and(|class| self.facts(class).has_other_size) {
-            return unsupported(span, "`sizeof` of a class whose fields may overlap its base");
+            return unsupported(
+                span,
+                "`sizeof` of a class that holds one of the library, or whose fields may overlap its base",
+            );
         }
         Ok(self.layout(ty, span)?.0)
     }

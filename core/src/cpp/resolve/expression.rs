@@ -70,6 +70,11 @@ impl<'a> Resolver<'a> {
     fn leaf(&mut self, expr: &'a Written, span: Span) -> Result<Expr> {
         let (throws, size) = (self.throws, Type::from(Int::UnsignedLong));
         let (value, ty) = match expr {
+            Written::Name(name)
+                if matches!(&*name.last, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") =>
+            {
+                return self.own_name(name).map(|text| self.string(text.into(), span));
+            }
             Written::Name(name) => {
                 return self.look_up(name).and_then(|entity| self.entity(entity, None, name));
             }
@@ -78,10 +83,7 @@ impl<'a> Resolver<'a> {
                     .this(span)
                     .map(|this| prvalue(ExprKind::This, self.program.pointer_to(this.ty), span));
             }
-            Written::String(bytes) => {
-                let ty = self.program.array_of(Type::from(Int::Char).const_if(true), bytes.len() as u32 + 1);
-                return Ok(lvalue(ExprKind::String(bytes.clone()), ty, span));
-            }
+            Written::String(bytes) => return Ok(self.string(bytes.clone(), span)),
             Written::Literal(value, ty) => (*value, *ty),
             Written::SizeOf(operand) => {
                 (self.expression(operand).and_then(|operand| self.size_of(operand.ty, span))?.into(), size)
@@ -106,6 +108,47 @@ impl<'a> Resolver<'a> {
         };
         self.throws = throws;
         Ok(prvalue(ExprKind::Int(value), ty, span))
+    }
+
+    fn string(&mut self, bytes: Vec<u8>, span: Span) -> Expr {
+        let ty = self.program.array_of(Type::from(Int::Char).const_if(true), bytes.len() as u32 + 1);
+        lvalue(ExprKind::String(bytes), ty, span)
+    }
+
+    /// The text of `__func__`, or that of `__PRETTY_FUNCTION__` as Clang spells it.
+    fn own_name(&self, which: &ast::Name) -> Result<String> {
+        let (program, refuse) =
+            (&self.program, || unsupported(which.span, format!("`{which}` in this place")));
+        let function = self.frame.function.map(|function| &program[function]);
+        let Some(Function { name, role, signature, is_const, .. }) =
+            function.filter(|function| function.name.text != "operator")
+        else {
+            return refuse();
+        };
+        if which.last != "__PRETTY_FUNCTION__" {
+            return Ok(name.text.to_string());
+        }
+        let mut result = match (role, name.owner) {
+            (Role::Constructor(_) | Role::Destructor(_), _) => String::new(),
+            (Role::Free, Owner::Class(_)) => format!("static {}", program.spell(signature.result)),
+            _ => program.spell(signature.result),
+        };
+        result.extend((!result.is_empty() && !result.ends_with(['*', '&'])).then_some(' '));
+        let params: Vec<_> = signature.params.iter().map(|&ty| program.spell(ty)).collect();
+        let text = format!(
+            "{result}{}({}){}",
+            program.qualified(name),
+            params.join(", "),
+            if *is_const { " const" } else { "" }
+        );
+        let mut outward = std::iter::successors(Some(name), |name| program.name_of(name.owner));
+        let is_hidden =
+            outward.any(|name| matches!(name.owner, Owner::Function(_)) || name.text.starts_with("_GLOBAL_"));
+        if is_hidden || signature.is_variadic || params.iter().any(|param| param.contains(['(', '['])) {
+            refuse()
+        } else {
+            Ok(text)
+        }
     }
 
     pub(super) fn this_object(&mut self, ty: Type, span: Span) -> Expr {
@@ -259,6 +302,8 @@ impl<'a> Resolver<'a> {
         let pointer = self.scalar(pointer)?;
         if !pointer.ty.is_pointer() {
             return invalid(span, "`delete` needs a pointer");
+        } else if self.program.inner(pointer.ty).class().is_some_and(|class| self.facts(class).is_exception) {
+            return unsupported(span, "virtual functions (the destructor of `std::exception`)");
         }
         self.layout(self.program.inner(pointer.ty), span)?;
         Ok(prvalue(ExprKind::Delete(pointer), Type::VOID, span))

@@ -6,7 +6,7 @@ use super::{Callable, Resolver, prvalue, stmt};
 use crate::cpp::ast::{self, Base, Words};
 use crate::cpp::program::*;
 use crate::cpp::types::{Kind, Signature, Type};
-use crate::cpp::{Result, invalid};
+use crate::cpp::{Result, invalid, unsupported};
 use crate::text::Span;
 
 /// What is known of the body being resolved.
@@ -53,6 +53,7 @@ impl<'a> Resolver<'a> {
             signature,
             is_const: false,
             is_noexcept: false,
+            never_returns: false,
             is_internal: false,
             origin: if self.is_library { Origin::Library } else { Origin::Written },
             symbol: None,
@@ -79,6 +80,8 @@ impl<'a> Resolver<'a> {
         if is_local {
             self.bind(&name.last, Entity::Functions(vec![function]), name.span)?;
         }
+        self.program[function].never_returns |=
+            prototype.never_returns || specifiers.words.contains(Words::NO_RETURN);
         if let Some(condition) = &prototype.noexcept {
             self.program[function].is_noexcept = self.constant_value(condition)?.0 != 0;
         }
@@ -132,6 +135,11 @@ impl<'a> Resolver<'a> {
                     name.span,
                     format!("`{name}` is neither a special member nor has it a return type"),
                 );
+            }
+            Owner::Class(class)
+                if name.last == "what" && self.facts(class).is_exception && !self.is_library =>
+            {
+                return unsupported(name.span, "virtual functions (`what`)");
             }
             Owner::Class(class) if !words.contains(Words::STATIC) => (&*name.last, Role::Method(class)),
             _ => (&*name.last, Role::Free),

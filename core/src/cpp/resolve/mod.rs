@@ -40,7 +40,9 @@ pub fn resolve(library: &[ast::Declaration], unit: &[ast::Declaration]) -> Resul
     resolver.scope = resolver.new_scope(None, Owner::Global);
     resolver.share_library(builtins);
     resolver.declarations(unit)?;
-    let Resolver { mut program, callables, .. } = resolver;
+    let Resolver { mut program, callables, mut inline_startup, .. } = resolver;
+    inline_startup.append(&mut program.startup);
+    program.startup = inline_startup;
     let is_unknown = |(function, callable): (&Function, &Callable)| {
         callable.is_used && function.body.is_none() && !function.is_noexcept
     };
@@ -61,6 +63,8 @@ struct Resolver<'a> {
     /// Bodies that wait until this many classes have ended.
     waiting: Vec<(FunctionId, &'a ast::Item, ScopeId)>,
     open_classes: usize,
+    /// Clang initializes inline variables before all others.
+    inline_startup: Vec<(VariableId, Expr)>,
     is_library: bool,
     is_unmangled: bool,
     /// Running counts: of calls and throws that may raise an exception, and of work that is not bounded by
@@ -82,6 +86,8 @@ struct Members {
     /// The ABI would put the fields of a derived class into its last bytes, as we do not.
     has_spare_tail: bool,
     has_other_size: bool,
+    /// It is a standard exception or derives from one, and would have virtual functions.
+    is_exception: bool,
 }
 
 #[derive(Default)]

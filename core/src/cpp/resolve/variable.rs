@@ -103,6 +103,7 @@ impl<'a> Resolver<'a> {
         match value.kind {
             ExprKind::Nothing if self.program.destructor(ty).is_none() => {}
             _ if is_local => out.push(stmt(StmtKind::Once(variable, value), name.span)),
+            _ if words.contains(Words::INLINE) => self.inline_startup.push((variable, value)),
             _ => self.program.startup.push((variable, value)),
         }
         Ok(())

@@ -14,6 +14,11 @@ impl Machine<'_> {
     pub(super) fn call_string(&mut self, symbol: &str, arguments: &[Argument]) -> Result<Option<Value>> {
         let nested = symbol.strip_prefix("_ZN").unwrap_or_default().trim_start_matches('K');
         match ["Ss"].iter().chain(&EXCEPTIONS).find_map(|class| nested.strip_prefix(class)) {
+            Some(_) if nested.starts_with("St9exceptionC1") => {
+                // Also a copy, which has lost the message of the derived class.
+                let (this, message) = (self.argument(arguments, 0)?, self.new_string(b"std::exception")?);
+                self.image.memory.store(this, 16, &message).map(|()| Some(Value::Scalar(0)))
+            }
             Some(member) => self.call_member(member, arguments),
             None => self.call_operator(symbol, arguments),
         }
@@ -24,7 +29,7 @@ impl Machine<'_> {
         let (this, (name, params)) =
             (self.argument(arguments, 0)?, member.split_once('E').unwrap_or_default());
         let result = match name {
-            "C1" | "C2" => {
+            "C1" => {
                 let text = match params {
                     "v" => Vec::new(),
                     "mc" => vec![
@@ -36,7 +41,7 @@ impl Machine<'_> {
                 let string = self.new_string(&text)?;
                 self.image.memory.store(this, 16, &string).map(|()| 0)?
             }
-            "D1" | "D2" => {
+            "D1" => {
                 let (characters, _) = self.parts(this)?;
                 self.release(characters, Storage::Internal).map(|()| 0)?
             }
