@@ -39,9 +39,12 @@ impl Flattener<'_> {
         let after = self.split_after(op);
         self.results_to_arguments(op, after);
         let body = self.inline(region, after);
+        if !when.normal {
+            self.redirect(&body, Kind::Yield, after);
+        }
         let unwinding = if when.unwind { self.unwind_through(op, &body, cleanup, after) } else { None };
         let landings = self.share_cleanup(op, &exits, &inner, cleanup, unwinding.unwrap_or(after));
-        self.redirect(&[body.as_slice(), &landings].concat(), Kind::Yield, after);
+        self.redirect(&landings, Kind::Yield, after);
         let jump = self.replace(op, spell::jump(body[0]));
         self.say(jump, |_| {
             let normal = match exits.len() {
