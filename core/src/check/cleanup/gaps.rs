@@ -78,7 +78,7 @@ fn exits(subject: &Subject<'_>, object: &Object<'_>, birth: u32) -> Vec<(OpId, b
         let label = hop.to.and_then(|to| control.nodes[subject.paths.nodes[to]].ops.first());
         subject.leaves(hop, scope) || is_goto && label.is_some_and(|&label| control.place(label) < birth)
     };
-    let (trail, leaks) = life.leaks(leaves, usize::MAX);
+    let (trail, leaks) = life.leaks(leaves);
     let doubtful = if leaks.is_empty() { FxHashSet::default() } else { doubtful(subject, &life, &trail) };
     let mut seen = FxHashSet::default();
     let hops =

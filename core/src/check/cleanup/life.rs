@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 use std::iter::successors;
+use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -46,6 +47,12 @@ pub struct Surplus {
     pub path: Vec<State>,
 }
 
+impl Leak {
+    pub fn unwinds(self) -> bool {
+        matches!(self, Leak::Leaves(hop) if hop.unwinds)
+    }
+}
+
 impl Trail {
     /// The event at which the search began, and the states from there to `visit`.
     pub fn path(&self, visit: usize) -> (OpId, Vec<State>) {
@@ -61,17 +68,22 @@ impl Trail {
             self.visits.push((state, None, Some(from)));
         }
     }
-
-    /// The state of each visit.
-    pub fn states(&self) -> impl Iterator<Item = State> {
-        self.visits.iter().map(|visit| visit.0)
-    }
 }
 
 impl<'a> Life<'a> {
     pub fn new(subject: &'a Subject<'a>, object: &'a Object<'a>) -> Self {
+        Life::of_events(subject, object, object.events.clone())
+    }
+
+    /// The same life, in which the object is also built by the pieces that lie outside `trail`.
+    pub fn with_pieces(&self, trail: &Trail) -> Self {
+        let pieces = self.object.pieces.iter().filter(|&&op| !self.includes(trail, op));
+        let events = self.object.events.iter().copied().chain(pieces.map(|&op| (op, Event::Fill)));
+        Life::of_events(self.subject, self.object, events.collect())
+    }
+
+    fn of_events(subject: &'a Subject<'a>, object: &'a Object<'a>, mut sorted: Vec<(OpId, Event)>) -> Self {
         let (control, mut events) = (&subject.control, FxHashMap::<_, SmallVec<_>>::default());
-        let mut sorted = object.events.clone();
         sorted.sort_by_key(|event| control.place(event.0));
         sorted.dedup();
         for event in sorted {
@@ -100,6 +112,27 @@ impl<'a> Life<'a> {
         }
     }
 
+    /// Whether the search that left `trail` found the object alive just before `op`.
+    pub fn includes(&self, trail: &Trail, op: OpId) -> bool {
+        let Subject { control, paths, .. } = self.subject;
+        let events = self.events.get(&control.node(op)).map_or(&[][..], |events| events);
+        match events[..events.partition_point(|event| control.place(event.0) < control.place(op))].last() {
+            Some(event) => event.1.builds(),
+            None => paths.states[control.node(op)].iter().any(|state| trail.entered.contains(state)),
+        }
+    }
+
+    /// For each visit, the places of the ops that it passes before the next event.
+    pub fn stretches(&self, trail: &Trail) -> impl Iterator<Item = Range<u32>> {
+        let Subject { control, paths, .. } = self.subject;
+        trail.visits.iter().map(|&(state, origin, _)| {
+            let (ops, place) = (&control.nodes[paths.nodes[state]].ops, |&op: &OpId| control.place(op));
+            let start = origin.as_ref().map_or(ops.first().map_or(0, place), |op| place(op) + 1);
+            let next = self.events(state).iter().map(|event| place(&event.0)).find(|&next| next >= start);
+            start..next.unwrap_or(ops.last().map_or(0, |last| place(last) + 1))
+        })
+    }
+
     /// A visit for each state of each event that is `wanted`.
     fn begin(&self, wanted: fn(Event) -> bool) -> (Trail, VecDeque<usize>) {
         let (Subject { control, paths, .. }, mut trail) = (self.subject, Trail::default());
@@ -114,9 +147,9 @@ impl<'a> Life<'a> {
     }
 
     /// The leaks, nearest first, each with its visit. A path ends where `leaves` says so.
-    pub fn leaks(&self, leaves: impl Fn(Hop) -> bool, enough: usize) -> (Trail, Vec<(Leak, usize)>) {
+    pub fn leaks(&self, leaves: impl Fn(Hop) -> bool) -> (Trail, Vec<(Leak, usize)>) {
         let ((mut trail, mut queue), mut leaks) = (self.begin(Event::builds), Vec::new());
-        while let Some(visit) = queue.pop_front().filter(|_| leaks.len() < enough) {
+        while let Some(visit) = queue.pop_front() {
             let (state, origin, _) = trail.visits[visit];
             let events = self.events(state);
             let skipped =
@@ -144,8 +177,10 @@ impl<'a> Life<'a> {
     /// The state of a leak's path from which on no destructor call can be reached, if one could before.
     pub fn point_of_no_return(&self, path: &[State]) -> Option<State> {
         let paths = &self.subject.paths;
-        let (mut pending, mut hopeful): (Vec<_>, _) =
-            (self.begin(Event::destroys).0.states().collect(), FxHashSet::default());
+        let (mut pending, mut hopeful): (Vec<_>, _) = (
+            self.begin(Event::destroys).0.visits.iter().map(|visit| visit.0).collect(),
+            FxHashSet::default(),
+        );
         while let Some(state) = pending.pop() {
             if hopeful.insert(state)
                 && !self.events(state).first().is_some_and(|event| event.1 == Event::Construct)
@@ -162,6 +197,8 @@ impl<'a> Life<'a> {
     pub fn surplus(&self) -> Option<Surplus> {
         let ((mut trail, mut queue), mut double) = (self.begin(|event| event == Event::Destroy), None);
         let is_change = |event: &&(OpId, Event)| event.1 != Event::Expire;
+        // A class with no constructor may be empty, and then building it leaves no trace.
+        let always_shows = self.object.ops(|event| event == Event::Construct).next().is_some();
         let found = |trail: &Trail, visit, earlier, first: Option<State>| {
             let (call, path) = trail.path(visit);
             Surplus { call, earlier, path: first.into_iter().chain(path.into_iter().rev()).collect() }
@@ -174,14 +211,15 @@ impl<'a> Life<'a> {
                     double = double.or_else(|| Some(found(&trail, visit, Some(op), None)))
                 }
                 Some(_) => {}
-                None if state == 0 && self.object.start == Start::Built => {
+                None if state == 0 && always_shows => {
                     return Some(found(&trail, visit, None, None));
                 }
                 None => {
                     // Where construction does not show, each turn of a loop may have an object of its own.
                     let nodes = &self.subject.paths.nodes;
-                    let is_same_life =
-                        |hop: &Hop| self.object.start != Start::Used || nodes[hop.from] < nodes[state];
+                    let is_same_life = |hop: &Hop| {
+                        always_shows || self.object.start == Start::Declared || nodes[hop.from] < nodes[state]
+                    };
                     for hop in self.subject.paths.arriving(state).filter(is_same_life) {
                         match self.events_before(hop).iter().rfind(is_change) {
                             Some(&(op, Event::Destroy)) => {

@@ -24,6 +24,8 @@ pub struct Object<'a> {
     pub events: Vec<(OpId, Event)>,
     /// Ops after which it is certainly there, for an object whose construction does not show.
     pub marks: Vec<OpId>,
+    /// Ops that may be building it piece by piece, on a path that has no other construction.
+    pub pieces: Vec<OpId>,
 }
 
 /// How well the text shows where an object's life begins.
@@ -83,6 +85,14 @@ fn object<'a>(module: &Module<'_>, f: &'a Function, alloca: OpId) -> Option<Obje
         uses.of_array(module, f, address);
     }
     let Uses { mut events, touches, is_parameter, is_returned, is_moved } = uses;
+    let mut pieces: Vec<_> = touches.iter().copied().filter(|&op| f[op].name == "cir.get_member").collect();
+    // Value-initialization stores zeros before it calls the constructor.
+    if events.iter().any(|event| event.1 == Event::Construct) {
+        let stores_constant = |&mut (op, event): &mut (OpId, Event)| {
+            event == Event::Fill && definition(f, f[op].operands()[0], Kind::Const).is_some()
+        };
+        pieces.extend(events.extract_if(.., stores_constant).map(|event| event.0));
+    }
     let (name, text) = (quoted_name(&f[alloca]), f[alloca].text());
     let is_generated = name.is_empty() || name.contains('.') || matches!(name, "tmp" | "coerce");
     let is_local = !is_generated && !is_parameter;
@@ -111,7 +121,18 @@ fn object<'a>(module: &Module<'_>, f: &'a Function, alloca: OpId) -> Option<Obje
         Start::Hidden
     };
     let name = if name.is_empty() { &f[address].name } else { name };
-    Some(Object { address, alloca, name, ty: class, is_array: class != ty, is_local, start, events, marks })
+    Some(Object {
+        address,
+        alloca,
+        name,
+        ty: class,
+        is_array: class != ty,
+        is_local,
+        start,
+        events,
+        marks,
+        pieces,
+    })
 }
 
 /// The cleanup scope that runs `destructor` with no test.

@@ -88,15 +88,17 @@ impl Paths {
 }
 
 /// What each node does with the slots that are followed.
-struct Slots {
+struct Slots<'a> {
     tests: Vec<Option<Test>>,
     stores: Vec<Vec<(ValueId, i128)>>,
     /// The slots that a branch may read after the start of a node, before they are stored to.
     live: FxHashSet<(Node, ValueId)>,
+    /// The ways that a node lists for a value or a ticket. There may be one for each of thousands of exits.
+    listed: FxHashMap<(Node, i128), SmallVec<[&'a Way; 2]>>,
 }
 
-impl Slots {
-    fn new(f: &Function, control: &Control, wanted: &dyn Fn(ValueId) -> bool) -> Slots {
+impl<'a> Slots<'a> {
+    fn new(f: &Function, control: &'a Control, wanted: &dyn Fn(ValueId) -> bool) -> Self {
         let stored = |op: OpId| {
             (kind(&f[op]) == Kind::Store).then(|| (f[op].operands()[1], constant(f, f[op].operands()[0])))
         };
@@ -124,11 +126,18 @@ impl Slots {
                 pending.extend(graph.predecessors(node).iter().map(|&before| (before, slot)));
             }
         }
-        Slots { tests, stores, live }
+        let mut listed: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
+        for way in &control.ways {
+            let values = if let Some(Case::Values(values)) = &way.case { &values[..] } else { &[] };
+            for value in values.iter().copied().chain(way.needs.map(|ticket| ticket.exit as i128)) {
+                listed.entry((way.from, value)).or_default().push(way);
+            }
+        }
+        Slots { tests, stores, live, listed }
     }
 
     /// Breadth first, so that low states are near the entry.
-    fn explore(&self, control: &Control, stops: Vec<Option<OpId>>, limit: usize) -> Option<Paths> {
+    fn explore(&self, control: &'a Control, stops: Vec<Option<OpId>>, limit: usize) -> Option<Paths> {
         let mut paths = Paths { states: vec![SmallVec::new(); stops.len()], stops, ..Paths::default() };
         let (mut numbers, mut values) = (FxHashMap::default(), Vec::new());
         let mut state_of = |paths: &mut Paths, values: &mut Vec<Known>, node: Node, known: Known| {
@@ -146,10 +155,8 @@ impl Slots {
             let mut known = std::mem::take(&mut values[from]);
             self.stores[node].iter().for_each(|&(slot, value)| set(&mut known, Slot::Alloca(slot), value));
             let (stop, last) = (paths.stops[node], control.nodes[node].ops.last().copied());
-            for way in self
-                .open_ways(control, node, &known)
-                .filter(|way| stop.is_none() || way.unwinds && stop == last)
-            {
+            let ways = self.open_ways(control, node, &known);
+            for way in ways.into_iter().filter(|way| stop.is_none() || way.unwinds && stop == last) {
                 let to = way.to.map(|to| state_of(&mut paths, &mut values, to, self.carry(&known, way, to)));
                 to.iter().for_each(|&to| paths.arriving[to].push(paths.hops.len()));
                 paths.hops.push(Hop { from, to, unwinds: way.unwinds });
@@ -162,25 +169,19 @@ impl Slots {
         Some(paths)
     }
 
-    fn open_ways<'a>(
-        &self,
-        control: &'a Control,
-        node: Node,
-        known: &'a Known,
-    ) -> impl Iterator<Item = &'a Way> {
-        let ways = control.ways_from(node);
+    fn open_ways(&self, control: &'a Control, node: Node, known: &Known) -> SmallVec<[&'a Way; 2]> {
+        let (ways, listed) = (control.ways_from(node), |value| self.listed.get(&(node, value)).cloned());
+        if let Some(ticket) = ways.first().and_then(|way| way.needs) {
+            return get(known, Slot::Cleanup(ticket.cleanup)).and_then(listed).unwrap_or_default();
+        }
         let value = self.tests[node].and_then(|test| {
             let held = get(known, Slot::Alloca(test.slot))?;
             Some(test.compared.map_or(held, |other| i128::from((held == other) != test.is_negated)))
         });
-        let is_listed =
-            value.is_some_and(|value| ways.iter().flat_map(|way| &way.case).any(|case| case.has(value)));
-        ways.iter().filter(move |way| {
-            let fits = |(case, value): (&Case, i128)| case.has(value) || *case == Case::Default && !is_listed;
-            way.case.as_ref().zip(value).is_none_or(fits)
-                && way.needs.is_none_or(|ticket| {
-                    get(known, Slot::Cleanup(ticket.cleanup)) == Some(ticket.exit as i128)
-                })
+        let Some(value) = value else { return ways.iter().collect() };
+        listed(value).unwrap_or_else(|| {
+            let range = ways.iter().find(|way| way.case.as_ref().is_some_and(|case| case.has(value)));
+            range.or_else(|| ways.iter().find(|way| way.case == Some(Case::Default))).into_iter().collect()
         })
     }
 

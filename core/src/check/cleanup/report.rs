@@ -9,7 +9,6 @@ use super::Subject;
 use super::life::{Leak, Life, Surplus, Trail};
 use super::objects::{Event, Object, Start};
 use super::paths::State;
-use crate::analysis::Node;
 use crate::dialect::cir::{Kind, callee, kind};
 use crate::dialect::demangle;
 use crate::ir::OpId;
@@ -17,16 +16,27 @@ use crate::text::{Finding, Severity};
 
 /// The most leaks that are looked at for one object.
 const LEAKS: usize = 8;
+/// The most findings in one function. Each may have a path through all of it.
+const FINDINGS: usize = 100;
 
 pub fn findings(subject: &Subject<'_>) -> Vec<Finding> {
-    let mut report =
-        Report { subject, names: OnceCell::new(), deaths: FxHashMap::default(), findings: Vec::new() };
-    for object in subject.objects.iter().filter(|object| is_ordered(object)) {
-        for call in object.ops(Event::destroys) {
-            report.deaths.entry(subject.control.node(call)).or_default().push((call, object));
+    let ordered = subject.objects.iter().filter(|object| is_ordered(object));
+    let owners: FxHashMap<_, _> =
+        ordered.flat_map(|object| object.ops(Event::destroys).map(move |call| (call, object))).collect();
+    let ops = subject.control.nodes.iter().flat_map(|run| &run.ops);
+    let deaths = ops.filter_map(|&op| Some((op, *owners.get(&op)?))).collect();
+    let mut report = Report { subject, names: OnceCell::new(), deaths, findings: Vec::new() };
+    for object in &subject.objects {
+        if report.findings.len() >= FINDINGS {
+            let message = format!(
+                "`{}` and later objects are not checked: {FINDINGS} findings are the limit",
+                object.name
+            );
+            report.findings.push(Finding::note("not-checked", subject.f[object.alloca].span, message));
+            break;
         }
+        report.object(object);
     }
-    subject.objects.iter().for_each(|object| report.object(object));
     report.findings
 }
 
@@ -38,8 +48,8 @@ fn is_ordered(object: &Object<'_>) -> bool {
 struct Report<'a> {
     subject: &'a Subject<'a>,
     names: OnceCell<Vec<CompactString>>,
-    /// The destructor calls in each node, for objects that have to keep their order.
-    deaths: FxHashMap<Node, Vec<(OpId, &'a Object<'a>)>>,
+    /// The destructor calls of the objects that have to keep their order, in the order of the text.
+    deaths: Vec<(OpId, &'a Object<'a>)>,
     findings: Vec<Finding>,
 }
 
@@ -59,19 +69,29 @@ impl Report<'_> {
             let message = format!("`{}` is not checked: nothing shows where its life begins", object.name);
             return self.findings.push(Finding::note("not-checked", subject.f[object.alloca].span, message));
         }
-        // In flat code one fault reaches every later exit, so the nearest has to do.
-        let enough = if subject.control.is_structured() { LEAKS } else { 1 };
-        let (trail, leaks) = life.leaks(|hop| subject.leaves(hop, subject.region(object.alloca)), enough);
-        let mut reported = FxHashSet::default();
-        for &(leak, visit) in leaks.iter().take(enough) {
-            let (finding, path) = self.missed(object, &life, leak, trail.path(visit));
-            if reported.insert(finding.span) {
+        let (trail, leaks) = life.leaks(|hop| subject.leaves(hop, subject.region(object.alloca)));
+        // In flat code one fault reaches every later exit, so the nearest of each kind has to do.
+        let is_flat = !subject.control.is_structured();
+        let nearest = [false, true].map(|unwinds| leaks.iter().find(|leak| leak.0.unwinds() == unwinds));
+        let shown: Vec<_> = if is_flat {
+            nearest.iter().flatten().copied().collect()
+        } else {
+            leaks.iter().take(LEAKS).collect()
+        };
+        let (mut spans, mut turns) = (FxHashSet::default(), Vec::new());
+        for &(leak, visit) in shown {
+            let (built, path) = trail.path(visit);
+            // With no scope to leave, the jump that gives up on the destructor is what to look at.
+            let turn = if is_flat { life.point_of_no_return(&path) } else { None };
+            let (finding, path) = self.missed(object, leak, turn, (built, path));
+            if spans.insert(finding.span) && !(is_flat && turns.contains(&turn)) {
                 self.add(finding, &path);
             }
+            turns.push(turn);
         }
-        match life.surplus() {
+        match life.with_pieces(&trail).surplus() {
             Some(surplus) => self.surplus(object, surplus),
-            None if leaks.is_empty() && is_ordered(object) => self.order(object, &trail),
+            None if leaks.is_empty() && is_ordered(object) => self.order(object, &life, &trail),
             None => {}
         }
     }
@@ -79,8 +99,8 @@ impl Report<'_> {
     fn missed(
         &self,
         object: &Object<'_>,
-        life: &Life<'_>,
         leak: Leak,
+        turn: Option<State>,
         (built, mut path): (OpId, Vec<State>),
     ) -> (Finding, Vec<State>) {
         let (subject, f) = (self.subject, self.subject.f);
@@ -111,8 +131,6 @@ impl Report<'_> {
         );
         let mut finding = Finding::error("missed-cleanup", f[culprit].span, message)
             .related(f[built].span, format!("`{}` {verb} here", object.name));
-        // Flat code has no scope to leave, so the jump that gives up on the destructor is what to look at.
-        let turn = (!subject.control.is_structured()).then(|| life.point_of_no_return(&path)).flatten();
         let jump = turn
             .and_then(|state| subject.last_op(state))
             .filter(|&op| matches!(kind(&f[op]), Kind::Br | Kind::Goto));
@@ -153,38 +171,21 @@ impl Report<'_> {
         self.add(finding, &path);
     }
 
-    /// Looks for an older object that dies while `object` lives. An object is older if it is built before
-    /// `object` in the same node, or nowhere in the part of the graph where `object` lives.
-    fn order(&mut self, object: &Object<'_>, trail: &Trail) {
-        let Subject { f, control, paths, .. } = self.subject;
-        let lives_at = |op: OpId| {
-            let node = control.node(op);
-            let above = object
-                .events
-                .iter()
-                .filter(|event| control.node(event.0) == node && control.place(event.0) < control.place(op));
-            match above.max_by_key(|event| control.place(event.0)) {
-                Some(event) => event.1.builds(),
-                None => paths.states[node].iter().any(|state| trail.entered.contains(state)),
-            }
-        };
-        for (visit, state) in trail.states().enumerate() {
-            for &(call, older) in self.deaths.get(&paths.nodes[state]).into_iter().flatten() {
-                if older.address != object.address
-                    && !older.ops(Event::builds).any(lives_at)
-                    && lives_at(call)
-                {
-                    let (built, path) = trail.path(visit);
-                    let message = format!(
-                        "`{}` is destroyed before `{}`, which was built after it",
-                        older.name, object.name
-                    );
-                    let finding = Finding::warning("cleanup-order", f[call].span, message);
-                    return self.add(
-                        finding.related(f[built].span, format!("`{}` is built here", object.name)),
-                        &path,
-                    );
-                }
+    /// Looks for an older object that dies while `object` lives. An object is older if it is built nowhere
+    /// in the life of `object`.
+    fn order(&mut self, object: &Object<'_>, life: &Life<'_>, trail: &Trail) {
+        let Subject { f, control, .. } = self.subject;
+        for (visit, stretch) in life.stretches(trail).enumerate() {
+            let first = self.deaths.partition_point(|death| control.place(death.0) < stretch.start);
+            let mut deaths =
+                self.deaths[first..].iter().take_while(|death| control.place(death.0) < stretch.end);
+            let is_older = |other: &Object<'_>| !other.ops(Event::builds).any(|op| life.includes(trail, op));
+            if let Some(&(call, older)) = deaths.find(|death| is_older(death.1)) {
+                let ((built, path), name) = (trail.path(visit), object.name);
+                let message =
+                    format!("`{}` is destroyed before `{name}`, which was built after it", older.name);
+                let finding = Finding::warning("cleanup-order", f[call].span, message);
+                return self.add(finding.related(f[built].span, format!("`{name}` is built here")), &path);
             }
         }
     }

@@ -20,9 +20,10 @@ enum Goal {
 }
 
 pub fn find(module: &Module<'_>, f: &Function, control: &Control) -> Vec<Way> {
-    let (ways, labels, taken, cases, tickets, pending) = Default::default();
-    let mut finder = Finder { f, control, ways, labels, taken, cases, tickets, pending };
+    let (ways, parts, labels, taken, cases, tickets, pending) = Default::default();
+    let mut finder = Finder { f, control, ways, parts, labels, taken, cases, tickets, pending };
     for &op in control.nodes.iter().flat_map(|run| &run.ops) {
+        finder.parts.extend(f[op].regions().iter().copied().zip(roles(&f[op]).into_iter().enumerate()));
         match (kind(&f[op]), finder.setting(op).switch) {
             (Kind::Label, _) => drop(finder.labels.insert(quoted_name(&f[op]), op)),
             (Kind::BlockAddress, _) => finder.taken.push(quoted_name(&f[op])),
@@ -47,6 +48,8 @@ struct Finder<'a> {
     f: &'a Function,
     control: &'a Control,
     ways: Vec<Way>,
+    /// For each region, its number in its op, and its role.
+    parts: FxHashMap<RegionId, (usize, Role<'a>)>,
     labels: FxHashMap<&'a str, OpId>,
     /// The labels whose address is taken.
     taken: Vec<&'a str>,
@@ -171,12 +174,11 @@ impl<'a> Finder<'a> {
     fn end_region(&mut self, id: OpId) {
         let f = self.f;
         let Some(parent) = f.parent(id) else { return };
-        let op = &f[parent];
-        let index = op.regions().iter().position(|&region| region == f[f[id].block()].region()).unwrap_or(0);
+        let (op, (index, role)) = (&f[parent], &self.parts[&f[f[id].block()].region()]);
         let following =
             |skip| op.regions().get(index + skip).map_or(self.after(parent), |&next| self.inside(next));
         let body = || region(op, Role::Body).and_then(|body| self.inside(body));
-        let goal = match (kind(op), &roles(op)[index]) {
+        let goal = match (kind(op), role) {
             (Kind::Call, _) => return self.go(id, "unwind", Goal::Unwind),
             // Its ways out are those of the exits that run it.
             (_, Role::Cleanup(_)) => return,
