@@ -48,6 +48,8 @@ pub(crate) struct Input<'a> {
     /// The function that a crash in the paste names.
     pub suspect: Option<String>,
     pub locator: Locator<'a>,
+    /// How many snippets the caller had to choose from.
+    pub count: usize,
     lowered: Option<Lowered>,
 }
 
@@ -61,13 +63,22 @@ impl<'a> Input<'a> {
                 "there is no snippet {number}: the text has {count}, counting from 1"
             )));
         }
-        let input = Input::new(pasted, snippets.swap_remove(number - 1), function)?;
-        options.pipeline().fits(input.snippet.dialect).map_err(|finding| input.refuse(&finding))?;
-        Ok(input)
+        let fit = |input: Self| match options.pipeline().fits(input.snippet.dialect) {
+            Ok(()) => Ok(Input { count, ..input }),
+            Err(finding) => Err(input.refuse(&finding)),
+        };
+        Input::new(pasted, snippets.swap_remove(number - 1), function).and_then(fit).map_err(|error| {
+            let mut refusal = error.diagnostic().clone();
+            if count > 1 && options.snippet.is_none() {
+                refusal.message +=
+                    &format!(". This is the first of {count} snippets: `--snippet` chooses another");
+            }
+            refusal.into()
+        })
     }
 
     pub fn new(pasted: &'a str, snippet: Snippet<'a>, suspect: Option<String>) -> Result<Self, Error> {
-        let mut input = Input { snippet, suspect, locator: Locator::new(pasted), lowered: None };
+        let mut input = Input { snippet, suspect, locator: Locator::new(pasted), count: 1, lowered: None };
         if input.snippet.dialect == Dialect::Cpp {
             input.lowered = Some(cpp::lower(input.text()).map_err(|finding| input.refuse(&finding))?);
         }

@@ -1,13 +1,15 @@
 //! Runs the passes and the checkers over a whole module, one function at a time.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 use super::input::{Input, find_function};
 use super::{Diagnostic, Error, Options, Place};
-use crate::check::{everything, subjects};
-use crate::dialect::{Listing, Module};
+use crate::check::{everything, structure, subjects};
+use crate::dialect::{Listing, Module, Renamed};
 use crate::ir::{self, Journal, StepKind};
-use crate::pass::Outcome;
+use crate::pass::{Outcome, Pipeline};
 use crate::text::{Finding, Severity};
 
 /// What came of running the passes.
@@ -27,6 +29,8 @@ pub struct Report {
     pub is_malformed: bool,
     /// What the checkers looked for.
     pub checked: Vec<&'static str>,
+    /// How many pieces of code the text has. The report is on one of them.
+    pub snippets: usize,
 }
 
 /// One decision of a pass, with its reason.
@@ -71,48 +75,78 @@ pub(crate) enum Detail {
     Steps,
 }
 
-/// Fails only if none of the functions asked for can be read.
 pub(crate) fn report(input: &Input<'_>, options: &Options, detail: Detail) -> Result<Report, Error> {
-    let (module, text) = (input.module()?, input.text());
+    let module = input.module()?;
     let chosen = match &options.function {
         Some(name) => find_function(&module, name).map(|index| index..index + 1)?,
         None => 0..module.outlines().len(),
     };
-    let mut report = Report { checked: subjects(input.snippet.dialect), ..Report::default() };
-    let (mut listing, mut printed, mut renamed, mut unreadable) = (Listing::default(), 0, Vec::new(), 0);
+    Ok(reports(input, &module, chosen, &[options.pipeline()], detail)?.remove(0))
+}
+
+/// One for each pipeline, in one walk over the `chosen` functions. Fails only if none of them can be read.
+pub(crate) fn reports(
+    input: &Input<'_>,
+    module: &Module<'_>,
+    chosen: Range<usize>,
+    pipelines: &[Pipeline<'_>],
+    detail: Detail,
+) -> Result<Vec<Report>, Error> {
+    let (text, mut unreadable) = (input.text(), Vec::new());
+    let mut drafts: Vec<Draft> = pipelines.iter().map(|_| Draft::default()).collect();
     for index in chosen.clone() {
         let outline = &module.outlines()[index];
-        let f = match module.parse(index) {
-            Ok(f) => f,
-            Err(finding) => {
-                report.findings.push(input.diagnose(&finding, &outline.name));
-                report.is_malformed = true;
-                unreadable += 1;
-                continue;
+        // A function that one pipeline has left alone serves the next.
+        let mut untouched = None;
+        for (pipeline, Draft { report, listing, printed, renamed }) in pipelines.iter().zip(&mut drafts) {
+            let parse = || module.parse(index).map(|f| (structure(module, &f), f));
+            let (faults, f) = match untouched.take().map_or_else(parse, Ok) {
+                Ok(parsed) => parsed,
+                Err(finding) => {
+                    report.findings.push(input.diagnose(&finding, &outline.name));
+                    report.is_malformed = true;
+                    unreadable.push(index);
+                    continue;
+                }
+            };
+            let before = if detail == Detail::Steps { everything(module, &f) } else { Vec::new() };
+            let journal = Journal::new(detail == Detail::Steps, None);
+            let mut outcome = pipeline.run_checked(module, index, (f, faults.clone()), journal);
+            report.findings.extend(outcome.findings().map(|finding| input.diagnose(finding, &outline.name)));
+            report.is_malformed |= outcome.was_malformed;
+            report.steps.extend(steps(input, module, index, &before, &outcome));
+            if outcome.events.is_empty() {
+                untouched = Some((faults, outcome.function));
+            } else if detail >= Detail::Output {
+                listing.push(&text[*printed..outline.span.start as usize]);
+                module.print(&outcome.function, listing);
+                *listing = Listing { text: std::mem::take(&mut listing.text), ..Listing::default() };
+                *printed = outline.span.end as usize;
+                renamed.append(&mut outcome.renamed);
             }
-        };
-        let before = if detail == Detail::Steps { everything(&module, &f) } else { Vec::new() };
-        let mut outcome =
-            options.pipeline().run(&module, index, f, Journal::new(detail == Detail::Steps, None));
-        report.findings.extend(outcome.findings().map(|finding| input.diagnose(finding, &outline.name)));
-        report.is_malformed |= outcome.was_malformed;
-        report.steps.extend(steps(input, &module, index, &before, &outcome));
-        if detail >= Detail::Output && !outcome.events.is_empty() {
-            listing.push(&text[printed..outline.span.start as usize]);
-            module.print(&outcome.function, &mut listing);
-            listing = Listing { text: listing.text, ..Listing::default() };
-            printed = outline.span.end as usize;
-            renamed.append(&mut outcome.renamed);
         }
     }
-    if unreadable > 0 && unreadable == chosen.len() {
-        return Err(report.findings.swap_remove(0).into());
+    unreadable.dedup();
+    if !chosen.is_empty() && unreadable.len() == chosen.len() {
+        return Err(drafts[0].report.findings.swap_remove(0).into());
     }
-    if detail >= Detail::Output {
-        report.output = listing.text + &text[printed..];
-        module.mend(&mut report.output, &renamed);
-    }
-    Ok(report)
+    let finish = |Draft { mut report, listing, printed, renamed }| {
+        if detail >= Detail::Output {
+            report.output = listing.text + &text[printed..];
+            module.mend(&mut report.output, &renamed);
+        }
+        Report { checked: subjects(input.snippet.dialect), snippets: input.count, ..report }
+    };
+    Ok(drafts.into_iter().map(finish).collect())
+}
+
+/// A report in the making. Its output is `listing`, and then the input from `printed` on.
+#[derive(Default)]
+struct Draft {
+    report: Report,
+    listing: Listing,
+    printed: usize,
+    renamed: Vec<Renamed>,
 }
 
 /// The steps of the passes, then one for each error among `before` that they repaired.

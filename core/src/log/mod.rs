@@ -50,6 +50,11 @@ pub struct Stage {
 impl Log {
     /// None unless the paste has a dump under a banner, or two listings of a function.
     pub fn read(pasted: &str) -> Option<Log> {
+        Log::among(pasted, &|| paste::pieces(pasted, Span::new(0, pasted.len())))
+    }
+
+    /// Like [`Self::read`], for a caller that may have found the `pieces` of code already.
+    pub fn among(pasted: &str, pieces: &dyn Fn() -> Vec<Piece>) -> Option<Log> {
         let (banners, mut reader) = (paste::banners(pasted), Reader { pasted, ..Reader::default() });
         let ends = banners.iter().skip(1).map(|next| next.0.start).chain([pasted.len() as u32]);
         for ((line, words), end) in banners.iter().zip(ends) {
@@ -57,7 +62,7 @@ impl Log {
         }
         reader.log.has_banners = !reader.log.stages.is_empty();
         if !reader.log.has_banners {
-            reader.listings();
+            reader.listings(&pieces());
         }
         Some(reader.log).filter(|log| !log.stages.is_empty())
     }
@@ -127,11 +132,10 @@ impl Reader<'_> {
     }
 
     /// Listings that share a name, stand around Alive2's `=>`, or are called `src` and `tgt`.
-    fn listings(&mut self) {
+    fn listings(&mut self, pieces: &[Piece]) {
         let pasted = self.pasted;
-        let pieces = paste::pieces(pasted, Span::new(0, pasted.len()));
         let (mut found, mut counts) = (Vec::<Stage>::new(), FxHashMap::<String, usize>::default());
-        for &piece in &pieces {
+        for &piece in pieces {
             each_listing(pasted, piece, None, |mut stage, _| {
                 let source = stage.function.strip_prefix("tgt").map(|rest| format!("src{rest}"));
                 let is_target = |before: &&Stage| {

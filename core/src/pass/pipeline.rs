@@ -57,8 +57,19 @@ impl Pipeline<'_> {
     }
 
     /// `f` is function `index` of `module`, whose dialect the passes [fit](Self::fits).
-    pub fn run(&self, module: &Module<'_>, index: usize, mut f: Function, mut journal: Journal) -> Outcome {
-        let mut checked = check::structure(module, &f);
+    pub fn run(&self, module: &Module<'_>, index: usize, f: Function, journal: Journal) -> Outcome {
+        let structure = check::structure(module, &f);
+        self.run_checked(module, index, (f, structure), journal)
+    }
+
+    /// Like [`Self::run`], for a function that comes with the findings on its structure.
+    pub fn run_checked(
+        &self,
+        module: &Module<'_>,
+        index: usize,
+        (mut f, mut checked): (Function, Vec<Finding>),
+        mut journal: Journal,
+    ) -> Outcome {
         let is_sound = !checked.iter().any(Finding::is_error);
         let mut events = Vec::new();
         for &pass in self.passes {

@@ -24,6 +24,8 @@ use crate::text::{Finding, Source, Span};
 pub struct Paste<'a> {
     /// In the order of the text. Never empty.
     pub snippets: Vec<Snippet<'a>>,
+    /// Where each of them is, to cut it out again without another search.
+    pub pieces: Vec<Piece>,
     /// The function that a crash in the paste names.
     pub function: Option<String>,
 }
@@ -59,8 +61,10 @@ pub fn read(pasted: &str, dialect: Option<Dialect>) -> Result<Paste<'_>, Finding
         let dialect = dialect.ok_or_else(|| advice::no_code(pasted, &runs))?;
         pieces.push(Piece { span: whole, dialect, margin: Some(Margin::default()) });
     }
-    let snippet = |piece: Piece| Piece { dialect: dialect.unwrap_or(piece.dialect), ..piece }.snippet(pasted);
-    Ok(Paste { snippets: pieces.into_iter().map(snippet).collect(), function })
+    for piece in &mut pieces {
+        piece.dialect = dialect.unwrap_or(piece.dialect);
+    }
+    Ok(Paste { snippets: pieces.iter().map(|piece| piece.snippet(pasted)).collect(), pieces, function })
 }
 
 /// The code in some whole lines of a paste.

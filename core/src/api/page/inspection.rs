@@ -4,12 +4,12 @@ use serde::Serialize;
 
 use super::diff::Diff;
 use super::picture::Picture;
+use super::runs::Runs;
 use super::survey::Survey;
 use crate::api::diagnostic::Locator;
-use crate::api::run::{Detail, report};
 use crate::api::state::{State, Tab};
 use crate::api::version::{Pair, Version};
-use crate::api::{Diagnostic, Options, Step};
+use crate::api::{Diagnostic, Step};
 use crate::dialect::{Flow, Module};
 use crate::ir::Panel;
 use crate::text::Span;
@@ -28,6 +28,7 @@ pub struct Inspection {
     pub beside: Option<(Picture, bool)>,
     pub output: Option<Output>,
     pub diff: Option<Diff>,
+    pub runs: Option<Runs>,
 }
 
 /// The whole module at the stage or step on show.
@@ -52,11 +53,8 @@ impl Inspection {
             (Picture::new(other, &flow, &scene), !pair.shown_is_first)
         });
         // At a step, the other functions are shown as they came in.
-        let passes = if shown.subject.is_some() || sight.step == Some(0) { 0 } else { stage };
-        let so_far = Options {
-            passes: survey.options.passes.iter().copied().take(passes).collect(),
-            ..survey.options.clone()
-        };
+        let is_input = shown.subject.is_some() || sight.step == Some(0) || survey.log.is_some();
+        let module = if is_input { shown.input.text() } else { &survey.stages[stage].output };
         let diagnose =
             |finding| shown.input.locator.diagnose(finding, &function, |span| shown.origin_of_finding(span));
         Inspection {
@@ -65,8 +63,9 @@ impl Inspection {
             panel: shown.panel.clone(),
             picture: Picture::new(shown, &flow, &scene),
             beside,
-            output: (sight.tab == Tab::Output).then(|| Output::new(shown, &flow, &so_far)),
+            output: (sight.tab == Tab::Output).then(|| Output::new(shown, &flow, module.to_owned())),
             diff: pair.in_order().filter(|_| sight.tab == Tab::Diff).map(Diff::new),
+            runs: (sight.tab == Tab::Run).then(|| Runs::new(&state.text, &survey.options, &function)),
             steps: pair.steps,
             function,
         }
@@ -74,10 +73,8 @@ impl Inspection {
 }
 
 impl Output {
-    /// `options` have the passes that the other functions have been through.
-    fn new(version: &Version<'_>, flow: &Flow, options: &Options) -> Output {
-        let mut text = report(version.input, options, Detail::Output)
-            .map_or_else(|_| String::new(), |report| report.output);
+    /// `text` has the other functions at the stage on show.
+    fn new(version: &Version<'_>, flow: &Flow, mut text: String) -> Output {
         let reopened = Module::open(version.input.snippet.dialect, &text).ok();
         let span =
             reopened.and_then(|module| Some(module.outlines().get(version.index)?.span)).unwrap_or_default();

@@ -5,6 +5,7 @@ mod diff;
 mod inspection;
 mod life;
 mod picture;
+mod runs;
 mod stages;
 mod survey;
 
@@ -127,7 +128,8 @@ fn look<T>(state: &State, survey: &Survey, answer: impl FnOnce(Pair<'_>) -> T) -
     if let Some(log) = &survey.log {
         return stages::look(log, &state.text, stage(state, survey), answer);
     }
-    let input = Input::read(&state.text, &survey.options)?;
+    let (piece, suspect) = survey.chosen.clone().expect("a text that is no log has a chosen snippet");
+    let input = Input::new(&state.text, piece.snippet(&state.text), suspect)?;
     let module = input.module()?;
     // Any stage's error counts, so that the choice does not jump as the user goes from one to the next.
     let mut findings = survey.stages.iter().rev().flat_map(|stage| &stage.findings);

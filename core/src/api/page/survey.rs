@@ -6,13 +6,13 @@ use super::stages;
 use crate::api::diagnostic::Locator;
 use crate::api::input::{Input, read_paste};
 use crate::api::link::fits_the_page;
-use crate::api::run::{Detail, report};
+use crate::api::run::{Detail, Report, report, reports};
 use crate::api::{Diagnostic, Error, Options};
 use crate::check::subjects;
 use crate::dialect::{Dialect, Outline, mir};
 use crate::log::Log;
-use crate::pass::{Bug, Pass};
-use crate::paste::{Paste, named_pass};
+use crate::pass::{Bug, Pass, Pipeline};
+use crate::paste::{Paste, Piece, named_pass};
 use crate::text::{Severity, Span};
 
 /// Past this many in a stage, findings are counted but not sent.
@@ -44,6 +44,9 @@ pub struct Survey {
     pub has_log: bool,
     #[serde(skip)]
     pub(super) log: Option<Log>,
+    /// The chosen snippet, and the function that a crash names.
+    #[serde(skip)]
+    pub(super) chosen: Option<(Piece, Option<String>)>,
     /// Why the rest is incomplete.
     #[serde(skip)]
     pub(super) failure: Option<Error>,
@@ -89,6 +92,9 @@ pub struct StageSummary {
     pub is_fragment: bool,
     pub errors: usize,
     pub findings: Vec<Diagnostic>,
+    /// The whole module, except in a log.
+    #[serde(skip)]
+    pub(super) output: String,
 }
 
 impl StageSummary {
@@ -134,7 +140,7 @@ impl Survey {
             passes: snippet.passes.clone(),
             span: snippet.span,
         }));
-        let log = Log::read(text);
+        let log = Log::among(text, &|| paste.pieces.clone());
         self.has_log = log.is_some();
         let is_only_listings = |log: &Log| log.has_banners || paste.snippets.len() <= log.stages.len();
         match log.filter(|log| {
@@ -147,7 +153,9 @@ impl Survey {
                 Ok(())
             }
             None => {
+                let (pieces, suspect) = (paste.pieces.clone(), paste.function.clone());
                 let (input, number) = choose_snippet(text, paste, asked.snippet);
+                self.chosen = Some((pieces[number - 1], suspect));
                 self.options =
                     Options { dialect: asked.dialect, snippet: Some(number), ..Options::default() };
                 self.run_passes(text, &input?, asked)
@@ -169,24 +177,25 @@ impl Survey {
             source: Some(input.locator.utf16(input.origin(*span))),
         }));
 
-        let options = &self.options;
-        let detail = if options.bugs.is_empty() { Detail::Findings } else { Detail::Output };
-        let mut last = (String::new(), 0);
-        for count in 0..=options.passes.len() {
-            let passes = options.passes[..count].to_vec();
-            let mut stage = StageSummary {
-                pass: passes.last().map_or("", |pass| pass.name()).to_owned(),
-                ..StageSummary::default()
-            };
-            let report = report(input, &Options { passes, ..options.clone() }, detail)?;
-            last = (report.output, report.findings.len());
-            stage.set_findings(report.findings);
+        // Each stage, and then the last one again without each of its switches.
+        let Options { passes, bugs, .. } = &self.options;
+        let others = |bug: &Bug| bugs.iter().copied().filter(|other| other != bug).collect();
+        let others: Vec<Vec<Bug>> = bugs.iter().map(others).collect();
+        let pipelines: Vec<_> = (0..=passes.len())
+            .map(|count| Pipeline { passes: &passes[..count], bugs })
+            .chain(others.iter().map(|bugs| Pipeline { passes, bugs }))
+            .collect();
+        let mut stages = reports(input, &module, 0..module.outlines().len(), &pipelines, Detail::Output)?;
+        let (without, last) = (stages.split_off(passes.len() + 1), &stages[passes.len()]);
+        let is_same =
+            |other: &Report| other.output == last.output && other.findings.len() == last.findings.len();
+        self.idle_bugs =
+            bugs.iter().zip(&without).filter(|(_, other)| is_same(other)).map(|(&bug, _)| bug).collect();
+        let names = std::iter::once("").chain(passes.iter().map(|pass| pass.name()));
+        for (pass, Report { output, findings, .. }) in names.zip(stages) {
+            let mut stage = StageSummary { pass: pass.to_owned(), output, ..StageSummary::default() };
+            stage.set_findings(findings);
             self.stages.push(stage);
-        }
-        for &bug in &options.bugs {
-            let bugs = options.bugs.iter().copied().filter(|&other| other != bug).collect();
-            let without = report(input, &Options { bugs, ..options.clone() }, detail)?;
-            self.idle_bugs.extend(((without.output, without.findings.len()) == last).then_some(bug));
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::io::{stderr, stdout};
 
 use clap::Args;
-use edgecase::Step;
+use edgecase::{Options, Report, Step};
 
 use crate::Verdict;
 use crate::args::{Common, Format};
@@ -35,6 +35,7 @@ impl Run {
         print(&report.output)?;
         eprint(&list(&report.steps));
         eprint(&file.render(&report.findings, &stderr()));
+        mention_snippets(&report, &options);
         // Without a pass this only reads and prints, which has worked if the text is well formed.
         Ok(if options.passes.is_empty() { report.is_malformed } else { report.has_errors() })
     }
@@ -52,7 +53,18 @@ impl Check {
                 print(&format!("{notes}No errors. Checked: {}.\n", report.checked.join(", ")))?;
             }
         }
+        mention_snippets(&report, &options);
         Ok(report.has_errors())
+    }
+}
+
+/// So that a clean first snippet is not taken for a clean paste.
+fn mention_snippets(report: &Report, options: &Options) {
+    if report.snippets > 1 && options.snippet.is_none() {
+        eprint(&format!(
+            "note: this is the first of {} snippets; `--snippet` chooses another\n",
+            report.snippets
+        ));
     }
 }
 
