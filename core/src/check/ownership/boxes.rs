@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Layout, describe};
 use crate::analysis::Node;
 use crate::dialect::sil::has_flag;
-use crate::ir::{Function, OpId, ValueId};
+use crate::ir::{Function, OpId};
 use crate::text::Finding;
 
 pub fn check(layout: &Layout<'_>) -> Vec<Finding> {
@@ -55,9 +55,7 @@ fn freed_while_shared(layout: &Layout<'_>, allocation: OpId) -> Option<Finding> 
             return Some(finding.related(f[capture].span, "captured here").on_path(layout.path(home, &path)));
         }
         let next = layout.cfg.successors(node);
-        let is_guarded = next.len() == 2
-            && releases.contains(&next[0])
-            && tests_flag(f, f.terminator(layout.cfg.block(node))?);
+        let is_guarded = next.len() == 2 && releases.contains(&next[0]) && layout.tests_flag(node);
         for &to in next.iter().filter(|&&to| to != home && !is_guarded) {
             previous.entry(to).or_insert_with(|| {
                 queue.push_back((to, None, capture));
@@ -72,15 +70,4 @@ fn escapes(f: &Function, closure: OpId) -> bool {
     let mut uses = f[closure].results().iter().flat_map(|&result| f[result].uses());
     !has_flag(f[closure].text(), "on_stack")
         && !uses.any(|used| f[used.op].name == "convert_escape_to_noescape")
-}
-
-/// Whether the condition of `branch` is a builtin integer from a stack slot, or a comparison of one.
-fn tests_flag(f: &Function, branch: OpId) -> bool {
-    let source = |&op: &OpId| f[op].operands().first().and_then(|&value: &ValueId| f[value].defining_op());
-    let mut chain = successors(Some(branch), source)
-        .skip(1)
-        .take(3)
-        .map(|op| &*f[op].name)
-        .skip_while(|&name| name == "builtin");
-    chain.next() == Some("load") && chain.next() == Some("alloc_stack")
 }

@@ -84,6 +84,15 @@ impl<'a> Layout<'a> {
         self.f.terminator(self.cfg.block(node)).filter(|&last| is_exit(self.f, last))
     }
 
+    /// Whether the block branches on a builtin integer from a stack slot, or on some of its bits.
+    pub fn tests_flag(&self, node: Node) -> bool {
+        let f = self.f;
+        let source = |&op: &OpId| f[*f[op].operands().first()?].defining_op();
+        let branch = f.terminator(self.cfg.block(node)).filter(|&op| f[op].name == "cond_br");
+        let chain = std::iter::successors(branch, source).skip(1).take(4).map(|op| &*f[op].name);
+        chain.skip_while(|&name| name == "builtin").take(2).eq(["load", "alloc_stack"])
+    }
+
     /// The names of the blocks on a shortest path from `start` to the first of `rest`, and then on `rest`.
     pub fn path(&self, start: Node, rest: &[Node]) -> Vec<String> {
         let mut path = self.cfg.shortest_path(start, rest[0], |_| true).unwrap_or_default();

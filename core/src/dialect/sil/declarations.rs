@@ -198,6 +198,12 @@ impl<'a> Module<'a> {
         Some(lists.into())
     }
 
+    /// `Never`, or another enum without cases.
+    pub fn is_uninhabited(&self, ty: &str) -> bool {
+        ty == "Never"
+            || self.declarations.get(ty).is_some_and(|it| it.kind == Kind::Enum && it.members.is_empty())
+    }
+
     /// The type of the property or the payload of the case `name`.
     pub fn field_type(&self, ty: &str, name: &str) -> Option<String> {
         self.fields(ty)?.into_iter().find(|field| field.name == name).map(|field| field.ty)

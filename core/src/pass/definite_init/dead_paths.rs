@@ -2,9 +2,9 @@
 //! paths have to go first, or they would count as paths that set nothing.
 
 use crate::analysis::Cfg;
-use crate::dialect::sil::{self, parts, type_of};
+use crate::dialect::sil::{self, Convention, parts, type_of, types};
 use crate::ir::template::SUCC;
-use crate::ir::{BlockId, Function, Op, OpId, Position, Rewriter, StepKind, Subject, Successor};
+use crate::ir::{BlockId, Function, Op, OpId, Position, Rewriter, StepKind, Subject, Successor, ValueId};
 
 /// `Bool.init(_builtinBooleanLiteral:)`, which is all that `true` and `false` are in raw SIL.
 const BOOLEAN_LITERAL: &str = "$sSb22_builtinBooleanLiteralSbBi1__tcfC";
@@ -55,7 +55,9 @@ fn literal_condition(f: &Function, branch: &Op) -> Option<bool> {
 /// What follows a call that returns `Never` moves to the end of the function, so that the other blocks
 /// keep their numbers in the paths of errors.
 fn end_at_call(module: &sil::Module<'_>, rw: &mut Rewriter, block: BlockId) {
-    let Some((call, at)) = rw.ops(block).find_map(|op| Some((op, end_of_path(rw, op)?))) else { return };
+    let Some((call, at)) = rw.ops(block).find_map(|op| Some((op, end_of_path(module, rw, op)?))) else {
+        return;
+    };
     let (region, span) = (rw.body(), rw[call].span);
     let rest = rw.split_block(at);
     let block = rw[rest].previous().expect("it was split off");
@@ -68,12 +70,18 @@ fn end_at_call(module: &sil::Module<'_>, rw: &mut Rewriter, block: BlockId) {
 }
 
 /// The place after `call`, if it never returns but the text goes on from there.
-fn end_of_path(f: &Function, call: OpId) -> Option<Position> {
+fn end_of_path(module: &sil::Module<'_>, f: &Function, call: OpId) -> Option<Position> {
     let (block, results, at) = match (&*f[call].name, f[call].successors().first()) {
         ("apply", _) => (f[call].block(), f[call].results(), Position::After(call)),
         ("try_apply", Some(normal)) => (normal.block, f[normal.block].args(), Position::Start(normal.block)),
         _ => return None,
     };
     let goes_on = f.terminator(block).is_some_and(|last| f[last].name != "unreachable");
-    (goes_on && results.iter().any(|&result| type_of(f, result) == "Never")).then_some(at)
+    // A generic callee takes the address of its result first.
+    let is_out =
+        || sil::Call::of(&f[call]).is_some_and(|it| it.parameters()[0].convention == Convention::Out);
+    let is_never = |&value: &ValueId| module.is_uninhabited(types::object(type_of(f, value)));
+    let never_returns =
+        results.iter().any(is_never) || f[call].operands().get(1).is_some_and(is_never) && is_out();
+    (goes_on && never_returns).then_some(at)
 }

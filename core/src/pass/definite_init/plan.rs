@@ -173,18 +173,26 @@ impl Plan {
         }
         let ends: FxHashMap<_, _> = plan.end_borrows.iter().map(|&op| (f[op].block(), op)).collect();
         plan.destroys.iter_mut().for_each(|it| it.end_borrow = ends.get(&f[it.op].block()).copied());
-        plan.is_done = plan.shows_earlier_run(f, object);
+        plan.is_done = plan.shows_earlier_run(layout, object);
         plan
     }
 
-    /// The marker outlives the pass. Its traces are a mask, or a free with no initialization left undecided.
-    fn shows_earlier_run(&self, f: &Function, object: &Object) -> bool {
+    /// The marker outlives the pass. Its traces are a flag on the slot, or else a free or a guarded destroy
+    /// with no initialization left undecided.
+    fn shows_earlier_run(&self, layout: &Layout<'_>, object: &Object) -> bool {
+        let f = layout.f;
         let slot = f[object.marker].results().first().and_then(|&marked| source(f, marked));
-        let frees = |touch: &Touch| touch.kind == Kind::Free && f[touch.op].name != "dealloc_stack";
+        let is_trace = |touch: &Touch| match (touch.kind, layout.point(touch.op)) {
+            (Kind::Free, _) => f[touch.op].name != "dealloc_stack",
+            (Kind::Destroy, Some(point)) => {
+                matches!(layout.cfg.predecessors(point.node), &[from] if layout.tests_flag(from))
+            }
+            _ => false,
+        };
         let is_undecided =
             |store: &Store| all(&store.states, Set::No) && !has_flag(f[store.op].text(), "init");
         slot.is_some_and(|slot| has_flag(f[slot].text(), "dynamic_lifetime"))
-            || object.touches.iter().any(frees) && !self.stores.iter().any(is_undecided)
+            || object.touches.iter().any(is_trace) && !self.stores.iter().any(is_undecided)
     }
 
     fn decide(&mut self, f: &Function, object: &Object, touch: &Touch, mut states: States) {
