@@ -32,6 +32,16 @@ impl<K: Key> List<K> {
         *arena[item].links() = Links { previous, next };
     }
 
+    /// Takes `item` and all after it out, as a list of their own.
+    pub fn split_off(&mut self, arena: &mut SlotMap<K, impl Linked<K>>, item: K) -> List<K> {
+        let previous = arena[item].links().previous.take();
+        match previous {
+            Some(previous) => arena[previous].links().next = None,
+            None => self.first = None,
+        }
+        List { first: Some(item), last: std::mem::replace(&mut self.last, previous) }
+    }
+
     pub fn remove(&mut self, arena: &mut SlotMap<K, impl Linked<K>>, item: K) {
         let Links { previous, next } = *arena[item].links();
         match previous {

@@ -227,10 +227,10 @@ impl Rewriter {
     pub fn split_block(&mut self, at: Position) -> BlockId {
         let (block, mut rest) = at.resolve(self);
         let tail = self.add_block_after(block, rest.map_or(self[block].span, |op| self[op].span));
-        while let Some(op) = rest {
-            rest = self[op].next();
-            self.function.unlink_op(op);
-            self.function.link_op(op, tail, None);
+        let Function { blocks, ops, .. } = &mut self.function;
+        blocks[tail].ops = rest.map(|first| blocks[block].ops.split_off(ops, first)).unwrap_or_default();
+        while let Some(op) = rest.map(|op| &mut ops[op]) {
+            (op.block, rest) = (tail, op.links.next);
         }
         tail
     }

@@ -104,6 +104,11 @@ impl Rewriter {
         self.journal.count + 1
     }
 
+    /// Whether anybody looks at the steps, for a pass that has to work for those that change nothing.
+    pub fn is_explaining(&self) -> bool {
+        self.journal.explains || self.journal.wanted.is_some()
+    }
+
     /// `words` is called only if steps were asked for. It can still name what the step erased.
     pub fn step(&mut self, kind: StepKind, subject: Subject, words: impl FnOnce(&Rewriter) -> String) {
         if self.journal.explains {
