@@ -38,7 +38,7 @@ fn freed_while_shared(layout: &Layout<'_>, allocation: OpId) -> Option<Finding> 
         }
     }
     captures.sort();
-    captures.retain(|_| !frees.is_empty());
+    let ways = layout.between(home, frees.keys().copied().filter(|_| !captures.is_empty()));
     let mut previous: FxHashMap<Node, Option<Node>> =
         captures.iter().map(|(point, _)| (point.node, None)).collect();
     let mut queue: VecDeque<_> =
@@ -56,7 +56,7 @@ fn freed_while_shared(layout: &Layout<'_>, allocation: OpId) -> Option<Finding> 
         }
         let next = layout.cfg.successors(node);
         let is_guarded = next.len() == 2 && releases.contains(&next[0]) && layout.tests_flag(node);
-        for &to in next.iter().filter(|&&to| to != home && !is_guarded) {
+        for &to in next.iter().filter(|&&to| to != home && !is_guarded && ways.binary_search(&to).is_ok()) {
             previous.entry(to).or_insert_with(|| {
                 queue.push_back((to, None, capture));
                 Some(node)

@@ -1,8 +1,13 @@
 //! Where each op stands in the control flow.
 
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
 use slotmap::SecondaryMap;
 
-use crate::analysis::{Cfg, Node};
+use super::skeleton::Dominance;
+use crate::analysis::{Cfg, Digraph, Node};
 use crate::ir::{Def, Function, OpId, ValueId};
 
 /// Points of one block are ordered as they run.
@@ -28,6 +33,7 @@ pub struct Layout<'a> {
     pub exits: Vec<OpId>,
     points: SecondaryMap<OpId, Point>,
     is_dead_end: Vec<bool>,
+    dominance: OnceCell<Dominance>,
 }
 
 impl<'a> Layout<'a> {
@@ -52,7 +58,24 @@ impl<'a> Layout<'a> {
                 open.extend(cfg.predecessors(node));
             }
         }
-        Layout { f, cfg, order, exits, points, is_dead_end }
+        Layout { f, cfg, order, exits, points, is_dead_end, dominance: OnceCell::new() }
+    }
+
+    pub(super) fn dominance(&self) -> &Dominance {
+        self.dominance.get_or_init(|| Dominance::new(&self.cfg))
+    }
+
+    /// `ends`, and the blocks that lead there without passing `start`, in the order of the text.
+    pub fn between(&self, start: Node, ends: impl Iterator<Item = Node>) -> Vec<Node> {
+        let (mut seen, mut open) = (FxHashSet::from_iter([start]), Vec::from_iter(ends));
+        while let Some(node) = open.pop() {
+            if seen.insert(node) {
+                open.extend(self.cfg.predecessors(node));
+            }
+        }
+        let mut nodes = Vec::from_iter(seen);
+        nodes.sort();
+        nodes
     }
 
     /// The ops that can run, each after those that dominate it.
@@ -99,6 +122,17 @@ impl<'a> Layout<'a> {
         path.pop();
         self.cfg.names(self.f, path.into_iter().chain(rest.iter().copied()))
     }
+}
+
+/// The places of each node and its descendants in the preorder of a search. Empty if it is not reached.
+pub(super) fn subtrees(graph: &Digraph) -> Vec<Range<usize>> {
+    let search = graph.search(0);
+    let mut subtrees: Vec<_> =
+        search.number.iter().map(|place| place.map_or(0..0, |at| at..at + 1)).collect();
+    for (node, parent) in search.postorder.iter().filter_map(|&node| Some((node, search.parent[node]?))) {
+        subtrees[parent].end = subtrees[node].end;
+    }
+    subtrees
 }
 
 fn is_exit(f: &Function, op: OpId) -> bool {

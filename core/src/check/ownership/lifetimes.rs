@@ -1,16 +1,18 @@
 //! Owned values and borrow scopes end exactly once on every path, and nothing uses them afterwards.
 //!
 //! Each is judged alone. A search backwards from its uses must meet no end, and a search forwards from its
-//! definition must meet one before it leaves the function. Both stay inside the value's life.
+//! definition must meet one before it leaves the function. Those searches find the path for a message;
+//! that there is none, the [`Balance`] shows without them.
 
 use std::collections::VecDeque;
 use std::iter::successors;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::balance::Balance;
 use super::kinds::Effect;
 use super::{Layout, Ownership, Ownerships, Point, describe};
-use crate::analysis::{Dominators, Node};
+use crate::analysis::Node;
 use crate::dialect::sil::{self, Role, has_flag, type_of, types};
 use crate::ir::{Def, Function, OpId, Use, ValueId};
 use crate::text::Finding;
@@ -36,13 +38,12 @@ struct Checker<'a> {
     f: &'a Function,
     layout: &'a Layout<'a>,
     ownerships: &'a Ownerships<'a>,
-    /// Only needed where a borrowed value goes through a block argument.
-    dominators: Option<Dominators>,
 }
 
 pub fn check(layout: &Layout<'_>, ownerships: &Ownerships<'_>) -> Vec<Finding> {
     let f = layout.f;
-    let mut checker = Checker { f, layout, ownerships, dominators: None };
+    let checker = Checker { f, layout, ownerships };
+    let balance = Balance::new(&layout.cfg, |node| layout.is_dead_end(node));
     let mut findings = Vec::new();
     for (value, ownership) in ownerships.values() {
         if ownership == Ownership::Guaranteed {
@@ -52,7 +53,9 @@ pub fn check(layout: &Layout<'_>, ownerships: &Ownerships<'_>) -> Vec<Finding> {
         if is_scope || matches!(ownership, Ownership::Owned | Ownership::Unsure) {
             let (events, birth) = (checker.events(value, is_scope), layout.birth(value));
             let life = birth.map(|birth| Life { layout, value, is_scope, birth, events });
-            findings.extend(life.into_iter().flat_map(|life| life.judge(ownership == Ownership::Unsure)));
+            findings.extend(
+                life.into_iter().flat_map(|life| life.judge(&balance, ownership == Ownership::Unsure)),
+            );
         }
     }
     findings
@@ -115,7 +118,7 @@ impl Checker<'_> {
     }
 
     /// The ends and uses of `root`, with the uses of all that lives no longer than it, in order.
-    fn events(&mut self, root: ValueId, is_scope: bool) -> Vec<Event> {
+    fn events(&self, root: ValueId, is_scope: bool) -> Vec<Event> {
         /// How a value stands to the root.
         #[derive(Clone, Copy, PartialEq)]
         enum Tie {
@@ -204,8 +207,8 @@ impl Checker<'_> {
     }
 
     /// Whether `root` still answers for `argument`. It does not if it changes its own name on the way.
-    fn outlives_branch(&mut self, root: ValueId, branch: OpId, argument: ValueId) -> bool {
-        let dominators = self.dominators.get_or_insert_with(|| Dominators::new(&self.layout.cfg));
+    fn outlives_branch(&self, root: ValueId, branch: OpId, argument: ValueId) -> bool {
+        let dominators = self.layout.dominance();
         let births = self.layout.birth(root).zip(self.layout.birth(argument));
         !self.f[branch].operands().contains(&root)
             && self.ownerships.of(argument) == Ownership::Guaranteed
@@ -235,9 +238,10 @@ struct Life<'a> {
 }
 
 impl Life<'_> {
-    fn judge(&self, is_unsure: bool) -> Vec<Finding> {
-        let f = self.layout.f;
-        let late = self.use_after_end().map(|(end, late, path)| self.report_late(end, late, &path));
+    fn judge(&self, balance: &Balance, is_unsure: bool) -> Vec<Finding> {
+        let (f, is_balanced) = (self.layout.f, self.is_balanced(balance));
+        let late =
+            self.use_after_end(is_balanced).map(|(end, late, path)| self.report_late(end, late, &path));
         // What a sketch does not define, it need not account for.
         let is_given = f.is_fragment
             && match f[self.value].def() {
@@ -246,7 +250,7 @@ impl Life<'_> {
                 }
                 def => def == Def::Undefined,
             };
-        let leak = self.way_out(Kind::End).filter(|_| !is_given);
+        let leak = if is_balanced || is_given { None } else { self.way_out(Kind::End) };
         let doubt = self.events.iter().find(|event| event.kind == Kind::MaybeEnd);
         let (name, note) =
             (|| describe(f, self.value), |span, message| Finding::note("not-checked", span, message));
@@ -266,6 +270,14 @@ impl Life<'_> {
         late.into_iter().chain(leak).collect()
     }
 
+    /// Whether all is well between the blocks that are no dead ends.
+    fn is_balanced(&self, balance: &Balance) -> bool {
+        let live = || self.events.iter().filter(|event| !self.layout.is_dead_end(event.point.node));
+        let ends: Vec<_> = live().filter(|event| event.kind == Kind::End).map(|end| end.point.node).collect();
+        balance.holds(self.birth.node, &ends, live().map(|event| event.point.node))
+            && live().all(|event| event.point.node != self.birth.node || event.point >= self.birth)
+    }
+
     fn in_block(&self, node: Node) -> &[Event] {
         let start = self.events.partition_point(|event| event.point.node < node);
         let own = &self.events[start..];
@@ -274,7 +286,7 @@ impl Life<'_> {
     }
 
     /// An end, an event after it, and the blocks from one to the other.
-    fn use_after_end(&self) -> Option<(Event, Event, Vec<Node>)> {
+    fn use_after_end(&self, is_balanced: bool) -> Option<(Event, Event, Vec<Node>)> {
         let is_end = |event: &Event| event.kind == Kind::End;
         let (mut queue, mut next) = (VecDeque::new(), FxHashMap::default());
         for own in self.events.chunk_by(|a, b| a.point.node == b.point.node) {
@@ -282,7 +294,7 @@ impl Life<'_> {
             if let Some(&[end, late]) = self.in_block(node).windows(2).find(|pair| is_end(&pair[0])) {
                 return Some((end, late, vec![node]));
             }
-            if node != self.birth.node {
+            if node != self.birth.node && (!is_balanced || self.layout.is_dead_end(node)) {
                 next.insert(node, None);
                 queue.push_back(node);
             }

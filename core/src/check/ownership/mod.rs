@@ -15,6 +15,7 @@
 //! an imported type is trivial, a `not-checked` note takes the place of the error.
 
 mod accesses;
+mod balance;
 mod boxes;
 pub mod history;
 mod kinds;
@@ -22,7 +23,10 @@ mod layout;
 mod lifetimes;
 mod locations;
 mod memory;
+mod skeleton;
 mod stack;
+#[cfg(test)]
+mod tests;
 
 pub use accesses::{Access, access};
 pub use kinds::{Ownership, Ownerships};

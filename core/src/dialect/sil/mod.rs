@@ -25,7 +25,7 @@ pub use call::Call;
 pub use declarations::Field;
 pub use instruction::{has_flag, location, member, referenced_function, trailing_index};
 pub use module::{Module, has_ownership, header_signature};
-pub use ops::{Role, TYPED, role};
+pub use ops::{Role, TYPED, is_opcode, role};
 pub use scan::{find_outside, parts};
 pub use signature::{Convention, Parameter, Signature};
 pub use types::type_of;

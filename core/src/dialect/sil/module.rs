@@ -130,7 +130,7 @@ fn starts_sketch(code: &str) -> bool {
     let (name, rest) = word(split_results(code).1);
     // Swift declares types with two of the words that SIL builds values with.
     let is_declaration = matches!(name, "struct" | "enum") && code.starts_with(name) && !rest.contains('$');
-    is_label || code.starts_with('%') || ops::opcode(name).is_some() && !is_declaration
+    is_label || code.starts_with('%') || ops::is_opcode(name) && !is_declaration
 }
 
 /// Unless the text shows that it does not.

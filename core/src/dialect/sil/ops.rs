@@ -44,6 +44,11 @@ pub fn role(op: &Op) -> Option<Role> {
     opcode(&op.name).map(|opcode| opcode.role)
 }
 
+/// Whether `word` names an instruction.
+pub fn is_opcode(word: &str) -> bool {
+    opcode(word).is_some()
+}
+
 pub(super) fn opcode(name: &str) -> Option<Opcode> {
     use Role::*;
     let (pure, pinned, reads, writes) = (Props::empty(), Props::PINNED, Props::READS, Props::WRITES);

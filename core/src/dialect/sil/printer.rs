@@ -45,6 +45,9 @@ pub fn print(f: &Function, out: &mut Listing) {
         if has_label {
             label(f, block, &comments, out);
         }
+        // New ops line up with the old ones of their block.
+        let mut leads = f.ops(block).filter_map(|id| f[id].lead.rsplit_once('\n'));
+        indent = leads.next().map_or(indent, |(_, spaces)| spaces);
         let mut may_share_line = has_label && f[block].trail.is_empty();
         for id in f.ops(block) {
             let lead = &f[id].lead;

@@ -6,6 +6,7 @@ use crate::check::ownership::history::State;
 use crate::ir::{BlockId, Panel, PanelRow, Rewriter, StepKind, Subject, Tone};
 
 /// For each block in which the object lives, each element at the top and at the end.
+#[derive(Default)]
 pub struct Table(Vec<(BlockId, Vec<(Set, Set)>)>);
 
 impl Table {

@@ -39,7 +39,8 @@ pub fn run(module: &sil::Module<'_>, rw: &mut Rewriter, early_end_borrow: bool) 
     let layout = Layout::new(rw);
     let markers = rw.walk(rw.body()).filter(|&op| rw[op].name == "mark_uninitialized");
     let objects = markers.filter_map(|marker| Object::new(module, &layout, marker).transpose());
-    let judged = objects.map(|object| object.map(|object| (Plan::new(&layout, &object), object)));
+    let judged =
+        objects.map(|object| object.map(|object| (Plan::new(&layout, &object, rw.is_explaining()), object)));
     let (judged, exits) = (judged.collect::<Result<Vec<_>, _>>()?, layout.exits);
     let is_valid =
         judged.iter().all(|(plan, _)| plan.is_done || !plan.findings.iter().any(Finding::is_error));

@@ -3,7 +3,8 @@
 use super::parts::{Parts, Top, WHOLE};
 use super::uses::{self, Kind, Site, Touch};
 use crate::check::ownership::Layout;
-use crate::dialect::sil::{self, has_flag, type_of, types};
+use crate::dialect::sil::{self, type_of, types};
+use crate::ir::template::USE;
 use crate::ir::{Function, OpId, ValueId};
 use crate::text::Finding;
 
@@ -59,6 +60,7 @@ impl Object {
         let (f, op) = (layout.f, &layout.f[marker]);
         let Some((&marked, _)) = op.results().first().zip(layout.point(marker)) else { return Ok(None) };
         let flags = [
+            ("var", Purpose::Variable, Top::Tuple),
             ("out", Purpose::Result, Top::Tuple),
             ("rootself", Purpose::Root, Top::Properties),
             ("crossmodulerootself", Purpose::Root, Top::Properties),
@@ -67,8 +69,14 @@ impl Object {
             ("delegatingself", Purpose::Delegating, Top::Closed),
             ("delegatingselfallocated", Purpose::DelegatingAllocated, Top::Closed),
         ];
-        let flag = flags.into_iter().find(|(flag, ..)| has_flag(op.text(), flag));
-        let (_, purpose, top) = flag.unwrap_or(("var", Purpose::Variable, Top::Tuple));
+        // A sketch may leave the kind out.
+        let written =
+            op.text().split(USE).next().and_then(|head| head.split(['[', ']']).nth(1)).unwrap_or("var");
+        let Some((_, purpose, top)) = flags.into_iter().find(|(flag, ..)| *flag == written.trim()) else {
+            let known = flags.map(|(flag, ..)| flag).join("`, `");
+            let message = format!("`{written}` is no kind of `mark_uninitialized`. There are `{known}`");
+            return Err(Finding::error("unsupported", op.span, message));
+        };
         let holder = holder(f, marked, purpose);
         let projection = if let Holder::Box(boxed) = holder { projection(f, boxed) } else { None };
         let ty = match (holder, projection) {

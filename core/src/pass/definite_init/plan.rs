@@ -140,7 +140,8 @@ fn success_block(f: &Function, touch: &Touch) -> Option<BlockId> {
 }
 
 impl Plan {
-    pub fn new(layout: &Layout<'_>, object: &Object) -> Plan {
+    /// The table of states has its rows only if the pass `explains` itself.
+    pub fn new(layout: &Layout<'_>, object: &Object, explains: bool) -> Plan {
         let f = layout.f;
         let point = |op| layout.point(op).expect("an object has only ops that can run");
         let events = object.touches.iter().flat_map(|touch| {
@@ -158,11 +159,20 @@ impl Plan {
                 },
             ]
         });
-        let history =
-            History::solve(layout, point(object.marker), State::UNSET, object.width() + 1, events.collect());
+        let (birth, mut events) = (point(object.marker), Vec::from_iter(events));
+        if explains {
+            let nodes = layout.between(birth.node, events.iter().map(|event| event.point.node));
+            events.extend(nodes.into_iter().map(|node| Event {
+                point: Point::top(node),
+                elements: 0..0,
+                leaves: None,
+            }));
+        }
+        let history = History::solve(layout, birth, State::UNSET, object.width() + 1, events);
         let facts = Facts { layout, object, history };
         let (stores, marks, destroys, early_metatypes) = Default::default();
-        let (findings, table) = (diagnose::findings(&facts), Table::new(&facts));
+        let (findings, table) =
+            (diagnose::findings(&facts), if explains { Table::new(&facts) } else { Table::default() });
         let users = object.borrow.iter().flat_map(|&borrow| f[borrow].uses()).map(|used| used.op);
         let end_borrows =
             users.filter(|&op| f[op].name == "end_borrow" && layout.point(op).is_some()).collect();

@@ -24,6 +24,7 @@ impl Emitter<'_> {
             }
             _ if is_mixed => ("init", "first destroys what is set, and is then an initialization"),
             "assign" => ("reassign", "overwrites the old value"),
+            "store" => ("assign", "overwrites the old value"),
             "assign_by_wrapper" => ("assign", "overwrites the old wrapper"),
             _ => ("", "overwrites the old value"),
         };

@@ -216,6 +216,12 @@ impl<'a> Walk<'a> {
             }
             ("open_existential_addr", ..) if op.text().contains(" mutable_access") => Some(Kind::Mutate),
             ("destroy_addr", ..) if is_open => Some(Kind::Destroy),
+            // Without a qualifier or a type it is a sketch's word for `assign`.
+            ("store", ..)
+                if is_open && used.index == 1 && f.is_fragment && !op.text().contains(['[', '$']) =>
+            {
+                Some(Kind::Assign)
+            }
             ("assign_by_wrapper", ..) if used.index == 1 => Some(Kind::Assign),
             ("load" | "load_borrow", ..) if users(f, op).any(|closure| is_setter(f, closure)) => None,
             ("load" | "load_borrow", ..)
