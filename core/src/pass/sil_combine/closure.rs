@@ -118,10 +118,8 @@ fn can_be_direct(c: &Combiner<'_>, user: OpId, made: &Call<'_>, is_converted: bo
         |it: &Parameter<'_>| it.text.contains("@unowned_inner_pointer") || it.text.contains("@autoreleased");
     let agree = |ours: &[Parameter<'_>], theirs: &[Parameter<'_>]| {
         let is_same = |(a, b): (&Parameter<'_>, &Parameter<'_>)| {
-            let ty = call.signature.resolve(a.ty, "");
-            a.convention == b.convention
-                && ty.is_some()
-                && ty == made.signature.resolve(b.ty, made.substitutions)
+            let ty = spelling(&call, a.ty);
+            a.convention == b.convention && ty.is_some() && ty == spelling(made, b.ty)
         };
         ours.len() == theirs.len() && (!is_converted || ours.iter().zip(theirs).all(is_same))
     };
@@ -131,4 +129,10 @@ fn can_be_direct(c: &Combiner<'_>, user: OpId, made: &Call<'_>, is_converted: bo
         && agree(call.signature.error.as_slice(), made.signature.error.as_slice())
         && !made.signature.results.iter().any(is_special)
         && c[user].successors().iter().all(|to| c.only_way_into(to.block).is_some())
+}
+
+/// A type of the callee as the caller spells it. `T.Element` is not resolved, as equal spellings are enough.
+fn spelling(call: &Call<'_>, ty: &str) -> Option<String> {
+    let resolve = |ty| call.signature.resolve(ty, call.substitutions);
+    resolve(ty).or_else(|| Some(ty.split('.').map(resolve).collect::<Option<Vec<_>>>()?.join(".")))
 }

@@ -3,9 +3,9 @@
 use std::ops::Deref;
 
 use slotmap::SecondaryMap;
+use smallvec::SmallVec;
 
 use super::emitter::Emitter;
-use crate::analysis::Cfg;
 use crate::check::ownership::{Ownership, Ownerships};
 use crate::dialect::sil::{self, type_of, types};
 use crate::ir::{BlockId, Function, Op, OpId, Position, Props, Rewriter, Successor, ValueId};
@@ -27,8 +27,11 @@ pub struct Combiner<'a> {
     pub has_ownership: bool,
     pub remark: Option<Remark>,
     bug: bool,
-    /// As the round began. Rules remove edges, but add none.
-    cfg: Cfg,
+    /// The terminators that led to each block as the round began, and by which of their successors. Rules
+    /// remove edges, but add none.
+    edges: SecondaryMap<BlockId, SmallVec<[(OpId, usize); 2]>>,
+    /// The instructions that were there as the round began, counted from 1. Rules move none.
+    order: SecondaryMap<OpId, usize>,
     /// The terminators that left the function as the round began.
     exits: Vec<OpId>,
     /// As the round began. Rules may take a value's ownership away, but give it no other.
@@ -45,7 +48,7 @@ impl Deref for Combiner<'_> {
 
 /// Questions.
 impl<'a> Combiner<'a> {
-    pub fn new(module: &'a sil::Module<'a>, rw: &'a mut Rewriter, cfg: Cfg, bug: bool) -> Self {
+    pub fn new(module: &'a sil::Module<'a>, rw: &'a mut Rewriter, bug: bool) -> Self {
         let (has_ownership, mut ownerships) = (sil::has_ownership(rw), SecondaryMap::new());
         if has_ownership {
             let all = Ownerships::new(module, rw);
@@ -53,9 +56,14 @@ impl<'a> Combiner<'a> {
             let results = rw.walk(rw.body()).flat_map(|op| rw[op].results());
             ownerships.extend(arguments.chain(results).map(|&value| (value, all.of(value))));
         }
-        let leaves = |&op: &OpId| rw[op].successors().is_empty() && rw[op].name != "unreachable";
-        let exits = cfg.blocks().iter().filter_map(|&block| rw.terminator(block)).filter(leaves).collect();
-        Combiner { module, rw, has_ownership, remark: None, bug, cfg, exits, ownerships }
+        let mut edges: SecondaryMap<_, _> = rw.blocks(rw.body()).map(|it| (it, SmallVec::new())).collect();
+        let mut exits = Vec::new();
+        for op in rw.blocks(rw.body()).filter_map(|block| rw.terminator(block)) {
+            rw[op].successors().iter().zip(0..).for_each(|(to, index)| edges[to.block].push((op, index)));
+            exits.extend((rw[op].successors().is_empty() && rw[op].name != "unreachable").then_some(op));
+        }
+        let order = rw.walk(rw.body()).zip(1..).collect();
+        Combiner { module, rw, has_ownership, remark: None, bug, edges, order, exits, ownerships }
     }
 
     /// The way out for a rule that matched but must not fire. `why` ends the sentence "It stays: …".
@@ -140,17 +148,29 @@ impl<'a> Combiner<'a> {
         self.exits.iter().copied().filter(|&op| self.contains(op)).collect()
     }
 
+    /// Sorts the instructions of one block, without a walk through it.
+    pub fn rank(&self, op: OpId) -> (usize, usize) {
+        let mut upwards = std::iter::successors(Some(op), |&op| self[op].previous());
+        let newer = upwards.clone().take_while(|&op| !self.order.contains_key(op)).count();
+        (upwards.nth(newer).map_or(0, |op| self.order[op]), newer)
+    }
+
     pub fn predecessors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        let once = self.cfg.predecessors(self.cfg.node(block)).iter().map(|&node| self.cfg.block(node));
-        once.filter(move |&from| self.successors(from).iter().any(|to| to.block == block))
+        self.ways_into(block).map(|(branch, _)| self[branch].block())
     }
 
     /// The only edge into `block`, and the terminator that it belongs to.
     pub fn only_way_into(&self, block: BlockId) -> Option<(OpId, &Successor)> {
-        let branches = self.predecessors(block).filter_map(|from| self.terminator(from));
-        let edges = branches.flat_map(|op| self[op].successors().iter().map(move |to| (op, to)));
-        let mut edges = edges.filter(|(_, to)| to.block == block);
-        edges.next().filter(|_| edges.next().is_none())
+        let mut ways = self.ways_into(block);
+        ways.next().filter(|_| ways.next().is_none())
+    }
+
+    fn ways_into(&self, block: BlockId) -> impl Iterator<Item = (OpId, &Successor)> {
+        self.edges[block].iter().filter(|edge| self.contains(edge.0)).filter_map(move |&(branch, index)| {
+            // Most edges are where they were, which spares a search through a wide switch.
+            let all = self[branch].successors();
+            Some((branch, all.get(index).into_iter().chain(all).find(|to| to.block == block)?))
+        })
     }
 }
 

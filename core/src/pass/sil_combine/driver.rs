@@ -36,9 +36,9 @@ impl<'a> Driver<'a> {
         let parts: usize = rw.walk(rw.body()).map(|op| 1 + rw[op].operands().len()).sum();
         self.firings_left = FIRINGS_PER_PART * parts;
         loop {
-            let cfg = self.fill(rw);
+            self.fill(rw);
             let events = rw.events().len();
-            let mut c = Combiner::new(self.module, rw, cfg, self.bug);
+            let mut c = Combiner::new(self.module, rw, self.bug);
             while let Some(op) = self.worklist.pop(&mut pick) {
                 if let Err(finding) = self.visit(&mut c, op) {
                     rw.raise(finding);
@@ -52,8 +52,8 @@ impl<'a> Driver<'a> {
     }
 
     /// Starts a round. Blocks that nothing leads to go first, so that rules can rely on dominance.
-    fn fill(&mut self, rw: &mut Rewriter) -> Cfg {
-        let mut cfg = Cfg::new(rw, rw.body());
+    fn fill(&mut self, rw: &mut Rewriter) {
+        let cfg = Cfg::new(rw, rw.body());
         let reached = cfg.search(0).number;
         for node in (0..cfg.len()).filter(|&node| reached[node].is_none()) {
             let name = rw[cfg.block(node)].name.clone();
@@ -61,13 +61,9 @@ impl<'a> Driver<'a> {
             rw.step(StepKind::Change, Subject::Function, |_| format!("`{name}` goes: no path leads to it"));
             rw.show(|rw| self.panel(rw, None, None));
         }
-        if reached.contains(&None) {
-            cfg = Cfg::new(rw, rw.body());
-        }
         rw.walk(rw.body()).for_each(|op| self.worklist.push_last(op));
         self.round += 1;
         self.note(rw, "queues every instruction");
-        cfg
     }
 
     fn visit(&mut self, c: &mut Combiner<'_>, op: OpId) -> Result<(), Finding> {

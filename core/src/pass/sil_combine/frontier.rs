@@ -11,9 +11,10 @@ use crate::ir::{BlockId, OpId, Position, Props};
 /// `definition` dominates the `users`. None if a life ends on an edge that has no block to itself.
 pub fn frontier(c: &Combiner<'_>, definition: OpId, users: &[OpId]) -> Option<Vec<Position>> {
     let home = c[definition].block();
-    let mut users_in: FxHashMap<BlockId, FxHashSet<OpId>> = FxHashMap::default();
-    for &user in users.iter().chain([&definition]) {
-        users_in.entry(c[user].block()).or_default().insert(user);
+    let mut last_users = FxHashMap::from_iter([(home, definition)]);
+    for &user in users {
+        let last = last_users.entry(c[user].block()).or_insert(user);
+        *last = std::cmp::max_by_key(*last, user, |&op| c.rank(op));
     }
 
     let (mut live, mut live_in) = (vec![home], FxHashSet::default());
@@ -29,10 +30,7 @@ pub fn frontier(c: &Combiner<'_>, definition: OpId, users: &[OpId]) -> Option<Ve
     for block in live {
         let successors = c.successors(block).iter().map(|to| to.block);
         if !successors.clone().any(|to| live_in.contains(&to)) {
-            let here = users_in.get(&block)?;
-            let first = if block == home { Some(definition) } else { c[block].first_op() };
-            let onwards = std::iter::successors(first, |&op| c[op].next());
-            let last = onwards.filter(|op| here.contains(op)).nth(here.len() - 1)?;
+            let last = *last_users.get(&block)?;
             if !c[last].is(Props::TERMINATOR) {
                 places.push(Position::After(last));
                 continue;

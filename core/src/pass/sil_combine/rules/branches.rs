@@ -115,11 +115,15 @@ fn branch_on_select(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let arm = |outcome: bool, label| {
         Some(Successor::new(c[op].successors().get(usize::from(!outcome))?.block, label))
     };
-    let arms = vec![arm(outcome, &*case)?, arm(!outcome, "default")?];
+    let cases = c.module.fields(&ty).filter(|cases| cases.len() == 2).unwrap_or_default();
+    let other = cases.iter().map(|it| it.name).find(|&name| name != case);
+    let arms = vec![arm(outcome, &*case)?, arm(!outcome, other.unwrap_or("default"))?];
     for (arm, argument) in arms.iter().zip(arm_arguments(c, &ty, &arms)?) {
         argument.map(|ty| c.rw.add_argument(arm.block, &ty));
     }
-    let text = format!("switch_enum {TYPED}, case #{owner}.{case}!enumelt: {SUCC}, default {SUCC}");
+    let spell = |case| format!("case #{owner}.{case}!enumelt:");
+    let (first, second) = (spell(&*case), other.map_or("default".to_owned(), spell));
+    let text = format!("switch_enum {TYPED}, {first} {SUCC}, {second} {SUCC}");
     c.respell_branch(op, &text, &[whole], arms)
 }
 

@@ -98,11 +98,14 @@ pub fn choices<'a>(c: &'a Combiner<'_>, select: OpId) -> impl Iterator<Item = (&
 
 fn switch_on_known_case(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (whole, built) = (c.operand(op, 0)?, c.fed_by(op, &["enum"])?);
-    let Successor { block, label, .. } = arm_for(c, op, built)?;
-    let passed = if label == "default" { Some(whole) } else { c.operand(built, 0) };
-    let unwraps_owned = label != "default" && passed.is_some() && c.may_be_owned(whole);
+    let block = arm_for(c, op, built)?;
+    let argument = c[block].args().first().copied();
+    // A `default` takes the whole enum, unless it stands for one case.
+    let takes_whole = argument.is_some_and(|argument| c.have_same_type(argument, whole));
+    let passed = if takes_whole { Some(whole) } else { c.operand(built, 0) };
+    let unwraps_owned = !takes_whole && passed.is_some() && c.may_be_owned(whole);
     c.require(!unwraps_owned || c.serves_only(built, op), "its owned operand has other users")?;
-    if let Some(&argument) = c[block].args().first() {
+    if let Some(argument) = argument {
         c.only_way_into(block)?;
         c.replace_uses(argument, passed?);
         c.rw.remove_argument(block, 0);
@@ -131,13 +134,13 @@ fn switch_on_known_slot(c: &mut Combiner<'_>, op: OpId) -> Fired {
         "store" => c.fed_by(write, &["enum"])?,
         _ => return None,
     };
-    jump(c, op, arm_for(c, op, names_case)?.block)
+    jump(c, op, arm_for(c, op, names_case)?)
 }
 
 /// The way out of `switch` for the case that the instruction `names_case` names.
-fn arm_for(c: &Combiner<'_>, switch: OpId, names_case: OpId) -> Option<Successor> {
+fn arm_for(c: &Combiner<'_>, switch: OpId, names_case: OpId) -> Option<BlockId> {
     let case = c.member(names_case)?;
-    c[switch].successors().iter().find(|to| to.label == case || to.label == "default").cloned()
+    Some(c[switch].successors().iter().find(|to| to.label == case || to.label == "default")?.block)
 }
 
 fn jump(c: &mut Combiner<'_>, op: OpId, to: BlockId) -> Fired {
@@ -203,7 +206,8 @@ pub fn arm_arguments(c: &mut Combiner<'_>, ty: &str, arms: &[Successor]) -> Opti
     let argument = |arm: &Successor| {
         let passed = match (&*arm.label, types::optional_payload(ty)) {
             _ if !c.has_ownership => return Some(None),
-            ("default", _) => ty,
+            // Versions of Swift disagree on what a `default` for one case takes.
+            ("default", _) => (c.module.fields(ty)?.len() > arms.len()).then_some(ty)?,
             ("some", Some(payload)) => payload,
             (case, _) => return (c.module.field_type(ty, case)? == "()").then_some(None),
         };
@@ -211,7 +215,7 @@ pub fn arm_arguments(c: &mut Combiner<'_>, ty: &str, arms: &[Successor]) -> Opti
         Some(Some(format!("{mark}${passed}")))
     };
     let arguments: Option<Vec<_>> = arms.iter().map(argument).collect();
-    c.require(arguments.is_some(), "the text does not spell the types of the payloads as SIL would")?;
+    c.require(arguments.is_some(), "the text does not tell what its targets would be passed")?;
     arguments
 }
 
