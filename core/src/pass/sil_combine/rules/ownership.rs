@@ -55,8 +55,10 @@ pub fn holds_no_reference(c: &Combiner<'_>, value: ValueId) -> bool {
     let wrapped = |&value: &ValueId| c.operand(c.made_by(value, &["enum", "convert_function"])?, 0);
     std::iter::successors(Some(value), wrapped).take(8).any(|value| {
         let is_bare_case = c.made_by(value, &["enum"]).is_some_and(|op| c[op].operands().is_empty());
-        let has_no_object = c.made_by(value, &["thin_to_thick_function", "value_to_bridge_object"]).is_some();
-        is_bare_case || has_no_object || c.is_trivial(value) == Some(true)
+        let has_no_context = c.made_by(value, &["thin_to_thick_function"]).is_some();
+        // Ownership SSA takes such bits for an unowned object, which only its copy may be stored as.
+        let is_bits = !c.has_ownership && c.made_by(value, &["value_to_bridge_object"]).is_some();
+        is_bare_case || has_no_context || is_bits || c.is_trivial(value) == Some(true)
     })
 }
 
@@ -80,9 +82,10 @@ fn needless_borrow(c: &mut Combiner<'_>, op: OpId) -> Fired {
     c.replace(op, value)
 }
 
-/// Whether a call only borrows the operand.
+/// Whether a call only borrows the operand, and only until it returns.
 fn lends(c: &Combiner<'_>, used: Use) -> Option<bool> {
     let call = Call::of(&c[used.op])?;
+    call.signature.results.iter().all(|it| it.convention != Convention::Guaranteed).then_some(())?;
     Some(match used.index.checked_sub(1) {
         Some(index) => call.parameters()[index as usize].convention == Convention::Guaranteed,
         None => !call.signature.consumes_callee(),
