@@ -1,10 +1,9 @@
 // Enums of each layout, casts, pointers and arithmetic, which give the rules work once calls are inlined.
-class Shape { var sides: Int { 0 } }
-class Polygon: Shape { override var sides: Int { 3 } }
-final class Square: Polygon { override var sides: Int { 4 }; deinit { print("deinit square") } }
+protocol Shape: AnyObject { var sides: Int { get } }
+final class Square: Shape { var sides: Int { 4 }; deinit { print("deinit square") } }
 
 enum Light { case red, amber, green }
-enum Reply<Value> { case value(Value), shape(Shape), pair(Int, String), nothing }
+enum Reply<Value> { case value(Value), shape(any Shape), pair(Int, String), nothing }
 indirect enum Tree { case leaf(Int), node(Tree, Tree) }
 struct Span { var start: Int, end: Int, note: String? }
 
@@ -44,9 +43,9 @@ func pointers(_ byte: UInt8) -> Int {
   let buffer = UnsafeMutablePointer<Int>.allocate(capacity: 8)
   defer { buffer.deallocate() }
   buffer.initialize(repeating: 1, count: 8)
-  (buffer + 2)[3] = Int(UInt8(truncatingIfNeeded: Int(byte)))
+  buffer.advanced(by: 2)[3] = Int(UInt8(truncatingIfNeeded: Int(byte)))
   var local = buffer[5]
-  add((buffer + 7 - 1).pointee, to: &local)
+  add(buffer.advanced(by: 7).predecessor().pointee, to: &local)
   return local
 }
 
@@ -60,7 +59,7 @@ func pointers(_ byte: UInt8) -> Int {
     print(sum(.node(.leaf(1), .node(.leaf(2), .leaf(4)))), pointers(200))
     let span = swapped(copied(Span(start: 1, end: 2, note: "n")))
     print(span.start, span.end, span.note ?? "-")
-    let shape: Shape = Square() as Polygon
-    print(unsafeDowncast(shape, to: Square.self).sides, (shape as? Polygon)?.sides ?? 0)
+    let shape: any Shape = Square()
+    print(unsafeDowncast(shape, to: Square.self).sides, (shape as? Square)?.sides ?? 0)
   }
 }

@@ -124,7 +124,9 @@ fn switch_on_known_slot(c: &mut Combiner<'_>, op: OpId) -> Fired {
         "destroy_addr",
         "dealloc_stack",
     ];
-    let slot = c.result(c.fed_by(op, &["alloc_stack"])?)?;
+    // Each switch on the slot reads all of its uses.
+    const MOST_USES: usize = 100;
+    let slot = c.result(c.fed_by(op, &["alloc_stack"])?).filter(|&slot| c[slot].uses().len() <= MOST_USES)?;
     let write = {
         let mut others = c.real_uses(slot).map(|used| used.op).filter(|&user| !c.is(user, KEEP_THE_CASE));
         others.next().filter(|_| others.next().is_none())?
