@@ -182,7 +182,11 @@ fn cases_text(c: &Combiner<'_>, op: OpId) -> Option<String> {
 /// The type of the enum at the address that `op` takes.
 fn loadable_type(c: &mut Combiner<'_>, op: OpId) -> Option<String> {
     let ty = types::object(c.ty(c.operand(op, 0)?)?).to_owned();
-    c.require(c.module.is_loadable(&ty), "the text does not show that the enum is loadable")?;
+    let generics = sil::header_signature(c).map_or("", |signature| signature.generics);
+    // A generic parameter hides a type of the same name.
+    let hides =
+        types::generic_parameters(generics).any(|name| ty.contains(name) && c.module.is_loadable(name));
+    c.require(c.module.is_loadable(&ty) && !hides, "the text does not show that the enum is loadable")?;
     Some(ty)
 }
 

@@ -147,7 +147,7 @@ impl Generator<'_> {
 
     fn condition(&mut self) -> String {
         let kind = self.choose(5);
-        let constant = self.define(BIT, format!("integer_literal ${BIT}, -{}", kind % 2));
+        let constant = self.define(BIT, format!("integer_literal ${BIT}, {}", [0, -1][kind % 2]));
         match kind {
             0 | 1 => constant.name,
             2 | 3 => {
