@@ -4,18 +4,17 @@
 //! events queue and unqueue. Some rules look further than an event reaches, such as up the block for a
 //! retain, so rounds repeat until one changes nothing.
 
-use super::combiner::{Combiner, Remark};
-use super::rules::{Rule, Table};
+use super::combiner::Combiner;
+use super::explain::{panel, words};
+use super::rules::Table;
 use super::worklist::Worklist;
 use crate::analysis::Cfg;
 use crate::dialect::sil;
-use crate::ir::{Op, OpId, Panel, PanelRow, Rewriter, StepKind, Subject, Tone, template};
+use crate::ir::{OpId, Rewriter, StepKind, Subject, template};
 use crate::text::Finding;
 
 /// Rules that fire more often than this for each instruction and operand are undoing each other.
 const FIRINGS_PER_PART: usize = 100;
-/// Of those that wait. Dead entries are shown wherever they stand.
-const ROWS: usize = 24;
 
 pub struct Driver<'a> {
     module: &'a sil::Module<'a>,
@@ -42,7 +41,7 @@ impl<'a> Driver<'a> {
             while let Some(op) = self.worklist.pop(&mut pick) {
                 if let Err(finding) = self.visit(&mut c, op) {
                     rw.raise(finding);
-                    return rw.show(|rw| self.panel(rw, Some((op, rw.dead_or_alive(op))), None));
+                    return rw.show(|rw| panel(rw, &self.worklist, Some((op, rw.dead_or_alive(op))), None));
                 }
             }
             if rw.events().len() == events {
@@ -59,7 +58,7 @@ impl<'a> Driver<'a> {
             let name = rw[cfg.block(node)].name.clone();
             rw.erase_block(cfg.block(node));
             rw.step(StepKind::Change, Subject::Function, |_| format!("`{name}` goes: no path leads to it"));
-            rw.show(|rw| self.panel(rw, None, None));
+            rw.show(|rw| panel(rw, &self.worklist, None, None));
         }
         rw.walk(rw.body()).for_each(|op| self.worklist.push_last(op));
         self.round += 1;
@@ -81,7 +80,7 @@ impl<'a> Driver<'a> {
             (None, None) => StepKind::Note,
         };
         rw.step(kind, Subject::Op(op), |rw| words(rw, &popped, fired, remark));
-        rw.show(|rw| self.panel(rw, Some((op, &popped)), fired));
+        rw.show(|rw| panel(rw, &self.worklist, Some((op, &popped)), fired));
 
         let Some(rule) = fired else { return Ok(()) };
         self.firings_left = self.firings_left.checked_sub(1).ok_or_else(|| {
@@ -97,44 +96,6 @@ impl<'a> Driver<'a> {
 
     fn note(&self, rw: &mut Rewriter, what: &str) {
         rw.step(StepKind::Note, Subject::Function, |_| format!("Round {} {what}", self.round));
-        rw.show(|rw| self.panel(rw, None, None));
-    }
-
-    fn panel(&self, rw: &Rewriter, popped: Option<(OpId, &Op)>, fired: Option<&Rule>) -> Panel {
-        let row = |label: &str, text, tone| PanelRow { label: label.to_owned(), text, tone };
-        let mut rows = Vec::from_iter(popped.map(|(id, op)| {
-            let is_stale = fired.is_none() && !rw.contains(id);
-            row("popped", template::summary(rw, op), if is_stale { Tone::Bad } else { Tone::Current })
-        }));
-        rows.extend(fired.map(|rule| row("rule", rule.name.to_owned(), Tone::Current)));
-        let more = |count| (count > 0).then(|| row("…", format!("{count} more"), Tone::Plain));
-        let (mut hidden, mut dead) = (0, 0);
-        for (place, op) in self.worklist.waiting().enumerate() {
-            let is_dead = !rw.contains(op);
-            dead += usize::from(is_dead);
-            if place < ROWS || is_dead && dead <= ROWS / 4 {
-                let (label, tone) = if is_dead { ("freed", Tone::Bad) } else { ("queued", Tone::Plain) };
-                rows.extend(more(std::mem::take(&mut hidden)));
-                rows.push(row(label, template::summary(rw, rw.dead_or_alive(op)), tone));
-            } else {
-                hidden += 1;
-            }
-        }
-        rows.extend(more(hidden));
-        Panel { title: format!("Worklist: {} queued", self.worklist.waiting().count()), rows }
-    }
-}
-
-fn words(rw: &Rewriter, popped: &Op, fired: Option<&Rule>, remark: Option<Remark>) -> String {
-    let text = template::summary(rw, popped);
-    match (fired, remark) {
-        (Some(rule), Some(Remark::LifeEnds(blocks))) => {
-            let names: Vec<_> = blocks.iter().map(|&block| format!("`{}`", rw[block].name)).collect();
-            format!("`{}` fires on `{text}`: {}, in {}", rule.name, rule.says, names.join(", "))
-        }
-        (Some(rule), _) => format!("`{}` fires on `{text}`: {}", rule.name, rule.says),
-        (None, Some(Remark::Stays(why))) => format!("`{text}` stays: {why}"),
-        (None, Some(Remark::NeededBy(user))) => format!("`{text}` stays: `{}` needs it", rw.summary(user)),
-        (None, _) => format!("`{text}` stays: no rule matches"),
+        rw.show(|rw| panel(rw, &self.worklist, None, None));
     }
 }

@@ -5,7 +5,8 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `driver` | pops, tries the rules, and explains |
+//! | `driver` | pops, and tries the rules |
+//! | `explain` | the words and the worklist of a step |
 //! | `worklist` | what is queued, kept right by events |
 //! | `rules/` | the table of rules, by subject |
 //! | `combiner` | what a rule may ask and do |
@@ -17,6 +18,7 @@ mod closure;
 mod combiner;
 mod driver;
 mod emitter;
+mod explain;
 mod frontier;
 mod rules;
 #[cfg(test)]

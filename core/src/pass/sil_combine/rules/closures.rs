@@ -124,7 +124,7 @@ fn call_directly(c: &mut Combiner<'_>, call: OpId, closure: &Closure, captures: 
     let consumes_closure = closure.escape.is_some() && Call::of(&c[call])?.signature.consumes_callee();
     let (old_callee, mut operands) = (c.operand(call, 0)?, c[call].operands().to_vec());
     let (mut before, mut slots) = (c.build(Position::Before(call)), Vec::new());
-    let mut pass = |capture: &Capture| match capture.is_consumed {
+    let pass = |capture: &Capture| match capture.is_consumed {
         false => capture.value,
         true if capture.is_address => {
             let slot = before.slot_like(capture.value, false);
@@ -134,8 +134,9 @@ fn call_directly(c: &mut Combiner<'_>, call: OpId, closure: &Closure, captures: 
         }
         true => before.copy(capture.value),
     };
-    operands[0] = pass(&captures[0]);
-    operands.extend(captures[1..].iter().map(pass));
+    let mut passed = captures.iter().map(pass);
+    operands[0] = passed.next()?;
+    operands.extend(passed);
     let afterwards = match c[call].is(Props::TERMINATOR) {
         true => c[call].successors().iter().map(|to| Position::Start(to.block)).collect(),
         false => vec![Position::After(call)],

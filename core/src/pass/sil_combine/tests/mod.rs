@@ -10,7 +10,9 @@ use proptest::test_runner::RngSeed;
 use super::driver::Driver;
 use super::rules::{Rule, TABLE, Table};
 use crate::check;
-use crate::dialect::{Dialect, Listing, Module, sil};
+use crate::dialect::sil::TYPED;
+use crate::dialect::{Dialect, Listing, Module};
+use crate::ir::template::DEF;
 use crate::ir::{Function, Journal, Rewriter, StepKind, Tone};
 use crate::text::Finding;
 
@@ -134,7 +136,7 @@ fn a_rule_that_never_settles_is_reported_by_name() {
         says: "its operands change places",
         apply: |c, op| {
             let &[a, b] = c[op].operands() else { return None };
-            c.respell(op, &format!("{} = tuple ({1}, {1})", crate::ir::template::DEF, sil::TYPED), &[b, a])
+            c.respell(op, &format!("{} = tuple ({1}, {1})", DEF, TYPED), &[b, a])
         },
     };
     let text = "sil @f : $@convention(thin) (Int, Int) -> (Int, Int) {\nbb0(%a : $Int, %b : $Int):\n  \
@@ -142,7 +144,7 @@ fn a_rule_that_never_settles_is_reported_by_name() {
     let subject = Subject { table: &[&[SWAP]], ..Subject::new(text) };
     let (f, journal) = subject.combine(subject.module.parse(0).unwrap(), &[], None);
     let [(finding, _)] = &journal.findings[..] else { panic!("{:?}", journal.findings) };
-    assert_eq!(&*finding.code, "never-settles");
+    assert_eq!(finding.code, "never-settles");
     assert!(finding.message.starts_with("the rule `swap` keeps firing on `%both = tuple"));
     assert_eq!(&text[finding.span.range()], "%both = tuple (%a : $Int, %b : $Int)");
     subject.assert_valid(&f);
