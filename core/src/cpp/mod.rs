@@ -42,7 +42,7 @@ pub fn lower(source: &str) -> std::result::Result<Lowered, Finding> {
     let resolved =
         parse::parse(LIBRARY, source).and_then(|(library, unit)| resolve::resolve(&library, &unit));
     resolved.map(|program| lower::lower(&program)).map_err(|mut finding| {
-        let lead = if finding.code == "unsupported" { "instead," } else { "if Clang accepts this," };
+        let lead = if finding.code == "syntax" { "if Clang accepts this," } else { "instead," };
         finding.message += &format!("; {lead} paste the ClangIR that `{CLANG}` prints");
         *finding
     })

@@ -4,9 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::memory::{Memory, Storage, Value};
 use super::types::{Shape, Type, Types};
-use super::{Result, unsupported};
+use super::{LIMIT, Result, stop, unsupported};
 use crate::dialect::cir::{self, Module, Special, inside, items, leading, symbol_in};
-use crate::text::{Finding, MAX_NESTING, Span};
+use crate::text::Span;
+
+const MAX_LEVELS: usize = 32;
 
 /// Something that can be called.
 pub struct Callee {
@@ -24,8 +26,8 @@ pub struct Image<'a> {
     /// The line of each global, and in it what follows the name.
     globals: FxHashMap<&'a str, (&'a str, &'a str)>,
     addresses: FxHashMap<String, (u64, Type)>,
-    /// Constants that are yet to be written, with how deep they lie in another.
-    unwritten: Vec<(u64, Type, String, usize)>,
+    /// Constants that are yet to be written.
+    unwritten: Vec<(u64, Type, String)>,
 }
 
 /// A constructor or destructor, with the class of its object.
@@ -118,28 +120,25 @@ impl<'a> Image<'a> {
             block.bytes.fill(Some(0));
             block.is_array = matches!(ty.shape, Shape::Array(_));
         }
-        self.unwritten.push((address, ty, attribute.to_owned(), 0));
+        self.unwritten.push((address, ty, attribute.to_owned()));
     }
 
     /// A loop, since globals can point at each other in chains of any length.
     fn write_constants(&mut self) -> Result<()> {
-        while let Some((address, ty, attribute, depth)) = self.unwritten.pop() {
+        // Each level of a constant reads all that it holds again.
+        let mut budget = MAX_LEVELS * self.module.text.len();
+        while let Some((address, ty, attribute)) = self.unwritten.pop() {
             let attribute = leading(self.module.resolve(&attribute));
             let within = inside(attribute, "<").unwrap_or_default().trim_start();
-            self.memory.traffic += attribute.len() as u64;
-            let bytes = if depth > MAX_NESTING {
-                return Err(Box::new(Finding::too_deep(Span::default())));
-            } else if within.starts_with('"') {
+            budget = budget.checked_sub(attribute.len()).ok_or_else(|| {
+                stop(LIMIT, format!("a constant nests deeper than the limit of {MAX_LEVELS} levels"))
+            })?;
+            let bytes = if within.starts_with('"') {
                 unescape(leading(within))
             } else if within.starts_with(['[', '{']) {
                 for (index, item) in (0..).zip(items(inside(within, &within[..1]).unwrap_or_default())) {
                     let (offset, part) = self.types.part(ty, index)?;
-                    self.unwritten.push((
-                        address.wrapping_add(offset),
-                        part,
-                        leading(item).to_owned(),
-                        depth + 1,
-                    ));
+                    self.unwritten.push((address.wrapping_add(offset), part, leading(item).to_owned()));
                 }
                 continue;
             } else {

@@ -126,9 +126,9 @@ impl Trace {
         }
     }
 
-    fn note_cut(&mut self, span: Span, what: &str, limit: usize) {
+    fn note_cut(&mut self, code: &'static str, span: Span, what: &str, limit: usize) {
         self.add_finding(Finding::note(
-            LIMIT,
+            code,
             span,
             format!("{what} ends here, at its limit of {limit} entries"),
         ));
@@ -145,7 +145,7 @@ impl Trace {
             let arguments = arguments.iter().map(|(value, ty)| describe(value, *ty, memory)).collect();
             self.calls.push(Call { callee: callee(), arguments, offset: self.offset, span });
             if self.calls.len() == MAX_CALLS {
-                self.note_cut(span, "the list of calls", MAX_CALLS);
+                self.note_cut("calls-cut", span, "the list of calls", MAX_CALLS);
             }
         }
     }
@@ -154,7 +154,7 @@ impl Trace {
         if self.events.len() < MAX_EVENTS {
             self.events.push(Event { change, offset: self.offset, span, ..event });
             if self.events.len() == MAX_EVENTS {
-                self.note_cut(span, "the timeline", MAX_EVENTS);
+                self.note_cut("timeline-cut", span, "the timeline", MAX_EVENTS);
             }
         }
     }

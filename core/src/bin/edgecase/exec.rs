@@ -27,11 +27,12 @@ pub struct Exec {
 impl Exec {
     pub fn execute(self) -> Verdict {
         let (file, options) = self.common.read()?;
-        let run = edgecase::exec_with_limit(&file.text, &options, self.steps)
+        let mut run = edgecase::exec_with_limit(&file.text, &options, self.steps)
             .map_err(|error| file.refuse(&error))?;
         if let Format::Json = self.format {
             print_json(&run)?;
         } else {
+            run.findings.retain(|finding| self.timeline || finding.code != "timeline-cut");
             print(&run.output)?;
             eprint(&run.error_output);
             eprint(&log(&run, self.timeline));

@@ -185,6 +185,11 @@ impl<'a> Resolver<'a> {
     fn fields(&mut self, items: &mut VecDeque<Expr>, ty: Type, span: Span) -> Result<Expr> {
         let class = ty.class().expect("an aggregate is an array or a class");
         let (first_field, mut values) = (usize::from(self.program[class].base.is_some()), Vec::new());
+        if let Some(base) = self.program[class].base
+            && let Some(first) = items.pop_front()
+        {
+            items.push_front(self.unelided(first, Kind::Class(base).into()));
+        }
         for (index, part) in self.part_types(class).into_iter().enumerate() {
             let default = index
                 .checked_sub(first_field)
@@ -196,6 +201,19 @@ impl<'a> Resolver<'a> {
             });
         }
         Ok(prvalue(ExprKind::Aggregate(values), ty, span))
+    }
+
+    /// Clang never builds a value of the type `base` in the place of a base, or for a delegating constructor.
+    pub(super) fn unelided(&self, mut value: Expr, base: Type) -> Expr {
+        match &mut value.kind {
+            _ if value.ty.kind == base.kind => return self.materialized(value),
+            ExprKind::Aggregate(items) if value.ty == Type::VOID && items.len() == 1 => {
+                let only = items.remove(0);
+                items.push(self.unelided(only, base));
+            }
+            _ => {}
+        }
+        value
     }
 
     /// A part of an aggregate. If that is one too, its braces may be left out.

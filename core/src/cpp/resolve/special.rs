@@ -198,7 +198,17 @@ impl<'a> Resolver<'a> {
             let span = given.map_or(span, |(name, _)| name.span);
             let value = match (given, default) {
                 (Some((_, initializer)), _) => {
-                    self.init(initializer).and_then(|init| self.initialize(place.ty, init, span))?
+                    let mut init = self.init(initializer)?;
+                    if !matches!(place.kind, ExprKind::Field(..)) {
+                        init = match init {
+                            Init::Direct(values) => Init::Direct(
+                                values.into_iter().map(|value| self.unelided(value, place.ty)).collect(),
+                            ),
+                            Init::List(list) => Init::List(self.unelided(list, place.ty)),
+                            other => other,
+                        };
+                    }
+                    self.initialize(place.ty, init, span)?
                 }
                 (None, Some(default)) => self.apply(default, span)?,
                 (None, None) => self.initialize(place.ty, Init::Default, span)?,
