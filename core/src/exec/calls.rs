@@ -216,7 +216,7 @@ impl<'a> Machine<'a> {
             return Ok(());
         };
         self.set(call.results.first(), value);
-        // The edge past a call with a cleanup leaves that behind, but it is only for unwinding.
+
         call.edges.first().map_or(Ok(()), |normal| self.follow(normal, call.guard))
     }
 

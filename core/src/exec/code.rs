@@ -6,9 +6,9 @@ use std::ops::Range;
 use compact_str::CompactString;
 
 use super::memory::Value;
-use super::symbols::Life;
+
 use super::types::Type;
-use crate::dialect::cir::{Case, When};
+use crate::dialect::cir::{Case, Special, When};
 use crate::text::{Finding, Span};
 
 #[derive(Default)]
@@ -124,9 +124,13 @@ pub struct Call {
     pub arguments: Vec<(usize, Type)>,
     /// The register with the address that the resulting object is stored at next.
     pub destination: Option<usize>,
+    /// With the size of the object, if that has a destructor.
     pub life: Option<(Life, u64)>,
     pub never_returns: bool,
 }
+
+/// A constructor or a destructor, with the name of its class.
+pub type Life = (Special, String);
 
 pub enum Exceptional {
     Allocate(u64),

@@ -263,7 +263,8 @@ impl<'a> Machine<'a> {
                     return Ok(());
                 }
                 (Duty::Abandon, _) => {
-                    if matches!(self.frame().interrupted.pop(), Some((_, Exit::Unwind(_)))) && is_unwinding {
+                    let abandoned = self.frame().interrupted.pop();
+                    if is_unwinding && matches!(abandoned, Some((_, Exit::Unwind(_)))) {
                         let message = "a cleanup throws while another exception is in flight, so `std::terminate` ends the program";
                         return Err(stop(ABORTED, message));
                     }

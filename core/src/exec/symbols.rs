@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::memory::{Memory, Storage, Value};
 use super::types::{Shape, Type, Types};
 use super::{LIMIT, Result, stop, unsupported};
-use crate::dialect::cir::{self, Module, Special, inside, items, leading, symbol_in};
+use crate::dialect::cir::{self, Module, inside, items, leading, symbol_in};
 use crate::text::Span;
 
 const MAX_LEVELS: usize = 32;
@@ -29,9 +29,6 @@ pub struct Image<'a> {
     /// Constants that are yet to be written.
     unwritten: Vec<(u64, Type, String)>,
 }
-
-/// A constructor or destructor, with the class of its object.
-pub type Life = (Special, String);
 
 impl<'a> Image<'a> {
     pub fn new(module: &'a Module<'a>) -> Self {

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::calls::Argument;
+use super::code::Life;
 use super::memory::{Memory, Storage, Value, is_same};
-use super::symbols::Life;
 use super::types::{Shape, Type};
 use super::{LIMIT, Result, stop};
 use crate::dialect::cir::Special;

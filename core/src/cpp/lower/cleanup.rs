@@ -179,7 +179,10 @@ impl Lowering<'_, '_> {
         match &mut self.branch {
             None if extended => _ = self.guard(Some(cleanup)),
             None => self.open(cleanup),
-            Some(_) if extended => {}
+            Some(branch) if extended => {
+                let when = When::Unwinding(branch.start, self.throws);
+                branch.cleanups.extend(self.unwinds.then_some(Cleanup { when, ..cleanup }));
+            }
             Some(branch) => {
                 self.out.insert(branch.start, |out| out.line("cir.cleanup.scope {".into()));
                 branch.cleanups.push(cleanup);

@@ -64,7 +64,7 @@ impl<'p> Mangler<'p> {
         let digits =
             std::iter::successors(index.checked_sub(1), |rest| Some(rest / 36).filter(|&rest| rest > 0));
         let digits: Vec<_> = digits.filter_map(|rest| char::from_digit(rest as u32 % 36, 36)).collect();
-        let _ = write!(self.text, "S{}_", digits.iter().rev().collect::<String>().to_uppercase());
+        let _ = write!(self.text, "S{}_", digits.iter().rev().collect::<String>().to_ascii_uppercase());
     }
 
     fn is_std(&self, owner: Owner) -> bool {

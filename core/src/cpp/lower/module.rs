@@ -60,12 +60,12 @@ impl<'p> Module<'p> {
 
     pub fn define_all(&mut self) {
         let program = self.program;
-        let mut written: Vec<_> = (0..program.functions.len() as u32)
-            .map(FunctionId)
-            .filter(|&id| program[id].origin == Origin::Written)
-            .collect();
-        written.sort_by_key(|&id| program[id].name.span);
-        written.into_iter().for_each(|id| self.define(id));
+        let written =
+            program.functions.iter().zip(0..).filter(|(function, _)| function.origin == Origin::Written);
+        let mut written: Vec<(u32, u32)> =
+            written.map(|(function, id)| (function.name.span.start, id)).collect();
+        written.sort_unstable();
+        written.into_iter().for_each(|(_, id)| self.define(FunctionId(id)));
         for (variable, value) in &program.startup {
             let (symbol, span) = (self.numbered("__cxx_global_var_init"), program[*variable].name.span);
             self.helper(&symbol, None, span, |this| {

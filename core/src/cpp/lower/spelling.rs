@@ -100,8 +100,10 @@ impl<'p> Spelling<'p> {
 
     /// The classes that were mentioned, each after those that it holds.
     pub fn used_classes(&self) -> Vec<ClassId> {
-        let mut classes: Vec<_> = (0..self.records.len() as u32).map(ClassId).collect();
-        classes.sort_by_key(|&class| self.program[class].depth);
+        let mut depths: Vec<(u32, u32)> =
+            self.program.classes.iter().map(|class| class.depth as u32).zip(0..).collect();
+        depths.sort_unstable();
+        let mut classes: Vec<_> = depths.into_iter().map(|(_, id)| ClassId(id)).collect();
         for &class in classes.iter().rev().filter(|class| self.is_used[class.0 as usize].get()) {
             self.members(class).filter(|member| member.is_object()).for_each(|member| _ = self.ty(member));
         }

@@ -26,8 +26,7 @@ pub(super) fn is_builtin(text: &str) -> bool {
     matches!(text, "void" | "bool" | "auto" | "char" | "short" | "int" | "long" | "signed" | "unsigned")
 }
 
-fn builtin(words: &mut [&str]) -> Option<Type> {
-    words.sort_unstable();
+fn builtin(words: &[&str]) -> Option<Type> {
     let (sign, size): (Vec<&str>, Vec<&str>) = words.iter().partition(|word| word.ends_with("signed"));
     let (signed, unsigned) = match (&sign[..], &size[..]) {
         ([], ["void"]) => return Some(Type::VOID),
@@ -36,10 +35,13 @@ fn builtin(words: &mut [&str]) -> Option<Type> {
         ([], ["char"]) => return Some(Int::Char.into()),
         ([_, _, ..], _) => return None,
         (_, ["char"]) => (Int::SignedChar, Int::UnsignedChar),
-        (_, ["short"] | ["int", "short"]) => (Int::Short, Int::UnsignedShort),
+        (_, ["short"] | ["int", "short"] | ["short", "int"]) => (Int::Short, Int::UnsignedShort),
         (_, [] | ["int"]) => (Int::Signed, Int::Unsigned),
-        (_, ["long"] | ["int", "long"]) => (Int::Long, Int::UnsignedLong),
-        (_, ["long", "long"] | ["int", "long", "long"]) => (Int::LongLong, Int::UnsignedLongLong),
+        (_, ["long"] | ["int", "long"] | ["long", "int"]) => (Int::Long, Int::UnsignedLong),
+        (
+            _,
+            ["long", "long"] | ["int", "long", "long"] | ["long", "int", "long"] | ["long", "long", "int"],
+        ) => (Int::LongLong, Int::UnsignedLongLong),
         _ => return None,
     };
     Some(if sign == ["unsigned"] { unsigned } else { signed }.into())
@@ -70,7 +72,7 @@ impl Parser<'_> {
             }
         }
         if !builtins.is_empty() {
-            let Some(ty) = builtin(&mut builtins) else {
+            let Some(ty) = builtin(&builtins) else {
                 return invalid(self.since(start), "this is not a type");
             };
             specifiers.base = Base::Builtin(ty);

@@ -233,8 +233,8 @@ impl Resolver<'_> {
     }
 
     pub(super) fn undeclared<T>(&self, name: &ast::Name) -> Result<T> {
-        let is_macro =
-            name.last == "assert" || name.last.len() > 2 && !name.last.contains(char::is_lowercase);
+        let is_macro = name.last == "assert"
+            || name.last.len() > 2 && !name.last.bytes().any(|byte| byte.is_ascii_lowercase());
         match name.qualifiers.first() {
             Some(first) if first == "std" => unsupported(name.span, format!("`{name}`")),
             None if is_macro => unsupported(name.span, format!("macros, and `{name}` is not declared")),
