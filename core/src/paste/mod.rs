@@ -7,8 +7,10 @@
 mod advice;
 mod clues;
 mod rows;
+mod scrub;
 mod sign;
 mod split;
+mod symbols;
 #[cfg(test)]
 mod tests;
 
@@ -94,13 +96,14 @@ fn readable(runs: &[Run]) -> Vec<Piece> {
 impl Piece {
     /// The new side of `within`, if that is a dump from `-print-changed=diff`.
     pub fn of_diff(pasted: &str, within: Span) -> Option<Piece> {
-        let is_marked = |row: &rows::Row<'_>| row.indent == 0 && row.code().starts_with(['+', '-']);
+        let is_marked = |row: &rows::Row<'_>| row.is_added || row.indent == 0 && row.code().starts_with('-');
         let rows = rows::rows(pasted, within);
         let mut diff = rows.take_while(|row| is_marked(row) || row.indent > 0 || row.code().is_empty());
         let first = diff.find(|row| is_marked(row) && !row.code().starts_with("---"))?;
         let span = Span { end: diff.last().map_or(first.span.end, |row| row.span.end), ..within };
         let is_machine = pasted[span.range()].contains("# Machine code for function");
-        let margin = Margin { quotes: first.quotes, indent: 1, is_diff: true, has_exits: false };
+        let quotes = first.quotes - usize::from(first.is_added);
+        let margin = Margin { quotes, indent: 1, is_diff: true, ..Margin::default() };
         Some(Piece {
             span,
             dialect: if is_machine { Dialect::Mir } else { Dialect::Llvm },

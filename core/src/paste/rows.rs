@@ -5,14 +5,18 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::scrub::{plain_length, scrub};
+use super::{sign, symbols};
 use crate::text::{Source, Span};
 
 /// One line of a paste.
 pub struct Row<'a> {
     /// With its line ending.
     pub span: Span,
-    /// How many `>` or `|` stand before it.
+    /// How many marks stand before it: `>`, `|`, the `+` of a patch, a time stamp or a line number.
     pub quotes: usize,
+    /// The last of them is a `+`.
+    pub is_added: bool,
     /// The spaces between those and its code.
     pub indent: usize,
     /// Whether it is free of colours, odd spaces and carriage returns.
@@ -37,6 +41,8 @@ pub struct Margin {
     pub is_diff: bool,
     /// LLVM's dump of a loop repeats an exit block for each edge to it.
     pub has_exits: bool,
+    /// Names of functions need quotes.
+    pub is_demangled: bool,
 }
 
 pub fn rows(pasted: &str, within: Span) -> impl Iterator<Item = Row<'_>> {
@@ -56,11 +62,13 @@ pub fn rows(pasted: &str, within: Span) -> impl Iterator<Item = Row<'_>> {
             plain_until = next + plain_length(&bytes[next..]);
         }
         start = next;
-        let is_tidy = matches!(text, Cow::Borrowed(_)) && bytes.get(end) != Some(&b'\r');
         let (quotes, quoted) = unquote(&text, usize::MAX);
         let indent = spaces(&text[quoted..]);
         let code = quoted + indent..text.trim_ascii_end().len().max(quoted + indent);
-        Some(Row { span, quotes, indent, is_tidy, text, code })
+        let is_tidy = matches!(text, Cow::Borrowed(_))
+            && bytes.get(end) != Some(&b'\r')
+            && !sign::is_elision(&text[code.clone()]);
+        Some(Row { span, quotes, is_added: text[..quoted].ends_with('+'), indent, is_tidy, text, code })
     })
 }
 
@@ -78,6 +86,10 @@ pub fn cut<'a>(pasted: &str, span: Span, margin: Margin) -> Source<'a> {
                 continue;
             }
         }
+        if sign::is_elision(row.code()) {
+            source.push("    ...\n", row.span);
+            continue;
+        }
         let (start, raw) = (row.span.start as usize, pasted[row.span.range()].trim_end_matches(['\r', '\n']));
         let quoted = unquote(&row.text, margin.quotes).1;
         let mut skip = quoted + spaces(&row.text[quoted..]).min(margin.indent);
@@ -86,7 +98,10 @@ pub fn cut<'a>(pasted: &str, span: Span, margin: Margin) -> Source<'a> {
             Some(b'+') => skip += 1,
             _ => {}
         }
-        let pieces = if row.text == raw { vec![(raw, 0..raw.len())] } else { scrub(raw) };
+        let mut pieces = if row.text == raw { vec![(raw, 0..raw.len())] } else { scrub(raw) };
+        if margin.is_demangled {
+            pieces = symbols::quoted(pieces, &row.text);
+        }
         for (text, origin) in pieces {
             let skipped = skip.min(text.len());
             skip -= skipped;
@@ -111,6 +126,8 @@ fn unquote(text: &str, most: usize) -> (usize, usize) {
         length = match text.as_bytes()[at..] {
             [b'>' | b'|', b' ', ..] => at + 2,
             [b'>', ..] | [b'|'] | [b'|', b'\t', ..] => at + 1,
+            [b'+', ..] if at == length => at + 1,
+            [b'0'..=b'9', ..] if count == 0 && gutter(&text[at..]) > 0 => at + gutter(&text[at..]),
             _ => break,
         };
         count += 1;
@@ -118,48 +135,12 @@ fn unquote(text: &str, most: usize) -> (usize, usize) {
     (count, length)
 }
 
-/// How many bytes at the start are sure to need no scrubbing.
-fn plain_length(bytes: &[u8]) -> usize {
-    const CHUNK: usize = 64;
-    let is_odd = |b: u8| (b < b' ') & (b != b'\n') & (b != b'\t') & (b != b'\r') | (b >= 0xc2);
-    // Without an early exit inside a chunk, this becomes vector code.
-    let plain = bytes.chunks(CHUNK).take_while(|chunk| !chunk.iter().fold(false, |odd, &b| odd | is_odd(b)));
-    let start = bytes.len().min(plain.count() * CHUNK);
-    start + bytes[start..].iter().take_while(|&&b| !is_odd(b)).count()
-}
-
-/// The pieces of a line that stay or are replaced, each with the bytes that it stands for. Control
-/// characters never stay. Odd spaces and quotes do in strings and comments, where a compiler may print them.
-fn scrub(line: &str) -> Vec<(&str, Range<usize>)> {
-    let (mut pieces, mut kept) = (Vec::new(), 0);
-    let (mut in_string, mut in_comment, mut previous) = (false, false, ' ');
-    for (at, c) in line.char_indices() {
-        let (substitute, length) = match c {
-            _ if at < kept => continue,
-            '\x1b' => ("", escape_length(&line[at..])),
-            '\0'..' ' if c != '\t' => (" ", 1),
-            '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}' if !in_string && !in_comment => {
-                (" ", c.len_utf8())
-            }
-            '\u{200b}' | '\u{feff}' if !in_string && !in_comment => ("", c.len_utf8()),
-            '“' | '”' if !in_string && !in_comment => ("\"", c.len_utf8()),
-            _ => {
-                in_string ^= c == '"' && previous != '\\';
-                in_comment |= !in_string && matches!((previous, c), ('/', '/') | (' ', ';'));
-                previous = c;
-                continue;
-            }
-        };
-        pieces.extend([(&line[kept..at], kept..at), (substitute, at..at + length)]);
-        kept = at + length;
+/// The length of the line number from `cat -n`, or the time stamp from a CI log, that starts `text`.
+fn gutter(text: &str) -> usize {
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    match text.as_bytes()[digits..] {
+        [b'\t', ..] => digits + 1,
+        [b'-', _, _, b'-', _, _, b'T', ..] => text.find("Z ").map_or(0, |end| end + 2),
+        _ => 0,
     }
-    pieces.push((&line[kept..], kept..line.len()));
-    pieces
-}
-
-/// The length of the terminal's escape sequence that starts `text`.
-fn escape_length(text: &str) -> usize {
-    let [_, b'[' | b'(', rest @ ..] = text.as_bytes() else { return 1 };
-    let parameters = rest.iter().take_while(|b| (b' '..b'@').contains(b)).count();
-    2 + parameters + usize::from(rest.get(parameters).is_some_and(u8::is_ascii))
 }

@@ -1,7 +1,7 @@
 //! What one line looks like, taken alone. Real code must never pass for prose, so what is in doubt is
 //! [`Sign::Unknown`], and its neighbours decide.
 
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, sil};
 
 /// What Edgecase reads, and what people paste in its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,6 +48,9 @@ const SHARED_WORDS: &str = "struct class enum static public private internal ope
 const SIL_WORDS: &str = "apply tuple struct enum assign metatype upcast yield unwind throw builtin return";
 const LLVM_STATEMENTS: &str =
     "store call tail musttail invoke br ret switch resume fence indirectbr callbr to";
+/// What starts a command, or a line that a pass manager logs.
+const CONSOLE_WORDS: &str = "cat EOF clang clang++ opt llc swiftc swift-frontend sil-opt cir-opt Running \
+    Invalidating Clearing Skipping BISECT:";
 const MNEMONICS: &str = "mov movl movq movabsq push pushq pop popq retq lea leaq callq jmp jne je xorl addq \
     subq cmpl ldr str stp ldp adrp cbz cbnz bl addi sd ld li";
 
@@ -67,12 +70,39 @@ pub fn is_fence(code: &str) -> bool {
     code.starts_with("```") || code.starts_with("~~~") && !code.contains('^')
 }
 
+/// `word:`, alone or before a comment.
+pub fn is_plain_label(code: &str) -> bool {
+    let rest = code[first_word(code).len()..].strip_prefix(':').map(str::trim_ascii_start);
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([';', '/']))
+}
+
+/// The ways to say that code is left out, other than the `...` that the parsers know.
+pub fn is_elision(code: &str) -> bool {
+    matches!(code, "…" | "[...]" | "[…]" | "<...>" | "<snip>" | "[snip]")
+}
+
+/// Whether it reads as SIL with bare names, such as `yes: assign x to slot`.
+pub fn is_sil_sketch(code: &str) -> bool {
+    let code = code.split("//").next().unwrap_or(code).trim_ascii_end();
+    let mut words =
+        code.split(' ').filter(|word| !word.starts_with('[')).skip_while(|word| word.ends_with(':'));
+    let is_opcode = words.next().is_some_and(sil::is_opcode);
+    let words: Vec<_> = words.collect();
+    let is_list = words.windows(2).all(|pair| pair[0].ends_with(',') || pair.contains(&"to"));
+    is_opcode && is_list && !code.ends_with(['.', ':', '?', '!', ','])
+}
+
+/// Whether a text that starts with this line is cut from the middle of a function.
+pub fn starts_excerpt(code: &str) -> bool {
+    code.starts_with('}') || among("if else for while do switch case return", first_word(code))
+}
+
 /// The words of the line that a compiler prints above a dump, such as `IR Dump After SROAPass on f`.
 pub fn banner(code: &str) -> Option<&str> {
     let rest = code.trim_start_matches([';', '#', '/', ' ']);
     let rest = rest.strip_prefix("*** ").or_else(|| rest.strip_prefix("-----// "))?;
     let words = rest.split(" ***").next()?.split(" //-").next()?;
-    ["IR Dump ", "IR Pass ", "IR Deleted ", "SIL function ", "SIL module "]
+    ["IR Dump ", "IR Pass ", "IR Deleted ", "SIL function ", "SIL module ", "New SIL function "]
         .iter()
         .any(|start| words.starts_with(start))
         .then_some(words)
@@ -83,7 +113,7 @@ pub fn of(code: &str) -> Sign {
     if let Some(language) = head(code) {
         return Sign::Head(language);
     }
-    if [";", "//", "/*"].iter().any(|start| code.starts_with(start)) || matches!(code, "..." | "…") {
+    if [";", "//", "/*"].iter().any(|start| code.starts_with(start)) || code == "..." || is_elision(code) {
         return Sign::Comment;
     }
     if is_swift_declaration(code) {
@@ -91,6 +121,13 @@ pub fn of(code: &str) -> Sign {
     }
     if let Some(sign) = by_sigil(code) {
         return sign;
+    }
+    if first_word(code).contains('_') && is_sil_sketch(code) {
+        return Sign::Code(Some(SIL));
+    }
+    // A diagnostic quotes source code behind its line number.
+    if code.split_once(" |").is_some_and(|(number, _)| number.parse::<u32>().is_ok()) {
+        return Sign::Prose;
     }
     // Neither strings nor comments count.
     let bare = code.split("//").next().unwrap_or(code).split(" ;").next().unwrap_or(code).trim_ascii_end();
@@ -235,7 +272,7 @@ fn statement(bare: &str) -> Option<Language> {
         "attributes" if rest.starts_with('#') => LLVM,
         "successors" | "liveins" if rest.starts_with(':') => MIR,
         _ if among(SWIFT_WORDS, word) && (operands || rest.contains(['(', ':', '=', '{'])) => Language::Swift,
-        _ if bare.ends_with(';')
+        _ if bare.trim_end_matches(['}', ' ']).ends_with(';')
             || among(CPP_WORDS, word) && (operands || rest.contains(['(', '<', '{'])) =>
         {
             CPP
@@ -260,7 +297,10 @@ fn is_console(code: &str) -> bool {
         |word: &str| word.len() > 1 && word.trim_start_matches('-').starts_with(char::is_alphabetic);
     let is_numbered = first.trim_matches(['#', '.']).parse::<u32>().is_ok() && !second.is_empty();
     matches!(first, "$" | "%" | "@" | "=>" | "PS" | "❯" | "➜" | "***" | "*" | "-" | "•")
+        || among(CONSOLE_WORDS, first.rsplit('/').next().unwrap_or(first))
         || first.ends_with('$')
+        || first.starts_with(|c: char| c.is_alphanumeric() || c == '[') && first.contains('@')
+        || first.contains(":\\")
         || first.contains("://")
         || first.starts_with("----")
         || first.starts_with("====")

@@ -6,6 +6,7 @@
 
 use super::rows::{Margin, Row, rows};
 use super::sign::{self, CIR, CPP, LLVM, Language, MIR, SIL, Sign};
+use super::symbols::has_demangled;
 use crate::text::Span;
 
 pub struct Run {
@@ -77,6 +78,7 @@ struct Open {
     has_code: bool,
     has_values: bool,
     has_shape: bool,
+    is_excerpt: bool,
     is_untidy: bool,
     has_exits: bool,
     quotes: Option<usize>,
@@ -117,8 +119,9 @@ impl Open {
         if is_banner && self.has_code || row.quotes < quotes || row.quotes > quotes && self.depth == 0 {
             return Verdict::Another;
         }
-        let is_body =
-            self.depth > 0 && !self.is_interrupted && self.head.is_some_and(|head| row.indent > head.1);
+        let is_body = self.depth > 0
+            && !self.is_interrupted
+            && self.head.is_some_and(|head| row.indent > head.1 || sign::is_plain_label(code));
         match if is_body { Sign::Code(None) } else { self.in_context(sign::of(code), row, above) } {
             Sign::Prose | Sign::Phrase => {
                 self.is_interrupted = true;
@@ -137,6 +140,7 @@ impl Open {
             }
             Sign::Code(language) => {
                 self.vote(language);
+                self.is_excerpt |= !self.has_code && sign::starts_excerpt(code);
                 self.has_values |= code.starts_with('%');
                 self.has_shape |= self.head.is_none() && (code.starts_with("^bb") || code.starts_with("bb"));
                 (self.has_code, self.is_interrupted) = (true, false);
@@ -160,6 +164,9 @@ impl Open {
         match sign {
             Sign::Yaml if self.language() == Some(MIR) => Sign::Comment,
             Sign::Prose | Sign::Phrase | Sign::Unknown if goes_on => Sign::Code(None),
+            Sign::Prose | Sign::Phrase | Sign::Unknown if self.is_sketch() && sign::is_sil_sketch(code) => {
+                Sign::Code(Some(SIL))
+            }
             Sign::Prose | Sign::Phrase if self.language() == Some(SIL) && sign::starts_like_swift(code) => {
                 Sign::Unknown
             }
@@ -167,12 +174,17 @@ impl Open {
             Sign::Label if self.depth > 0 => Sign::Unknown,
             Sign::Label if self.head.is_some() || self.language() == Some(CPP) => Sign::Prose,
             Sign::Label => {
-                let is_heading = code.starts_with(char::is_uppercase) && !code.contains(char::is_numeric);
+                let is_heading = is_heading(code);
                 self.has_shape |= self.has_code && !is_heading;
                 if self.has_code && !is_heading { Sign::Code(None) } else { Sign::Label }
             }
             _ => sign,
         }
+    }
+
+    /// SIL without its function.
+    fn is_sketch(&self) -> bool {
+        self.head.is_none() && self.votes.iter().any(|vote| vote.0 == SIL)
     }
 
     fn ends_before(&self, head: Language) -> bool {
@@ -239,15 +251,21 @@ impl Open {
             quotes: self.quotes.unwrap_or(0),
             indent,
             has_exits: self.has_exits,
+            is_demangled: matches!(language, LLVM | CIR)
+                && has_demangled(&pasted[start as usize..end as usize]),
             ..Margin::default()
         };
-        let has_shape = self.has_shape || has_label;
+        // Braces alone prove little: JSON has them, and so has a line that a diagnostic quotes.
+        let is_doubtful = language == CPP
+            && self.head.is_none()
+            && (self.is_excerpt || self.votes.is_empty() || self.depth > 0 && self.is_interrupted);
+        let has_shape = self.has_shape && !is_doubtful || has_label;
         Some(Run { span: Span { start, end }, language, margin, is_tidy: !self.is_untidy, has_shape })
     }
 
     /// Where the run starts without the headings above it, and whether it starts with a label.
     fn start(&self, pasted: &str, language: Language) -> (u32, bool) {
-        let (mut start, mut last) = (self.span.start, None);
+        let (mut start, mut last, mut has_label) = (self.span.start, None, false);
         let mut is_trimming = self.follows_prose;
         let is_fragment = self.head.is_none() && language != CPP;
         for row in rows(pasted, self.span) {
@@ -265,8 +283,14 @@ impl Open {
                 Some(Sign::Comment | Sign::Prose | Sign::Phrase) => false,
             };
             (is_trimming, last) = (is_foreign, sign);
+            has_label = sign == Some(Sign::Label) && !is_heading(row.code());
             start = if is_foreign { row.span.end } else { start };
         }
-        (start, is_fragment && last == Some(Sign::Label))
+        (start, is_fragment && has_label)
     }
+}
+
+/// `Before:` is more likely to introduce a listing than to be a block of it.
+fn is_heading(label: &str) -> bool {
+    label.starts_with(char::is_uppercase) && !label.contains(char::is_numeric)
 }

@@ -38,15 +38,18 @@ fn each_line(text: &str, prefix: &str) -> String {
 }
 
 /// What may happen to a text on its way, from the inside out.
-const FORMS: [fn(&str) -> String; 11] = [
+const FORMS: [fn(&str) -> String; 14] = [
     |text| text.replace("%lost", "\x1b[1;32m%lost\x1b[0m"),
+    |text| text.replace("\n}\n", "\n}   <--- it is above this\n"),
     |text| text.replace("\n  ", "\n\u{a0}\u{a0}"),
     |text| text.replace('\n', "  \n"),
     |text| each_line(text, "    "),
+    |text| format!("--- /dev/null\n+++ b/test.txt\n@@ -0,0 +1,9 @@\n{}", each_line(text, "+")),
     |text| format!("user@host:~$ cat reduced.txt\n{text}"),
     |text| each_line(text, "| "),
     |text| format!("Größe 😀: this fails for me.\n\n```text\n{text}\n```\n\nAny ideas?\n"),
     |text| format!("On Monday you wrote:\n{}\nThanks,\nA. User\n", each_line(text, "> ")),
+    |text| each_line(text, "2024-05-01T10:00:00.1234567Z "),
     |text| text.replace('\n', "\r\n"),
     |text| text.trim_end().to_owned(),
     |text| format!("\u{feff}{text}"),
@@ -125,12 +128,58 @@ fn blocks_without_a_function_are_code() {
         (Dialect::Mir, "bb.1:\n  successors: %bb.2\n  JMP_1 %bb.2"),
         (Dialect::Cir, "^bb1:\n  cir.br ^bb2"),
         (Dialect::Sil, "cond_br %set, yes, no\n\nyes:\n  destroy_addr %slot\n  br no\n\nno:"),
+        (
+            Dialect::Sil,
+            "b = alloc_box\nassign it to this\ncond_br c, then, after\nthen: assign y to b\nreturn",
+        ),
     ] {
         assert_eq!(
             texts(&format!("Look at this:\n\n{blocks}\n\nIs that right?")),
             [(dialect, blocks.to_owned())]
         );
     }
+}
+
+#[test]
+fn what_only_looks_like_code_is_no_snippet() {
+    let cpp = "void g() {\n  h();\n}";
+    for (above, below) in [
+        ("me@mac build % cat a.cpp", "me@mac build % "),
+        ("[me@box ~]$ cat a.cpp", "[me@box ~]$"),
+        ("\x1b]0;a title\x07root@box:/src# cat a.cpp", "root@box:/src#"),
+        ("cat << EOF > a.cpp", "EOF"),
+        ("```json\n{\n  \"a\": 1\n}\n```", ""),
+        ("```cpp\nif (!MI.isCopy()) {\n  return false;\n}\n```", ""),
+        ("a.cpp:3:6: error: not yet implemented\n    3 | void g() {\n      |      ^\n1 error generated.", ""),
+        ("", "ERROR: Value mismatch\n\nExample:\ni32 %x = #x00000001 (1)"),
+    ] {
+        assert_eq!(texts(&format!("{above}\n{cpp}\n{below}")), [(Dialect::Cpp, cpp.to_owned())], "{above}");
+    }
+}
+
+#[test]
+fn lines_are_put_back_as_a_parser_wants_them() {
+    for (pasted, tidy) in [
+        ("Try ```define void @f() {\n  ret void\n}```", "define void @f() {\n  ret void\n}"),
+        ("     1\tdefine void @f() {\n     2\t}", "define void @f() {\n}"),
+        ("define void \u{fffd}[1m@f\u{fffd}[0m() {\n}", "define void @f() {\n}"),
+        ("cir.func @f() {\n[...]\n}", "cir.func @f() {\n    ...\n}"),
+        ("declare void @S::operator()(int) const(ptr)", "declare void @\"S::operator()(int) const\"(ptr)"),
+        ("cir.call @S::~S()(%0) : (!P) -> ()", "cir.call @\"S::~S()\"(%0) : (!P) -> ()"),
+    ] {
+        assert_eq!(texts(pasted).pop().unwrap().1, tidy);
+    }
+    for kept in [
+        "sil_stage raw\ninfix operator <-- : P\nfunc <-- (a: A, b: A)",
+        "@s = constant [4 x i8] c\"@)( <- \"",
+    ] {
+        assert_eq!(texts(kept).pop().unwrap().1, kept);
+    }
+}
+
+#[test]
+fn a_program_on_one_line_is_cpp() {
+    assert_eq!(texts("struct S {}; int main() { printf(\"%d\", 1); }")[0].0, Dialect::Cpp);
 }
 
 #[test]

@@ -40,7 +40,10 @@ impl Flattener<'_> {
         }
         let call = match model {
             Ok(call) => self.rw[call].blank_copy(),
-            Err(symbol) => new_op(format!("cir.call @{symbol}({USE}) : ({}) -> ()", self.rw[object].ty)),
+            Err(symbol) => {
+                let quote = if symbol.contains("::") { "\"" } else { "" };
+                new_op(format!("cir.call @{quote}{symbol}{quote}({USE}) : ({}) -> ()", self.rw[object].ty))
+            }
         };
         let call = call.using([object]);
         let how = match kind(&self.rw[exit]) {

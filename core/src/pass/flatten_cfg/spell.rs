@@ -1,8 +1,9 @@
 //! The text of the ops that the pass makes.
 
-use crate::dialect::cir::{Kind, kind, new_op};
+use crate::dialect::cir::{Kind, inside, kind, new_op};
 use crate::ir::template::{DEF, REGION, SUCC, USE};
 use crate::ir::{BlockId, Function, Op, Successor, ValueId};
+use crate::text::Span;
 
 pub const BOOL: &str = "!cir.bool";
 pub const TOKEN: &str = "!cir.eh_token";
@@ -113,7 +114,8 @@ pub fn trying(op: &Op, normal: BlockId, unwind: BlockId) -> Op {
         let (head, place) = text.split_at(text.find(" loc(").unwrap_or(text.len()));
         format!("{}{targets}{place}", head.replacen("cir.throw", "cir.try_throw", 1))
     } else {
-        let (head, tail) = text.split_at(text.find(')').map_or(text.len(), |at| at + 1));
+        let end = inside(text, "(").map(|arguments| Span::of(arguments, text).end as usize + 1);
+        let (head, tail) = end.and_then(|end| text.split_at_checked(end)).unwrap_or((text, ""));
         let head =
             head.replacen("cir.call exception ", "cir.call ", 1).replacen("cir.call", "cir.try_call", 1);
         let tail = match tail.split_once(REGION) {

@@ -1,0 +1,100 @@
+//! Takes out of one line what no compiler has printed: colours, odd spaces, a fence that sticks to the
+//! code, an arrow that somebody has typed beside it.
+
+use std::ops::Range;
+
+use super::sign::{self, Sign};
+
+/// How many bytes at the start are sure to need no scrubbing.
+pub fn plain_length(bytes: &[u8]) -> usize {
+    const CHUNK: usize = 64;
+    let is_odd = |(&b, &next): (&u8, &u8)| {
+        (b < b' ') & (b != b'\n') & (b != b'\t') & (b != b'\r')
+            | (b >= 0xc2)
+            | (b == b'`')
+            | (b == b'<') & ((next == b'-') | (next == b'=') | (next == b'<'))
+    };
+    let next = bytes.get(1..).unwrap_or_default();
+    // Without an early exit inside a chunk, this becomes vector code.
+    let is_plain = |(a, b): &(&[u8], &[u8])| !a.iter().zip(*b).fold(false, |odd, pair| odd | is_odd(pair));
+    let start =
+        next.len().min(bytes.chunks(CHUNK).zip(next.chunks(CHUNK)).take_while(is_plain).count() * CHUNK);
+    let pairs = bytes[start..].iter().zip(next[start..].iter().chain(b" "));
+    start + pairs.take_while(|&pair| !is_odd(pair)).count()
+}
+
+/// The pieces of a line that stay or are replaced, each with the bytes that it stands for. Control
+/// characters never stay. Odd spaces and quotes do in strings and comments, where a compiler may print them.
+pub fn scrub(line: &str) -> Vec<(&str, Range<usize>)> {
+    let Range { start: mut kept, end } = unfenced(line);
+    let (line, mut pieces) = (&line[..end], Vec::new());
+    let (mut in_string, mut in_comment, mut previous) = (false, false, ' ');
+    for (at, c) in line.char_indices() {
+        let is_code = !in_string && !in_comment;
+        let (substitute, length) = match c {
+            _ if at < kept => continue,
+            '\x1b' => ("", 1 + escape_length(&line[at + 1..])),
+            // Web pages show the escape character as one of these.
+            '\u{fffd}' | '␛' if is_code && line[at + 3..].starts_with('[') => {
+                ("", 3 + escape_length(&line[at + 3..]))
+            }
+            '\0'..' ' if c != '\t' => (" ", 1),
+            '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}' if is_code => (" ", c.len_utf8()),
+            '\u{200b}' | '\u{feff}' if is_code => ("", c.len_utf8()),
+            '“' | '”' if is_code => ("\"", c.len_utf8()),
+            '<' | '←' if is_code && is_arrow(line, at) => ("", line.len() - at),
+            _ => {
+                in_string ^= c == '"' && previous != '\\';
+                in_comment |= !in_string && matches!((previous, c), ('/', '/') | (' ', ';'));
+                previous = c;
+                continue;
+            }
+        };
+        pieces.extend([(&line[kept..at], kept..at), (substitute, at..at + length)]);
+        kept = at + length;
+    }
+    pieces.push((&line[kept..], kept..line.len()));
+    pieces
+}
+
+/// The line without a fence that shares it with code, as chat programs allow.
+fn unfenced(line: &str) -> Range<usize> {
+    let (before, after) = line.split_once("```").unwrap_or(("", ""));
+    let code = after.trim_ascii();
+    let opens = || {
+        code.ends_with('{') || matches!(sign::of(code), Sign::Head(_) | Sign::Code(Some(_)) | Sign::Comment)
+    };
+    match code {
+        "" if before.ends_with(['}', ';']) => 0..before.len(),
+        _ if code.is_empty() || code.contains('`') || before.contains([';', '/', '"']) || !opens() => {
+            0..line.len()
+        }
+        _ => line.len() - after.len()..line.len(),
+    }
+}
+
+/// Whether a remark such as `<-- here` starts at `at`. Swift can declare operators that look like one.
+fn is_arrow(line: &str, at: usize) -> bool {
+    let (before, rest) = line.split_at(at);
+    ["<- ", "<--", "<==", "<<<", "←"].iter().any(|arrow| rest.starts_with(arrow))
+        && before.ends_with([' ', '\t'])
+        && !matches!(before.split_ascii_whitespace().next_back(), None | Some("func" | "operator"))
+        && !line.starts_with('#')
+        && !rest.contains("*/")
+}
+
+/// The length of what follows the escape character in a terminal's sequence.
+fn escape_length(text: &str) -> usize {
+    match text.as_bytes() {
+        [b'[' | b'(', rest @ ..] => {
+            let parameters = rest.iter().take_while(|b| (b' '..b'@').contains(b)).count();
+            1 + parameters + usize::from(rest.get(parameters).is_some_and(u8::is_ascii))
+        }
+        // The title of the window, or a link.
+        [b']', ..] => {
+            text.find(['\x07', '\x1b']).map_or(0, |end| end + usize::from(text[end..].starts_with('\x07')))
+        }
+        [b'\\', ..] => 1,
+        _ => 0,
+    }
+}
