@@ -15,6 +15,7 @@ pub fn read(words: &str) -> Option<Banner<'_>> {
     if words == "IR Dump At Start" {
         return Some(Banner { pass: "start".to_owned(), function: None, is_omitted: false });
     }
+    let words = words.strip_prefix("New ").unwrap_or(words);
     let rest =
         ["IR Dump ", "SIL function ", "SIL module "].iter().find_map(|start| words.strip_prefix(start))?;
     let (when, rest) = rest.split_once(' ').filter(|_| !rest.ends_with("filtered out"))?;
@@ -22,12 +23,8 @@ pub fn read(words: &str) -> Option<Banner<'_>> {
         [" omitted because no change", " (invalidated)"].iter().find_map(|end| rest.strip_suffix(end));
     let rest = omitted.unwrap_or(rest).trim_start();
     let (pass, function) = if words.starts_with("SIL") {
-        (
-            rest.split_once(", pass ")
-                .and_then(|(_, pass)| pass.split_once(": "))
-                .map_or(rest, |(_, pass)| pass),
-            None,
-        )
+        let pass = rest.split_once(", pass").and_then(|(_, pass)| pass.split_once(": "));
+        (pass.and_then(|(_, pass)| pass.split(", Function: ").next()).unwrap_or(rest), None)
     } else {
         pass_and_function(rest)
     };
@@ -66,6 +63,7 @@ fn reads_each_spelling() {
             None,
             false,
         ),
+        ("New SIL function in  #8, stage Mid, pass: Clone (c), Function: f", "Clone (c)", None, false),
         ("SIL function after  #7, stage Early, pass 9: DCE (dce)", "DCE (dce)", None, false),
     ] {
         assert_eq!(read(words), Some(Banner { pass: pass.to_owned(), function, is_omitted }));

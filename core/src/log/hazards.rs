@@ -33,7 +33,8 @@ pub fn between(module: &Module<'_>, old: &Function, new: &Function) -> Vec<Findi
     let new = View::new(new, &matching.ops.old, &matching.blocks.old);
     let judge = Judge { module, matching: &matching, exits: Dominators::post(&new.cfg), old, new };
     let f = judge.new.f;
-    let ops = f.walk(f.body()).filter(|&op| stirred.contains(&f[op].block()) && matching.is_certain(op));
+    let is_same = |&op: &OpId| matching.is_certain(op) && !matching.is_changed(op);
+    let ops = f.walk(f.body()).filter(|&op| stirred.contains(&f[op].block())).filter(is_same);
     ops.filter_map(|op| judge.load(op).or_else(|| judge.call(op))).collect()
 }
 

@@ -94,7 +94,7 @@ impl Reader<'_> {
             // Lowering may have gone on into a dialect that Edgecase does not read.
             return;
         };
-        let mut names = FxHashSet::default();
+        let (mut names, before) = (FxHashSet::default(), self.log.stages.len());
         each_listing(self.pasted, dump, banner.function, |mut stage, text| {
             if stage.is_fragment {
                 // Some pass managers name the loop, or nothing, and are still at the function before.
@@ -105,12 +105,14 @@ impl Reader<'_> {
                 stage.function = known.or(before).unwrap_or(&stage.function).to_owned();
             }
             // The compiler's own output may follow its last dump.
-            if names.insert(stage.function.clone())
-                && (names.len() == 1 || !words.starts_with("SIL function"))
-            {
+            if names.insert(stage.function.clone()) && (names.len() == 1 || !words.contains("SIL function")) {
                 self.add(Stage { pass: banner.pass.clone(), ..stage }, text);
             }
         });
+        // A function that has been deleted takes no part in later passes.
+        if words.ends_with("[module]") && self.log.stages.len() > before {
+            self.functions.retain(|name, _| names.contains(name));
+        }
     }
 
     /// Adds a stage that changed nothing to one function, or to all.
