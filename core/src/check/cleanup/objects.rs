@@ -117,6 +117,9 @@ fn object<'a>(module: &Module<'_>, f: &'a Function, alloca: OpId) -> Option<Obje
         events.push((alloca, Event::Fill));
         marks.push(alloca);
         Start::Declared
+    } else if f[address].uses().is_empty() {
+        // It was hoisted out of code that has since been deleted.
+        return None;
     } else {
         Start::Hidden
     };
