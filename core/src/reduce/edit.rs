@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Picker, spelling};
+use super::{Picker, cir, spelling};
 use crate::dialect::Module;
 use crate::ir::{BlockId, Function, OpId, Position, Props, RegionId, Rewriter};
 
@@ -28,8 +28,13 @@ impl Edit {
     /// Returns false if the real tool would refuse the outcome.
     pub fn apply(self, module: &Module<'_>, rw: &mut Rewriter, picker: &mut Picker) -> bool {
         let ops: Vec<_> = rw.walk(rw.body()).collect();
-        let mut editor =
-            Editor { module, pinned: spelling::pinned_blocks(module, rw), ways_in: ways_in(rw, &ops), rw };
+        let mut editor = Editor {
+            module,
+            pinned: spelling::pinned_blocks(module, rw),
+            ways_in: ways_in(rw, &ops),
+            has_cut_edges: false,
+            rw,
+        };
         let choices: Vec<_> =
             ops.iter().flat_map(|&op| (0..self.choices(editor.rw, op)).map(move |way| (op, way))).collect();
         let chosen: Vec<_> = choices.into_iter().filter(|_| picker.takes()).collect();
@@ -47,12 +52,12 @@ impl Edit {
                 }
             }
         }
-        if !chosen.is_empty() && matches!(self, Edit::DeadEnds | Edit::Edges) {
+        if editor.has_cut_edges {
             editor.sweep();
         }
         // A faulty PHI may name any block.
         let is_there = |&block: &BlockId| rw.contains_block(block);
-        rw.walk(rw.body()).all(|op| rw[op].mentions().iter().all(is_there)) && spelling::is_sound(module, rw)
+        rw.walk(rw.body()).all(|op| rw[op].mentions().iter().all(is_there)) && spelling::finish(module, rw)
     }
 
     /// In how many ways it can be made at `op`.
@@ -94,23 +99,28 @@ struct Editor<'a, 'm> {
     /// Blocks that something other than a branch names.
     pinned: FxHashSet<BlockId>,
     ways_in: FxHashMap<BlockId, Vec<OpId>>,
+    has_cut_edges: bool,
 }
 
 impl Editor<'_, '_> {
     /// Leaves the terminator `op` only its successor `way`, or none.
     fn redirect(&mut self, op: OpId, way: Option<usize>) {
         let (block, edges) = (self.rw[op].block(), self.rw[op].successors().to_vec());
-        if let Some(to) = way.map(|way| &edges[way]) {
+        if let Some(way) = way {
+            let Some(to) = edges.get(way) else { return };
             let is_pad = self.rw.ops(to.block).any(|op| spelling::needs_unwinding(&self.rw[op]));
             if is_pad || to.args.len() != self.rw[to.block].args().len() {
                 return;
             }
         }
-        let results = self.rw[op].results().to_vec();
+        if self.rw[op].is(Props::HEAD) {
+            return;
+        }
+        for result in self.rw[op].results().to_vec() {
+            spelling::stand_in(self.module, self.rw, result);
+        }
         if spelling::end_block(self.module, self.rw, op, way) {
-            for result in results {
-                spelling::stand_in(self.module, self.rw, result);
-            }
+            self.has_cut_edges = true;
             let lost = edges.iter().enumerate().filter(|&(index, _)| Some(index) != way);
             lost.for_each(|(_, to)| self.drop_incoming(block, to.block));
         }
@@ -139,7 +149,7 @@ impl Editor<'_, '_> {
     fn erase_with_users(&mut self, op: OpId) {
         let (mut doomed, mut seen, mut next) = (vec![op], FxHashSet::from_iter([op]), 0);
         while let Some(&op) = doomed.get(next) {
-            if self.rw[op].is(Props::TERMINATOR | Props::HEAD) {
+            if self.rw[op].is(Props::TERMINATOR | Props::HEAD) && !self.rw[op].is(Props::CALL) {
                 return;
             }
             let uses = self.rw[op].results().iter().flat_map(|&result| self.rw[result].uses());
@@ -148,8 +158,11 @@ impl Editor<'_, '_> {
             next += 1;
         }
         for op in doomed {
-            if self.rw.contains(op) {
-                self.rw.erase(op);
+            match self.rw.contains(op) {
+                // A call that can unwind leaves a jump to where it returns.
+                true if self.rw[op].is(Props::TERMINATOR) => self.redirect(op, Some(0)),
+                true => self.rw.erase(op),
+                false => {}
             }
         }
     }
@@ -161,7 +174,7 @@ impl Editor<'_, '_> {
         };
         if self.rw[block].args().is_empty()
             && self.rw[op].results().is_empty()
-            && spelling::can_leave(self.rw, op, block)
+            && cir::can_leave(self.rw, op, block)
         {
             for inner in
                 self.rw.ops(block).filter(|&inner| !self.rw[inner].is(Props::TERMINATOR)).collect::<Vec<_>>()

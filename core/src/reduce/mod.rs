@@ -5,6 +5,7 @@
 //! Rounds of all tactics repeat until one gains nothing. Tactics keep to what the real tools accept, as the
 //! checkers do not know all of those rules. Names stay as they are until a round ends.
 
+mod cir;
 mod edit;
 mod items;
 mod machine;
@@ -27,13 +28,15 @@ enum Tactic {
     Declarations,
     Locations,
     Comments,
+    /// The members of ClangIR's records.
+    Members,
     /// Any lines at all, for a text that does not parse.
     Lines,
     Edit(Edit),
 }
 
 /// What makes later tries cheap comes first.
-const TACTICS: [Tactic; 12] = [
+const TACTICS: [Tactic; 13] = [
     Tactic::Functions,
     Tactic::Locations,
     Tactic::Declarations,
@@ -46,6 +49,7 @@ const TACTICS: [Tactic; 12] = [
     Tactic::Edit(Edit::Regions),
     Tactic::Edit(Edit::Merges),
     Tactic::Edit(Edit::Bypasses),
+    Tactic::Members,
 ];
 
 pub struct Search {
@@ -121,6 +125,7 @@ impl Search {
             Tactic::Declarations => items::drop_declarations(text, &module, picker),
             Tactic::Locations => strip::locations(text, &module, picker),
             Tactic::Comments => strip::comments(text, self.dialect, picker),
+            Tactic::Members => cir::hollow_records(text, picker),
             Tactic::Lines if self.oracle.is_about_syntax() => {
                 text.split_inclusive('\n').filter(|_| !picker.takes()).collect()
             }

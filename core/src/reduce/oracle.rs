@@ -12,10 +12,13 @@ pub struct Oracle {
     dialect: Dialect,
     passes: Vec<Pass>,
     bugs: Vec<Bug>,
-    wanted: Fault,
+    wanted: Sighting,
     /// The errors that the text had from the start.
     known: FxHashSet<Fault>,
 }
+
+/// A fault, and the wording of its message without names and numbers, which says how it shows.
+type Sighting = (Fault, String);
 
 /// A finding, less what changes as the text around it goes.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -41,53 +44,56 @@ impl Oracle {
     ) -> Result<Oracle, Vec<&'static str>> {
         let (passes, bugs) = (pipeline.passes.to_vec(), pipeline.bugs.to_vec());
         let mut oracle =
-            Oracle { dialect, passes, bugs, wanted: Fault::default(), known: FxHashSet::default() };
+            Oracle { dialect, passes, bugs, wanted: Sighting::default(), known: FxHashSet::default() };
         let faults = oracle.faults(text);
         let shown = faults
             .iter()
-            .filter(|fault| !fault.is_in_input && function.is_none_or(|name| name == fault.function));
-        let wanted = shown.clone().find(|fault| fault.code == code);
-        oracle.wanted = wanted.cloned().ok_or_else(|| shown.map(|fault| fault.code).collect::<Vec<_>>())?;
-        oracle.known = faults.into_iter().collect();
+            .filter(|(fault, _)| !fault.is_in_input && function.is_none_or(|name| name == fault.function));
+        let wanted = shown.clone().find(|(fault, _)| fault.code == code);
+        oracle.wanted =
+            wanted.cloned().ok_or_else(|| shown.map(|(fault, _)| fault.code).collect::<Vec<_>>())?;
+        oracle.known = faults.into_iter().map(|(fault, _)| fault).collect();
         Ok(oracle)
     }
 
     pub fn function(&self) -> &str {
-        &self.wanted.function
+        &self.wanted.0.function
     }
 
     pub fn is_about_syntax(&self) -> bool {
-        self.wanted.code == "syntax"
+        self.wanted.0.code == "syntax"
     }
 
     pub fn accepts(&self, text: &str) -> bool {
         let faults = self.faults(text);
         faults.contains(&self.wanted)
-            && faults.iter().all(|fault| !fault.is_serious || self.known.contains(fault))
+            && faults.iter().all(|(fault, _)| !fault.is_serious || self.known.contains(fault))
     }
 
     /// Takes over the names of `new`, which is `old` with other numbers, if it has the same findings.
     pub fn adopts(&mut self, old: &str, new: &str) -> bool {
         let (old, new) = (self.faults(old), self.faults(new));
-        let is_same = old.iter().map(|fault| fault.code).eq(new.iter().map(|fault| fault.code));
+        let is_same = old.iter().map(|(fault, _)| fault.code).eq(new.iter().map(|(fault, _)| fault.code));
         let Some(index) = old.iter().position(|fault| is_same && *fault == self.wanted) else { return false };
         self.wanted = new[index].clone();
-        self.known = new.into_iter().collect();
+        self.known = new.into_iter().map(|(fault, _)| fault).collect();
         true
     }
 
-    fn faults(&self, text: &str) -> Vec<Fault> {
+    fn faults(&self, text: &str) -> Vec<Sighting> {
         let Ok(module) = Module::open(self.dialect, text) else { return Vec::new() };
         let (pipeline, mut faults) = (Pipeline { passes: &self.passes, bugs: &self.bugs }, Vec::new());
         for (index, outline) in module.outlines().iter().enumerate() {
             let mut add = |finding: &Finding, is_in_input, renumbered: Option<&Function>| {
-                faults.push(Fault {
+                let fault = Fault {
                     function: outline.name.clone(),
                     code: finding.code,
                     object: object(finding, renumbered, text),
                     is_in_input,
                     is_serious: finding.is_error() || finding.code == "not-checked",
-                });
+                };
+                let words = finding.message.split('`').step_by(2).flat_map(str::chars);
+                faults.push((fault, words.filter(|c| c.is_alphabetic()).collect()));
             };
             match module.parse(index) {
                 Err(finding) => add(&finding, false, None),

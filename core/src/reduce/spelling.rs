@@ -1,11 +1,11 @@
 //! What the edits need to know of each dialect: how it spells a jump or a value that means nothing, and
-//! the rules of its real verifier that the checkers do not enforce. MIR's longer answers are in [`machine`].
+//! the rules of its real verifier that the checkers do not enforce. The longer answers are in [`machine`]
+//! and [`super::cir`].
 
 use rustc_hash::FxHashSet;
 
 use super::machine;
-use crate::dialect::cir::{self, Kind};
-use crate::dialect::{Module, llvm, mir, sil};
+use crate::dialect::{Module, cir, llvm, mir, sil};
 use crate::ir::template::{SUCC, USE};
 use crate::ir::{BlockId, Function, Op, OpId, Position, Props, Rewriter, Successor, ValueId};
 
@@ -29,7 +29,6 @@ pub fn end_block(module: &Module<'_>, rw: &mut Rewriter, old: OpId, way: Option<
     let list = |hole: char| vec![hole.to_string(); values.len()].join(", ");
     let jump = match module {
         Module::Mir(module) => return machine::end_block(module, rw, old, edge.map(|edge| edge.block)),
-        _ if rw[old].is(Props::HEAD) => return false,
         Module::Cir(_) if edge.is_none() => cir::new_op("cir.unreachable"),
         _ if edge.is_none() => Op::new("unreachable", Props::TERMINATOR, "unreachable"),
         Module::Llvm(_) => llvm::jump(),
@@ -53,22 +52,20 @@ pub fn end_block(module: &Module<'_>, rw: &mut Rewriter, old: OpId, way: Option<
 /// Leaves `value` without uses, if the dialect has something to put in their place.
 pub fn stand_in(module: &Module<'_>, rw: &mut Rewriter, value: ValueId) -> bool {
     let mut uses = rw[value].uses().iter();
-    let word = match module {
+    let other = match module {
         _ if uses.len() == 0 => return true,
-        Module::Llvm(_) => "poison",
-        // These are the operands whose type is known without being spelled.
-        Module::Sil(_)
-            if uses.all(|used| {
+        Module::Llvm(_) => Some(rw.literal("poison")),
+        Module::Cir(module) => super::cir::constant(module, rw, value),
+        Module::Sil(_) => {
+            // These are the operands whose type is known without being spelled.
+            let is_typed = uses.all(|used| {
                 matches!((&*rw[used.op].name, used.index), ("cond_br", 0) | ("apply" | "try_apply", 1..))
-            }) =>
-        {
-            "undef"
+            });
+            is_typed.then(|| rw.literal("undef"))
         }
-        _ => return false,
+        Module::Mir(_) => None,
     };
-    let literal = rw.literal(word);
-    rw.replace_uses(value, literal);
-    true
+    other.map(|other| rw.replace_uses(value, other)).is_some()
 }
 
 /// Makes an op that has to stay depend on nothing.
@@ -115,16 +112,6 @@ pub fn may_redirect(module: &Module<'_>, branch: &Op) -> bool {
     }
 }
 
-/// Whether the ops of `block`, the only one in a region of `holder`, mean anything outside it.
-pub fn can_leave(f: &Function, holder: OpId, block: BlockId) -> bool {
-    let needs_holder =
-        |op: OpId| matches!(cir::kind(&f[op]), Kind::Break | Kind::Continue | Kind::Case | Kind::CatchParam);
-    f.terminator(block).is_some_and(|end| cir::kind(&f[end]) == Kind::Yield)
-        && (matches!(cir::kind(&f[holder]), Kind::Scope | Kind::If | Kind::CleanupScope)
-            || !f.walk(f[block].region()).any(needs_holder))
-        && !matches!(cir::kind(&f[holder]), Kind::Try | Kind::Coroutine)
-}
-
 /// Blocks that are named by a jump table, a `blockaddress` or a `goto`.
 pub fn pinned_blocks(module: &Module<'_>, f: &Function) -> FxHashSet<BlockId> {
     let names: FxHashSet<&str> = match module {
@@ -133,32 +120,17 @@ pub fn pinned_blocks(module: &Module<'_>, f: &Function) -> FxHashSet<BlockId> {
             addresses.filter_map(|rest| Some(rest.split(')').next()?.rsplit_once('%')?.1)).collect()
         }
         Module::Mir(_) => mir::header::block_names(&f.header).collect(),
-        Module::Cir(_) => {
-            let labels = f.walk(f.body()).filter(|&op| cir::kind(&f[op]) == Kind::Label);
-            let is_target = |&op: &OpId| targets(f).any(|name| Some(name) == label(&f[op]));
-            return labels.filter(is_target).map(|op| f[op].block()).collect();
-        }
+        Module::Cir(_) => return super::cir::label_blocks(f),
         Module::Sil(_) => FxHashSet::default(),
     };
     f.blocks(f.body()).filter(|&block| names.contains(&*f[block].name)).collect()
 }
 
-/// Every `cir.goto` still has its label.
-pub fn is_sound(module: &Module<'_>, f: &Function) -> bool {
-    !matches!(module, Module::Cir(_)) || {
-        let labels = f.walk(f.body()).filter(|&op| cir::kind(&f[op]) == Kind::Label);
-        let labels: FxHashSet<_> = labels.filter_map(|op| label(&f[op])).collect();
-        targets(f).all(|name| labels.contains(name))
-    }
-}
-
-fn targets(f: &Function) -> impl Iterator<Item = &str> {
-    let jumps = f.walk(f.body()).filter(|&op| matches!(cir::kind(&f[op]), Kind::Goto | Kind::BlockAddress));
-    jumps.filter_map(|op| label(&f[op]))
-}
-
-fn label(op: &Op) -> Option<&str> {
-    op.text().split('"').nth(1)
+/// The last touch after an edit. False if the real tool would refuse the function.
+pub fn finish(module: &Module<'_>, rw: &mut Rewriter) -> bool {
+    let Module::Cir(_) = module else { return true };
+    super::cir::drop_idle_allocas(rw);
+    super::cir::has_every_label(rw)
 }
 
 /// The declaration that can stand for the function with this `header`. MIR needs none.

@@ -22,6 +22,12 @@ fn is_as_read(f: &Function) -> bool {
     places.is_sorted_by(|a, b| a < b) && !f.walk(f.body()).any(is_in_new_block)
 }
 
+/// The line break before the closing brace belongs to the last op, and goes if that is erased.
+fn has_lost_its_end(f: &Function, region: RegionId) -> bool {
+    let last = f[region].last_block().and_then(|block| f[block].last_op());
+    last.is_some_and(|op| f[op].lead.contains('\n') && !f[op].trail.contains('\n'))
+}
+
 struct Printer<'a> {
     f: &'a Function,
     out: &'a mut Listing,
@@ -112,7 +118,7 @@ impl Printer<'_> {
                 Piece::Region(region) => {
                     self.out.push("{");
                     self.region(region, depth);
-                    if !self.is_verbatim {
+                    if !self.is_verbatim || has_lost_its_end(f, region) {
                         self.new_line(depth);
                     }
                     self.out.push("}");
