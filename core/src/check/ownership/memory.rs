@@ -100,6 +100,7 @@ impl<'a> Checker<'a> {
                     if part.is_rest { Some(false) } else { self.is_trivial(part.ty).or(shown[element]) };
                 let is_harmless = match forbidden {
                     State::SET => is_trivial == Some(true) || self.layout.is_dead_end(event.point.node),
+                    _ if f[op].name == "destroy_addr" && width > 1 && is_trivial == Some(true) => true,
                     _ => !part.is_rest && self.is_empty(part.ty),
                 };
                 let name = || match location.path(element) {

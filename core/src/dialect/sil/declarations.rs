@@ -198,6 +198,11 @@ impl<'a> Module<'a> {
         Some(lists.into())
     }
 
+    /// Whether destroying `ty` may do more than destroying its properties, as with a `deinit`.
+    pub fn has_own_destroy(&self, ty: &str) -> bool {
+        self.declarations.get(&types::nominal(ty).0).is_some_and(|it| it.needs_destroy)
+    }
+
     /// `Never`, or another enum without cases.
     pub fn is_uninhabited(&self, ty: &str) -> bool {
         ty == "Never"

@@ -1,7 +1,7 @@
 //! Function types, and the conventions by which they take and return values.
 
 use super::scan::{find_outside, group, parts, word};
-use super::types::substitute;
+use super::types::{clause, substitute};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Convention {
@@ -101,15 +101,6 @@ impl<'a> Signature<'a> {
     pub fn resolve(&self, ty: &str, substitutions: &str) -> Option<String> {
         substitute(&substitute(ty, self.pattern.0, self.pattern.1)?, self.generics, substitutions)
     }
-}
-
-/// The inside of the generic clauses that `text` starts with, and the rest.
-fn clause(text: &str) -> (&str, &str) {
-    let mut rest = text;
-    while let Some((_, after)) = group(rest, '<') {
-        rest = after;
-    }
-    (text.get(1..(text.len() - rest.len()).saturating_sub(1)).unwrap_or(""), rest.trim_start())
 }
 
 fn parameter(text: &str) -> Parameter<'_> {

@@ -71,10 +71,19 @@ pub fn is_box(ty: &str) -> bool {
 
 /// The `T` of `{ var T }`, or of `<τ_0_0> { var τ_0_0 } <T>`.
 pub fn box_content(ty: &str) -> Option<String> {
-    let (generics, rest) = group(ty, '<').unwrap_or(("", ty));
-    let (field, rest) = group(rest.trim_start(), '{')?;
+    let (generics, rest) = clause(ty);
+    let (field, rest) = group(rest, '{')?;
     let arguments = group(rest.trim_start(), '<').map_or("", |(arguments, _)| arguments);
     substitute(word(field.trim()).1.trim_start(), generics, arguments)
+}
+
+/// The inside of the generic clauses that `text` starts with, and the rest.
+pub(super) fn clause(text: &str) -> (&str, &str) {
+    let mut rest = text;
+    while let Some((_, after)) = group(rest, '<') {
+        rest = after;
+    }
+    (text.get(1..(text.len() - rest.len()).saturating_sub(1)).unwrap_or(""), rest.trim_start())
 }
 
 /// The names in a generic clause such as `T: P, each U where U: Q`.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::object::{Holder, Purpose};
 use super::parts::WHOLE;
-use super::plan::{Condition, Destroy, Plan, Set};
+use super::plan::{Condition, Destroy, Plan, Set, all};
 use super::{Emitter, explain};
 use crate::dialect::sil::{TYPED, types};
 use crate::ir::{OpId, Position, StepKind, ValueId};
@@ -68,15 +68,16 @@ impl Emitter<'_> {
             None => self.rw.erase(op),
         }
         self.step(StepKind::Change, op, |rw, object| {
-            let guard = match (destroy.release, object.holder) {
+            let guard = match (destroy.release, object.has_deinit) {
                 (Condition::SelfStored, _) => "now only runs if the other initializer has returned `self`. Otherwise the code",
-                (Condition::AllSet, Holder::Box(_)) => "now only runs if everything is set, as then a closure may hold the box. Otherwise the code",
-                (Condition::AllSet, _) => "now only runs if everything is set, as then `deinit` has to run. Otherwise the code",
+                (Condition::AllSet, false) => "now only runs if everything is set, as then a closure may hold the box. Otherwise the code",
+                (Condition::AllSet, true) => "now only runs if everything is set, as then `deinit` has to run. Otherwise the code",
                 _ => "is replaced by code that",
             };
             let deed = match destroy.delegated {
                 Set::Yes => "leaves the object to the initializer that failed".to_owned(),
                 _ if destroy.states.is_empty() => "frees the object unless that has been handed over".to_owned(),
+                _ if all(&destroy.states, Set::No) => "destroys nothing, as nothing is set".to_owned(),
                 _ => format!("destroys what is set, testing the mask where that is partial ({})", explain::list(object, &destroy.states)),
             };
             format!("`{}` {guard} {deed}", rw.dead_or_alive(op).name)

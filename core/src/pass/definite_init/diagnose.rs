@@ -32,10 +32,8 @@ pub fn findings(facts: &Facts<'_>) -> Vec<Finding> {
     let (f, object) = (facts.layout.f, facts.object);
     let (mut findings, mut reported) = (Vec::new(), FxHashSet::default());
     if object.is_undeclared {
-        let message = format!(
-            "`{}` is not declared in the text, so a missing property or a `let` set twice is not checked",
-            object.parts[WHOLE].ty
-        );
+        let message = "the text does not declare the type of `self`, so it is not checked for a missing \
+            property or a `let` that is set twice";
         findings.push(Finding::note("not-checked", f[object.marker].span, message));
     }
     for (index, touch) in object.touches.iter().enumerate() {

@@ -46,6 +46,8 @@ pub struct Object {
     pub borrow: Option<ValueId>,
     /// It is an actor, which an async initializer has to hop to once it is whole.
     pub is_actor: bool,
+    /// Its ordinary destroy may run a `deinit`, which must not see it half built.
+    pub has_deinit: bool,
     /// The text does not declare its type, so it may have more properties than the function names.
     pub is_undeclared: bool,
 }
@@ -111,7 +113,9 @@ impl Object {
             && f.header.contains("@async")
             && f.header.contains("isolated @owned");
         let is_undeclared = top == Top::Properties && !f.is_fragment && module.fields(&ty).is_none();
+        let has_deinit = holder == Holder::Reference || top == Top::Properties && module.has_own_destroy(&ty);
         Ok(Some(Object {
+            has_deinit,
             is_actor,
             marker,
             name: name.to_owned(),

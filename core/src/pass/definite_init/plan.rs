@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::object::{Holder, Object, source};
+use super::object::{Object, source};
 use super::parts::{PartId, WHOLE};
 use super::uses::{Kind, Touch};
 use super::{Table, diagnose};
@@ -244,8 +244,8 @@ impl Plan {
                     (true, Set::Partial) => Condition::SelfStored,
                     (true, Set::No) => Condition::Never,
                     _ if is_self_complete => Condition::Always,
-                    _ if object.holder == Holder::Reference && may_be_complete => Condition::AllSet,
-                    _ if object.holder == Holder::Reference => Condition::Never,
+                    _ if object.has_deinit && may_be_complete => Condition::AllSet,
+                    _ if object.has_deinit => Condition::Never,
                     _ if states.iter().all(|it| object.is_trivial(it.0) || it.1 == Set::Yes) => {
                         Condition::Always
                     }
