@@ -14,10 +14,14 @@ fn assert_prints_back(text: &str) {
 
 #[test]
 fn the_printer_prints_back_what_was_parsed() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/definite-init");
-    let folder = std::env::var("SILDIR").map_or(folder, Into::into);
-    for entry in std::fs::read_dir(folder).into_iter().flatten() {
-        assert_prints_back(&std::fs::read_to_string(entry.unwrap().path()).unwrap());
+    for folder in ["../examples/definite-init", "tests/fixtures/sil", "tests/fixtures/ownership"] {
+        let entries = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
+        let paths = entries.map(|entry| entry.unwrap().path());
+        for path in paths
+            .filter(|path| path.extension().is_some_and(|it| it == "sil") && !path.ends_with("errors.sil"))
+        {
+            assert_prints_back(&std::fs::read_to_string(path).unwrap());
+        }
     }
     assert_prints_back(
         "x = alloc_stack // mine\n...\ncond_br c, yes, no\n\nyes: br no\nno(a,b :$T) :\n  return",
