@@ -7,14 +7,11 @@ from functools import partial
 from pathlib import Path
 
 import generate
+from sil import silgen, without_operand_types
 from tools import EDGECASE, PROGRAMS, SWIFT, Case, attempt, expect, output, saved
 
 NEEDS = (SWIFT,)
 INIT = PROGRAMS / "init"
-
-
-def silgen(source: str, *flags: str) -> str:
-    return output(SWIFT, "frontend", "-emit-silgen", *flags, stdin=source)
 
 
 def lowered(source: str) -> str:
@@ -23,6 +20,8 @@ def lowered(source: str) -> str:
     expect(output(EDGECASE, "run", stdin=raw) == raw, "it does not print back byte for byte")
     ours = output(EDGECASE, "run", "-p", "definite-init", stdin=raw)
     expect(output(EDGECASE, "run", "-p", "definite-init", stdin=ours) == ours, "a second run changes it again")
+    untyped = output(EDGECASE, "run", "-p", "definite-init", stdin=without_operand_types(raw))
+    expect(without_operand_types(untyped) == without_operand_types(ours), "without operand types it does something else")
     return output(SWIFT, "sil-opt", "-raw-sil-inst-lowering", stdin=ours)
 
 

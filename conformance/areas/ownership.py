@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from sil import silgen, without_operand_types
 from tools import EDGECASE, PROGRAMS, SWIFT, Case, attempt, expect, output, saved
 
 NEEDS = (SWIFT,)
@@ -38,13 +39,8 @@ def damaged(text: str, op: str, rng: random.Random) -> str | None:
     return "\n".join(lines)
 
 
-def without_operand_types(text: str) -> str:
-    """Enough of the newer spelling to take the types off every end of a lifetime."""
-    return re.sub(rf"^(  (?:{'|'.join(ENDS)}) %\d+) : \$.*", r"\1", text, flags=re.M)
-
-
 def same_verdicts(path: Path, seed: int, folder: Path) -> None:
-    raw = output(SWIFT, "frontend", "-emit-silgen", stdin=path.read_text())
+    raw = silgen(path.read_text())
     for op in ENDS:
         if mutant := damaged(raw, op, random.Random(f"{seed} {path.name} {op}")):
             is_broken = attempt(SWIFT, "sil-opt", stdin=mutant).returncode != 0
@@ -55,7 +51,7 @@ def same_verdicts(path: Path, seed: int, folder: Path) -> None:
 
 def warns_of_swifts_own_output(stage: tuple[str, ...], _: Path) -> None:
     source = (PROGRAMS / "init/run/beyond-box-outlives-scope.swift").read_text()
-    raw = output(SWIFT, "frontend", "-emit-silgen", stdin=source)
+    raw = silgen(source)
     theirs = output(SWIFT, *stage, stdin=raw if stage[0] == "sil-opt" else source)
     expect("[shared-box-freed]" in output(EDGECASE, "check", stdin=theirs), "there is no warning")
     expect("[shared-box-freed]" not in output(EDGECASE, "check", "-p", "definite-init", stdin=raw), "ours has it too")

@@ -298,3 +298,45 @@ func u1() { let u: U; u.look() }
 func u2() { let u: U; if flip() { u = U() } else { u = U() }; u.end() }
 func u4() { let u: U; u = U(); u = U() }
 func u6() { var x: R; x = R(); _ = consume x; x = R(); use(x) }
+
+// Paths that cannot be taken, and other corners
+func x1() { let x: R; if false { use(x) }; x = R() }
+func x2() { let x: R; guard true else { use(x); return }; x = R() }
+func x3() { let x: R; while false { x = R() }; use(x) }
+func x4() { var x: R; repeat { if flip() { continue }; x = R(); break } while true; use(x) }
+func x5() { let x: R; if !false { x = R() }; use(x) }
+func x6() { let x: R; if true, flip() { x = R() } else { return }; use(x) }
+func x7() { let x: Int; x = true ? 1 : x }
+func stopped<T>() -> T { fatalError() }
+func x15() { let x: R; let n: Never = stopped(); use(x); use(n) }
+enum Nothing {}; func nothing() -> Nothing { fatalError() }
+func x16() { let x: R; if flip() { x = R() } else { nothing() }; use(x) }
+func x17() throws { let x: R; if flip() { x = R() } else { try boom() }; use(x) }
+func boom() throws -> Never { throw Failure() }
+func x18(f: () -> Never) { let x: R; if flip() { x = R() } else { f() }; use(x) }
+func x23() { var a: [Int]; for i in a { use(i) }; a = [] }
+func x24() { var a: Int; withUnsafeMutablePointer(to: &a) { $0.pointee = 1 } }
+func x45() { let a: Int; assert(a == 1); a = 1 }
+func x47() { var a: Int; let b: Int? = nil; use(b ?? a); a = 1 }
+struct Y1<T> { @N var a: T; var b: Int; init(t: T) { a = t; b = 1; a = t } }
+struct Y3 { @N var a: R; var b: Int; init() { b = 1; use(a) } }
+struct Y5 { @W var a: Int = 1; var b: Int; init() { a = 2; b = $a } }
+struct Y8 { @W @W var a: R; var b: Int; init() { a = R(); b = 1 } }
+struct Y12 { let a: [Int]; init() { a = []; a.append(1) } }
+struct Y14 { var a: Int; var b: Int; subscript(i: Int) -> Int { 1 }; init() { a = 1; b = self[0] } }
+struct Y18 { let a: Int; let b: Int; init() { a = 1; precondition(a > 0, "\(a)"); b = 1 } }
+struct Y20 { let a: Int; let b: Int; init() { a = 1; assert(b > 0); b = 1 } }
+struct Y21 { let a: Int; let b: Int; init() { a = 1; defer { use(a) }; b = 1 } }
+struct Y23 { let a: Int; init() { while true { if flip() { a = 1; return } } } }
+class Y35 { let a: Int; init() { keep { [unowned self] in use(self) }; a = 1 } }
+class Y40: Base { let a: Int; override init() { a = 1 } }
+class Y41: Base { override init() { let me = self; super.init(); use(me) } }
+class Y42: Base { override init() { defer { m() }; super.init() } }
+class Y47: Base { init(y: Int) { while true { if flip() { super.init(); break } } } }
+class Y48: Base { init(y: Int) { switch y { case 0: super.init(); case 1: super.init(x: 1); default: fatalError() } } }
+class Y51: Base { let a: Int; init(y: Int?) { a = 1; super.init(x: y ?? a) } }
+class Y52: Base { var a: Int; init(y: Int?) { a = 1; super.init(x: y ?? z) } }
+struct Y57 { var a: R; init(y: Int) throws { a = R(); self = try Y57(y: 1) } }
+struct Y69 { let `let`: Int; var `var`: (in: Int, to: R); init() { `let` = 1; `var`.in = 1 } }
+struct Y72 { nonisolated(unsafe) var a: R; @available(*, deprecated, message: "a { var b: Int; }") var b: Int; init() { a = R() } }
+struct Y73 { var a: @Sendable (Int) async throws -> Void; let b: [String: (Int) -> Int?]; init() { a = { _ in } } }
