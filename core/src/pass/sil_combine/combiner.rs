@@ -187,8 +187,12 @@ impl Combiner<'_> {
         Emitter { builder: self.rw.build(at), module, location, has_ownership, bug }
     }
 
-    /// Erases `op`, and the `debug_value`s of its results.
+    /// Erases `op`, and the `debug_value`s of its results. It may be gone already: a list of users names an
+    /// instruction once for each operand.
     pub fn erase(&mut self, op: OpId) -> Fired {
+        if !self.contains(op) {
+            return Some(());
+        }
         let uses = self[op].results().iter().flat_map(|&result| self[result].uses());
         let debug: Vec<_> = uses.map(|used| used.op).filter(|&user| self[user].is(Props::DEBUG)).collect();
         for doomed in debug.into_iter().chain([op]) {
