@@ -23,6 +23,8 @@ pub(super) fn parse(module: &Module<'_>, whole: Span, body: Body) -> Result<Func
         block: None,
         in_bundle: false,
         looks_ssa: true,
+        lists_fall_throughs: header::section(header, "exposesReturnsTwice").is_some()
+            || module.text[body.span.range()].contains("(0x80000000)"),
         classless: Vec::new(),
         constant_slots: header::items(header, "fixedStack")
             .filter(constant)
@@ -72,6 +74,8 @@ struct Parser<'a> {
     in_bundle: bool,
     /// No register is defined twice or in part.
     looks_ssa: bool,
+    /// It looks as llc prints it without `-simplify-mir`: with defaults, and with lists of one successor.
+    lists_fall_throughs: bool,
     /// Registers whose definition does not give their class.
     classless: Vec<ValueId>,
     /// The numbers of the fixed stack slots that nothing writes, such as those of arguments.
@@ -213,7 +217,8 @@ impl<'a> Parser<'a> {
     fn guess_successors(&self, block: BlockId, next: Option<BlockId>) -> Vec<BlockId> {
         let f = &self.asm.function;
         let ops = f.ops(block).map(|op| &f[op]).filter(|op| !op.is(Props::PHI | Props::DEBUG));
-        let next = next.filter(|_| !ops.clone().last().is_some_and(|op| self.module.machine.stops_at(op)));
+        let stops = |op| self.module.machine.stops_at(op, self.lists_fall_throughs);
+        let next = next.filter(|_| !ops.clone().last().is_some_and(stops));
         let mut seen = FxHashSet::default();
         ops.flat_map(Op::mentions).copied().chain(next).filter(|&block| seen.insert(block)).collect()
     }

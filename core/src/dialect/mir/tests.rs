@@ -54,6 +54,10 @@ fn opcodes_are_looked_up_by_their_longest_match() {
     let arm = Machine::of("$nzcv");
     let kinds = ["B", "Bcc", "BL", "BRK", "ADDv4i32", "ADD_VG2_M2Z_S"].map(|name| arm.kind(name));
     assert_eq!(kinds, [Kind::Jump, Kind::Branch, Kind::Call, Kind::Effects, Kind::Plain, Kind::Unknown]);
+    for name in ["SUBREG_TO_REG", "UMULH_ZZZ_S"] {
+        assert_eq!(arm.kind(name), Kind::Plain);
+    }
+    assert_eq!(["ADD_Fp80", "ADD_FST0r"].map(|name| x86.kind(name)), [Kind::Plain, Kind::Unknown]);
     assert!(Machine::of("target triple = \"riscv64\" $eflags").table.is_none());
 }
 

@@ -22,19 +22,24 @@ pub const TABLE: Table = Table {
              FMLS* FMAX* FMIN* FCM* FCCMP* FCSEL* FCVT* FRINT* SCVTF* UCVTF* ABS* NEG* NOT* MUL* MLA* MLS* CNT*
              CMEQ* CMGE* CMGT* CMHI* CMHS* CMLE* CMLT* CMTST* BSP* BSL* BIT* BIF* DUP* INS* SMOV* UMOV* SHL* SHRN*
              SSH* USH* SSRA* USRA* SLI* SRI* XTN* ZIP* UZP* TRN* TBL* SMAX* SMIN* UMAX* UMIN* SABD* UABD* SADD*
-             UADD* SSUB* USUB* SMLAL* UMLAL* SMLSL* UMLSL*",
+             UADD* SSUB* USUB* SMLAL* UMLAL* SMLSL* UMLSL* SQ* UQ* SUQADD* USQADD* SHADD* UHADD* SHSUB* UHSUB*
+             SRHADD* URHADD* SRSH* URSH* SRSRA* URSRA* RSHRN* RADDHN* RSUBHN* SABA* UABA* SADALP* UADALP* SDOT*
+             UDOT* USDOT* PMUL* TBX* FRECP* FRSQRT* FACG* AES* SHA* BCAX* RAX1* XAR* CTZ*
+
+             PTRUE* PFALSE* PTEST* WHILE* SEL_* CPY_* FCPY_* FDUP_* INDEX_* CMP* MAD_* MSB_* FMAD_* FMSB_* FNMLA*
+             FNMLS* SXT* UXT* SUNPK* UUNPK* PUNPK* INC* DEC* LAST* CLAST* SPLICE* RDVLI* GLD1* SST1*",
         ),
         (Kind::Effects, "JumpTableDest* DMB DSB ISB HINT BRK LDAR* STLR* LDAXR* STLXR* LDXR* STXR* CMP_SWAP*"),
         (Kind::Call, "BL BLR BLRNoIP TLSDESC_CALLSEQ"),
         (Kind::Jump, "B"),
         (Kind::Branch, "Bcc CBZW CBZX CBNZW CBNZX TBZW TBZX TBNZW TBNZX"),
-        (Kind::Dispatch, "BR"),
-        (Kind::Return, "RET RETAA RETAB TCRETURN* CATCHRET CLEANUPRET"),
+        (Kind::Dispatch, "BR BRA BRAA BRAB BRAAZ BRABZ"),
+        (Kind::Return, "RET RETAA* RETAB* TCRETURN* AUTH_TCRETURN* CATCHRET CLEANUPRET"),
         // Pointer authentication, memory tags and 8-bit floats.
         (Kind::Unknown, "MOVaddrPAC LDRA* ADDG SUBG FCVTN_* FMLAL*"),
     ],
     base,
-    touches_memory: |opcode| opcode.starts_with("LD") || opcode.starts_with("ST"),
+    touches_memory: |opcode| ["LD", "ST", "GLD", "SST"].iter().any(|start| opcode.starts_with(start)),
     has_cheap_operands,
     jump: "B",
     negate,
@@ -46,14 +51,16 @@ pub const TABLE: Table = Table {
     redirects_tables: false,
 };
 
-/// SVE and SME share their mnemonics with the rest, but much of them has hidden state. Their opcodes go on
-/// with the kinds of their operands, as in `ADD_ZZZ_B`.
+/// SME shares its mnemonics with the rest, but has hidden state. Its opcodes go on with the kinds of their
+/// operands, as in `ADD_VG2_M2Z_S`.
 fn base(opcode: &str) -> Option<&str> {
-    let is_scalable = opcode.split_once('_').is_some_and(|(mnemonic, operands)| {
+    let is_matrix = opcode.split_once('_').is_some_and(|(mnemonic, operands)| {
         !matches!(mnemonic, "G" | "DBG")
-            && ["Z", "2Z", "4Z", "M", "VG", "TI"].iter().any(|kind| operands.starts_with(kind))
+            && ["ZA", "ZMI", "ZPMX", "Z2Z", "Z4Z", "2Z", "4Z", "M", "VG", "TI", "TX", "XTI"]
+                .iter()
+                .any(|kind| operands.starts_with(kind))
     });
-    (!is_scalable).then_some(opcode)
+    (!is_matrix).then_some(opcode)
 }
 
 /// A 64-bit constant that two instructions can build: at most two of its quarters differ from the fill,

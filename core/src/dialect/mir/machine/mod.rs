@@ -123,12 +123,15 @@ impl Machine {
         generic::touches_memory(opcode) || self.table.is_some_and(|table| (table.touches_memory)(opcode))
     }
 
-    /// Whether control never goes on after `op`. Where the opcode is unknown, its looks have to do.
-    pub(super) fn stops_at(&self, op: &Op) -> bool {
+    /// Whether control never goes on after `op`, in a block that lists no successors. Where the opcode is
+    /// unknown, its looks have to do, unless the function `lists_fall_throughs`.
+    pub(super) fn stops_at(&self, op: &Op, lists_fall_throughs: bool) -> bool {
         match self.kind(&op.name) {
             Kind::Unknown if op.mentions().is_empty() => {
                 let name = op.name.to_ascii_uppercase();
-                ["RET", "TAIL", "ENDPGM", "BLR"].iter().any(|word| name.contains(word))
+                lists_fall_throughs && op.results().is_empty()
+                    || name == "TRAP"
+                    || ["RET", "TAIL", "ENDPGM", "BLR", "UNREACHABLE"].iter().any(|word| name.contains(word))
             }
             Kind::Unknown => {
                 let it = Instruction::of(op);

@@ -15,6 +15,7 @@ pub const TABLE: Table = Table {
             "MOV MOVSX MOVZX MOVBE LEA ADD ADC SUB SBB INC DEC NEG MUL IMUL MULX AND ANDN OR XOR NOT
              SHL SHR SAR ROL ROR SHLD SHRD SHLX SHRX SARX RORX CMP TEST SETCC SETB CMOV BT BTS BTR BTC
              BSF BSR BSWAP LZCNT TZCNT POPCNT BEXTR BLSI BLSR BLSMSK BZHI PDEP PEXT CRC CBW CWD CWDE CDQ CDQE CQO
+             SHLDROT SHRDROT RCL RCR ADCX ADOX CCMP CTEST CFCMOV SETZUCC IMULZU MOVNT*
 
              MOVAP* MOVUP* MOVDQ* MOVSS* MOVSD* MOVDI* MOVPDI* MOVPQI* MOVQI* MOVZPQI* MOVDDUP* MOVSHDUP*
              MOVSLDUP* MOVH* MOVL* MOVMSK* ADDP* ADDS* SUBP* SUBS* MULP* MULS* DIVP* DIVS* MINP* MINS* MINC*
@@ -22,7 +23,13 @@ pub const TABLE: Table = Table {
              ANDP* ANDNP* ORP* XORP* CMPP* CMPSS* CMPSD* COMIS* UCOMIS* CVT* SHUF* UNPCK* BLEND* BROADCAST*
              INSERT* EXTRACT* PERM* PABS* PACK* PADD* PALIGNR* PAND* PAVG* PBLEND* PBROADCAST* PCMP* PEXTR*
              PHADD* PHSUB* PINSR* PMADD* PMAX* PMIN* PMOV* PMUL* POR* PSAD* PSHUF* PSLL* PSRA* PSRL* PSUB*
-             PTERNLOG* PTEST* PUNPCK* PXOR* KAND* KMOV* KNOT* KOR* KSHIFT* KXOR*",
+             PTERNLOG* PTEST* PUNPCK* PXOR* KAND* KMOV* KNOT* KOR* KSHIFT* KXOR* KXNOR* KADD* KTEST* KUNPCK*
+             AES* ALIGN* COMPRESS* PCOMPRESS* EXPAND* PEXPAND* DPP* FPCLASS* GATHERD* GATHERQ* PGATHER* GETEXP*
+             GETMANT* GF2P8* LDDQU* MASKMOVP* PMASKMOV* MOVSHZ* MOVW* MPSADBW* PCLMUL* PDP* PHMINPOS* PLZCNT*
+             POPCNT* PROL* PROR* PSHLD* PSHRD* PSIGN* RANGE* REDUCE* SCALEF* SHA1* SHA256* TESTP*
+
+             ABS_Fp* CHS_Fp* ADD_Fp* SUB_Fp* SUBR_Fp* MUL_Fp* DIV_Fp* DIVR_Fp* SQRT_Fp* LD_Fp* ILD_Fp* ST_Fp*
+             IST_Fp* ISTT_Fp* COM_Fp* UCOM_Fp*",
         ),
         // A division may trap, but leaves memory alone.
         (Kind::Fixed, "DIV IDIV"),
@@ -31,13 +38,14 @@ pub const TABLE: Table = Table {
         (Kind::Jump, "JMP_*"),
         (Kind::Branch, "JCC_*"),
         (Kind::Dispatch, "JMP"),
-        (Kind::Return, "RET RETI IRET TCRETURN* TAILJMP* EH_RETURN* CATCHRET CLEANUPRET"),
-        // Conditional tail calls, and moves of special registers.
+        (Kind::Return, "RET RETI IRET TCRETURN* INDIRECT_THUNK_TCRETURN* TAILJMP* EH_RETURN* CATCHRET CLEANUPRET"),
+        // Conditional tail calls, special registers, and what only looks like a plain opcode.
         (
             Kind::Unknown,
             "TCRETURNdicc TCRETURNdi64cc TAILJMPd_CC TAILJMPd64_CC MOV16rs MOV32rs MOV64rs MOV16sr MOV32sr MOV64sr
              MOV32rc MOV64rc MOV32cr MOV64cr MOV32rd MOV64rd MOV32dr MOV64dr MOVDIR*
-             MOV16ms MOV16sm OR32mi8Locked",
+             MOV16ms MOV16sm OR32mi8Locked AESENCWIDE* AESDECWIDE* AESENC128KL AESENC256KL AESDEC128KL AESDEC256KL
+             MOVNTSD MOVNTSS MOVSHP* XOR32_FP XOR64_FP ADD_F* SUB_F* MUL_F* DIV_F* SQRT_F",
         ),
     ],
     base,
@@ -58,13 +66,9 @@ pub const TABLE: Table = Table {
     redirects_tables: true,
 };
 
-/// AVX puts a `V` before the opcodes of SSE. The x87 stack is left out.
+/// AVX puts a `V` before the opcodes of SSE.
 fn base(opcode: &str) -> Option<&str> {
-    match opcode.split_once('_') {
-        Some(("ADD" | "SUB" | "MUL" | "DIV" | "SQRT", _)) | Some((_, "FP")) => None,
-        Some(("V", _)) => Some(opcode),
-        _ => Some(opcode.strip_prefix('V').unwrap_or(opcode)),
-    }
+    Some(opcode.strip_prefix('V').filter(|rest| !rest.starts_with('_')).unwrap_or(opcode))
 }
 
 /// Opposite conditions differ in their lowest bit.
