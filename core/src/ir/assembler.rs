@@ -44,6 +44,15 @@ impl Assembler {
         }
     }
 
+    /// Makes room for about this many ops, which saves moving them while the arenas grow.
+    pub fn reserve(&mut self, ops: usize) {
+        // The guess may come from blank lines.
+        let ops = ops.min(1 << 18);
+        self.function.ops.reserve(ops);
+        self.function.values.reserve(ops);
+        self.visible.reserve(ops / 2);
+    }
+
     /// The value that `name` stands for here, defined yet or not.
     pub fn value(&mut self, name: &str, span: Span) -> ValueId {
         let known = self.visible.get(name).map(|found| found.0).or_else(|| self.awaited.get(name).copied());

@@ -3,7 +3,9 @@
 //! The hard part is that `%x` can be a type as well as a value, and a pasted function comes without
 //! its types. Position decides: within an operand, a name after the type is the value.
 
-use super::lexer::{Kind, Token, plain};
+use smallvec::SmallVec;
+
+use super::lexer::{Kind, Token, canonical};
 use super::module::Module;
 use super::ops::{Opcode, opcode};
 use crate::ir::template::{BLOCK, DEF, SUCC, USE};
@@ -11,7 +13,12 @@ use crate::ir::{Assembler, BlockId, Op, Props, Successor, ValueId};
 use crate::text::{Finding, Span};
 
 /// The op, still without its result, and whether it has one. Brackets in `tokens` are balanced.
-pub fn read(module: &Module<'_>, asm: &mut Assembler, tokens: &[Token<'_>]) -> Result<(Op, bool), Finding> {
+pub fn read(
+    module: &Module<'_>,
+    asm: &mut Assembler,
+    template: &mut String,
+    tokens: &[Token<'_>],
+) -> Result<(Op, bool), Finding> {
     let last = tokens[tokens.len() - 1];
     let span = tokens[0].span.to(last.span);
     let is_named = matches!(tokens, [name, equals, ..] if name.kind == Kind::Local && equals.text == "=");
@@ -22,16 +29,21 @@ pub fn read(module: &Module<'_>, asm: &mut Assembler, tokens: &[Token<'_>]) -> R
         Some(code) => code,
         None => unknown(word, rest, is_named)?,
     };
-    if parts(rest).skip(1).any(<[_]>::is_empty)
-        || parts(rest).filter(|part| !part.is_empty()).count() < code.parts
-    {
+    if is_named && (!code.has_result || calls_void(rest)) {
+        let message = format!("`{}` names a result, but this `{}` has none", tokens[0].text, word.text);
+        return Err(Finding::syntax(tokens[0].span, message));
+    }
+    let filled = parts(rest).enumerate().try_fold(0, |filled, (index, part)| {
+        (index == 0 || !part.is_empty()).then_some(filled + usize::from(!part.is_empty()))
+    });
+    if filled.is_none_or(|filled| filled < code.parts) {
         return Err(Finding::syntax(
             last.span,
             format!("`{}` needs an operand after `{}`", word.text, last.text),
         ));
     }
 
-    let mut holes = Holes::new(module.text, asm, span);
+    let mut holes = Holes::new(module.text, asm, template, span);
     if is_named {
         holes.cut(tokens[0].span, DEF);
     }
@@ -40,7 +52,7 @@ pub fn read(module: &Module<'_>, asm: &mut Assembler, tokens: &[Token<'_>]) -> R
     } else {
         holes.operands(word.text, code, rest)?
     }
-    let Holes { mut template, done, operands, mut successors, mentions, .. } = holes;
+    let Holes { template, done, operands, mut successors, mentions, .. } = holes;
     template.push_str(&module.text[done..span.end as usize]);
 
     let has_targets = match word.text {
@@ -55,11 +67,13 @@ pub fn read(module: &Module<'_>, asm: &mut Assembler, tokens: &[Token<'_>]) -> R
             format!("this `{}` has the wrong number of `label` operands", word.text),
         ));
     }
-    if let Some(weights) = attachment(rest, "!prof").and_then(|node| module.weights.get(node)) {
+    if successors.len() > 1
+        && let Some(weights) = attachment(rest, "!prof").and_then(|node| module.weights.get(node))
+    {
         successors.iter_mut().zip(weights).for_each(|(successor, &weight)| successor.weight = Some(weight));
     }
     let has_result = is_named || code.has_result && !(code.props.contains(Props::CALL) && returns_void(rest));
-    let op = Op::new(word.text, refine(word.text, code.props, rest, !successors.is_empty()), template);
+    let op = Op::new(word.text, refine(word.text, code.props, rest, !successors.is_empty()), &**template);
     Ok((op.at(span).using(operands).going_to(successors).mentioning(mentions), has_result))
 }
 
@@ -135,6 +149,11 @@ fn returns_void(rest: &[Token<'_>]) -> bool {
     types.next().is_some_and(|token| token.text == "void")
 }
 
+/// Surer than [`returns_void`], which a pointer to a function can fool.
+fn calls_void(rest: &[Token<'_>]) -> bool {
+    matches!(rest, [ty, callee, ..] if ty.text == "void" && matches!(callee.kind, Kind::Global | Kind::Local))
+}
+
 fn attachment<'a>(rest: &[Token<'a>], name: &str) -> Option<&'a str> {
     rest.windows(2).rev().find(|pair| pair[0].text == name).map(|pair| pair[1].text)
 }
@@ -143,18 +162,18 @@ fn attachment<'a>(rest: &[Token<'a>], name: &str) -> Option<&'a str> {
 struct Holes<'a> {
     text: &'a str,
     asm: &'a mut Assembler,
-    template: String,
+    template: &'a mut String,
     /// The text before this offset is in the template.
     done: usize,
-    operands: smallvec::SmallVec<[ValueId; 4]>,
+    operands: SmallVec<[ValueId; 4]>,
     successors: Vec<Successor>,
-    mentions: Vec<BlockId>,
+    mentions: SmallVec<[BlockId; 4]>,
 }
 
 impl<'a> Holes<'a> {
-    fn new(text: &'a str, asm: &'a mut Assembler, span: Span) -> Self {
+    fn new(text: &'a str, asm: &'a mut Assembler, template: &'a mut String, span: Span) -> Self {
         let (operands, successors, mentions) = Default::default();
-        let template = String::with_capacity(span.range().len());
+        template.clear();
         Holes { text, asm, template, done: span.start as usize, operands, successors, mentions }
     }
 
@@ -166,13 +185,13 @@ impl<'a> Holes<'a> {
 
     fn value(&mut self, token: &Token<'_>) {
         self.cut(token.span, USE);
-        self.operands.push(self.asm.value(&plain(token.text), token.span));
+        self.operands.push(self.asm.value(&canonical(token.text), token.span));
     }
 
     /// The `%` stays in the text, since labels have none.
     fn block(&mut self, token: &Token<'_>, hole: char) -> BlockId {
         self.cut(Span { start: token.span.start + 1, ..token.span }, hole);
-        self.asm.block(&plain(&token.text[1..]), token.span)
+        self.asm.block(&canonical(&token.text[1..]), token.span)
     }
 
     /// The entries of a PHI. A constant gets a hole too, so that operands and blocks pair up.
@@ -215,7 +234,7 @@ impl<'a> Holes<'a> {
 
     fn operands(&mut self, name: &str, code: Opcode, rest: &[Token<'_>]) -> Result<(), Finding> {
         // Whether the operand under way has had its type, here and in each bracket around.
-        let (mut is_typed, mut around) = (false, smallvec::SmallVec::<[bool; 16]>::new());
+        let (mut is_typed, mut around) = (false, SmallVec::<[bool; 16]>::new());
         let before = |at: usize, back: usize| at.checked_sub(back).map_or("", |at| rest[at].text);
         for (at, token) in rest.iter().enumerate() {
             match token.kind {

@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use crate::text::{Finding, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +16,8 @@ pub enum Kind {
     Open,
     Close,
     Other,
+    /// A sigil without a name, or a quote that is never closed.
+    Broken,
     End,
 }
 
@@ -32,8 +36,27 @@ pub struct Lexer<'a> {
     at: usize,
 }
 
-pub fn is_name_byte(b: u8) -> bool {
-    b.is_ascii_alphanumeric() || matches!(b, b'-' | b'$' | b'.' | b'_')
+fn is_name_byte(b: u8) -> bool {
+    const TABLE: [bool; 256] = {
+        let (mut table, mut b) = ([false; 256], 0_u8);
+        while b.is_ascii() {
+            table[b as usize] = b.is_ascii_alphanumeric() || matches!(b, b'-' | b'$' | b'.' | b'_');
+            b += 1;
+        }
+        table
+    };
+    TABLE[usize::from(b)]
+}
+
+impl Token<'_> {
+    /// What is wrong with one that is [`Kind::Broken`].
+    pub fn fault(&self) -> Finding {
+        if self.text.ends_with('"') {
+            Finding::syntax(Span { start: self.span.end - 1, ..self.span }, "this quote is never closed")
+        } else {
+            Finding::syntax(self.span, format!("expected a name after `{}`", self.text))
+        }
+    }
 }
 
 impl<'a> Lexer<'a> {
@@ -44,32 +67,35 @@ impl<'a> Lexer<'a> {
     /// The tokens of a template, whose holes are [`Kind::Other`].
     pub fn tokens(text: &'a str) -> impl Iterator<Item = Token<'a>> {
         let mut lexer = Lexer::new(text, Span::new(0, text.len()));
-        std::iter::from_fn(move || lexer.next().ok().filter(|token| token.kind != Kind::End))
+        std::iter::from_fn(move || {
+            Some(lexer.next()).filter(|token| !matches!(token.kind, Kind::End | Kind::Broken))
+        })
     }
 
-    pub fn next(&mut self) -> Result<Token<'a>, Finding> {
+    pub fn next(&mut self) -> Token<'a> {
         let starts_line = self.skip_trivia();
         let (bytes, start) = (self.text.as_bytes(), self.at);
         let first = bytes.get(start).copied();
         self.at += usize::from(first.is_some());
         let kind = match first {
             None => Kind::End,
-            Some(b'%') => self.name(Kind::Local)?,
-            Some(b'@') => self.name(Kind::Global)?,
-            Some(b'!') => self.name(Kind::Metadata)?,
-            Some(b'"') => self.string().map(|()| Kind::String)?,
+            Some(b'%') => self.name(Kind::Local),
+            Some(b'@') => self.name(Kind::Global),
+            Some(b'!') => self.name(Kind::Metadata),
+            Some(b'"') => self.string(Kind::String),
             Some(b'(' | b'[' | b'{' | b'<') => Kind::Open,
             Some(b')' | b']' | b'}' | b'>') => Kind::Close,
             Some(b) if is_name_byte(b) || b == b'#' => {
                 self.skip_name();
                 Kind::Word
             }
+            Some(b) if b.is_ascii() => Kind::Other,
             Some(_) => {
                 self.at = start + self.text[start..].chars().next().map_or(1, char::len_utf8);
                 Kind::Other
             }
         };
-        Ok(Token { kind, text: &self.text[start..self.at], span: Span::new(start, self.at), starts_line })
+        Token { kind, text: &self.text[start..self.at], span: Span::new(start, self.at), starts_line }
     }
 
     /// The next byte that is not a space or a tab.
@@ -78,59 +104,56 @@ impl<'a> Lexer<'a> {
     }
 
     fn skip_trivia(&mut self) -> bool {
-        let mut saw_line_feed = false;
-        loop {
-            let rest = &self.text.as_bytes()[self.at..];
-            match rest {
-                [b' ' | b'\t' | b'\r', ..] => self.at += 1,
-                [b'\n', ..] => (self.at, saw_line_feed) = (self.at + 1, true),
-                [b';', ..] => self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
-                [b'/', b'*', ..] => {
-                    self.at += memchr::memmem::find(rest, b"*/").map_or(rest.len(), |end| end + 2)
+        let (bytes, mut at, mut saw_line_feed) = (self.text.as_bytes(), self.at, false);
+        while let Some(&byte) = bytes.get(at) {
+            let rest = || &bytes[at..];
+            at += match byte {
+                b' ' | b'\t' | b'\r' | b'\n' => 1,
+                b';' => memchr::memchr(b'\n', rest()).unwrap_or(rest().len()),
+                b'/' if rest().starts_with(b"/*") => {
+                    memchr::memmem::find(rest(), b"*/").map_or(rest().len(), |end| end + 2)
                 }
-                _ => return saw_line_feed,
-            }
+                _ => break,
+            };
+            saw_line_feed |= byte == b'\n';
         }
+        self.at = at;
+        saw_line_feed
     }
 
     fn skip_name(&mut self) {
         self.at += self.text.as_bytes()[self.at..].iter().take_while(|&&b| is_name_byte(b)).count();
     }
 
-    fn name(&mut self, kind: Kind) -> Result<Kind, Finding> {
-        let start = self.at;
-        if self.text.as_bytes().get(start) == Some(&b'"') {
-            self.at += 1;
-            self.string()?;
-        } else {
-            // Alive2 calls an unnamed value `%#3`.
-            self.at += usize::from(self.text.as_bytes().get(start) == Some(&b'#'));
-            self.skip_name();
+    fn name(&mut self, kind: Kind) -> Kind {
+        let (start, first) = (self.at, self.text.as_bytes().get(self.at));
+        // Alive2 calls an unnamed value `%#3`.
+        self.at += usize::from(matches!(first, Some(b'"' | b'#')));
+        if first == Some(&b'"') {
+            return self.string(kind);
         }
-        if self.at == start && kind != Kind::Metadata {
-            let sigil = Span::new(start - 1, start);
-            return Err(Finding::syntax(
-                sigil,
-                format!("expected a name after `{}`", &self.text[sigil.range()]),
-            ));
-        }
-        Ok(kind)
+        self.skip_name();
+        if self.at == start && kind != Kind::Metadata { Kind::Broken } else { kind }
     }
 
-    fn string(&mut self) -> Result<(), Finding> {
+    fn string(&mut self, kind: Kind) -> Kind {
         let rest = &self.text.as_bytes()[self.at..];
         let end = memchr::memchr2(b'"', b'\n', rest).filter(|&end| rest[end] == b'"');
-        let unclosed = || Finding::syntax(Span::new(self.at - 1, self.at), "this quote is never closed");
-        self.at += end.ok_or_else(unclosed)? + 1;
-        Ok(())
+        self.at += end.map_or(0, |end| end + 1);
+        end.map_or(Kind::Broken, |_| kind)
     }
 }
 
-/// A name without quotes that it does not need, so that `%"x"` and `%x` are one value.
-pub fn plain(name: &str) -> std::borrow::Cow<'_, str> {
-    let Some((sigil, inner)) = name.strip_suffix('"').and_then(|open| open.split_once('"')) else {
-        return name.into();
-    };
-    let is_simple = inner.bytes().all(is_name_byte) && inner.starts_with(|c: char| !c.is_ascii_digit());
-    if is_simple { format!("{sigil}{inner}").into() } else { name.into() }
+/// A name with quotes just where LLVM prints them, so that `%"x"` and `%x` are one value. LLVM reads a `$`
+/// without quotes, but prints it with them.
+pub fn canonical(name: &str) -> Cow<'_, str> {
+    let is_odd = |b: u8| b == b'$' || !is_name_byte(b);
+    let (sigil, rest) = name.split_at(usize::from(name.starts_with('%')));
+    match rest.strip_prefix('"').and_then(|open| open.strip_suffix('"')) {
+        Some(inner) if !inner.bytes().any(is_odd) && inner.starts_with(|c: char| !c.is_ascii_digit()) => {
+            format!("{sigil}{inner}").into()
+        }
+        None if rest.bytes().any(|b| b == b'$') => format!("{sigil}\"{rest}\"").into(),
+        _ => name.into(),
+    }
 }

@@ -14,4 +14,4 @@ mod renumber;
 mod tests;
 
 pub use module::Module;
-pub use ops::{jump, remove_incoming};
+pub use ops::{jump, remove_entries, remove_incoming};

@@ -54,18 +54,27 @@ pub fn jump() -> Op {
 
 /// Takes entry `index` out of a PHI.
 pub fn remove_incoming(rw: &mut Rewriter, phi: OpId, index: usize) {
-    let op = &rw[phi];
-    let text = op.text();
+    remove_entries(rw, phi, |entry| entry == index);
+}
+
+pub fn remove_entries(rw: &mut Rewriter, phi: OpId, goes: impl Fn(usize) -> bool) {
+    let (op, old) = (&rw[phi], rw[phi].text());
     // Each entry is `[ USE, %BLOCK ]`, with nothing else in its brackets.
-    let open = |entry| text.match_indices(USE).nth(entry).and_then(|(hole, _)| text[..hole].rfind('['));
-    let close = |entry| {
-        text.match_indices(BLOCK).nth(entry).and_then(|(hole, _)| Some(hole + text[hole..].find(']')? + 1))
-    };
-    let cut = if index == 0 { open(0).zip(open(1).or(close(0))) } else { close(index - 1).zip(close(index)) };
-    let (start, end) = cut.expect("the PHI has that entry");
-    let text = [&text[..start], &text[end..]].concat();
-    let kept = (0..op.operands().len()).filter(|&entry| entry != index);
-    let new = Op::new(&op.name, op.props, text).using(kept.clone().map(|entry| op.operands()[entry]));
-    let new = new.mentioning(kept.map(|entry| op.mentions()[entry]));
-    rw.rewrite(phi, new);
+    let opens = old.match_indices(USE).filter_map(|(hole, _)| old[..hole].rfind('['));
+    let closes = old.match_indices(BLOCK).filter_map(|(hole, _)| Some(hole + old[hole..].find(']')? + 1));
+    let (mut text, mut end, mut has_entry) = (String::new(), 0, false);
+    for (entry, (open, close)) in opens.zip(closes).enumerate() {
+        if entry == 0 {
+            text.push_str(&old[..open]);
+        }
+        if !goes(entry) {
+            text.push_str(&old[if has_entry { end } else { open }..close]);
+            has_entry = true;
+        }
+        end = close;
+    }
+    let kept = (0..op.operands().len()).filter(|&entry| !goes(entry));
+    let new = Op::new(&op.name, op.props, text + &old[end..]);
+    let new = new.using(kept.clone().map(|entry| op.operands()[entry]));
+    rw.rewrite(phi, new.mentioning(kept.map(|entry| op.mentions()[entry])));
 }

@@ -1,8 +1,9 @@
 //! Cuts a function into its header, labels and instructions, and keeps all that lies between them.
 
 use compact_str::{CompactString, ToCompactString, format_compact};
+use smallvec::SmallVec;
 
-use super::lexer::{Kind, Lexer, Token, plain};
+use super::lexer::{Kind, Lexer, Token, canonical};
 use super::module::{Module, starts_function};
 use super::{instruction, memory, ops};
 use crate::ir::{Assembler, BlockId, Function, ValueId};
@@ -13,9 +14,11 @@ pub const COMMENT_LABEL: &str = "; <label>:";
 
 pub fn parse(module: &Module<'_>, span: Span) -> Result<Function, Finding> {
     let mut lexer = Lexer::new(module.text, span);
-    let token = lexer.next()?;
-    let (asm, kept) = (Assembler::new(""), span.start as usize);
-    let mut parser = Parser { module, lexer, token, asm, kept, number: 0, arguments: Vec::new() };
+    let token = lexer.next();
+    let (mut asm, kept) = (Assembler::new(""), span.start as usize);
+    asm.reserve(memchr::memchr_iter(b'\n', &module.text.as_bytes()[span.range()]).count());
+    let (template, arguments) = Default::default();
+    let mut parser = Parser { module, lexer, token, asm, kept, number: 0, template, arguments };
     let has_header = starts_function(&module.text[token.span.start as usize..]);
     parser.asm.function.span = token.span;
     parser.asm.function.is_fragment = !has_header;
@@ -43,16 +46,21 @@ struct Parser<'a> {
     kept: usize,
     /// What the next value or block without a name is called.
     number: u64,
+    /// Room to put the template of each op together in.
+    template: String,
     /// Names and attributes, until there is an entry block to take them.
     arguments: Vec<(CompactString, Span, &'a str)>,
 }
 
 impl<'a> Parser<'a> {
-    fn advance(&mut self) -> Result<Token<'a>, Finding> {
-        Ok(std::mem::replace(&mut self.token, self.lexer.next()?))
+    fn advance(&mut self) -> Token<'a> {
+        std::mem::replace(&mut self.token, self.lexer.next())
     }
 
     fn expected(&self, what: &str) -> Finding {
+        if self.token.kind == Kind::Broken {
+            return self.token.fault();
+        }
         let found =
             if self.token.kind == Kind::End { "the end".into() } else { format!("`{}`", self.token.text) };
         Finding::syntax(self.token.span, format!("expected {what}, found {found}"))
@@ -60,10 +68,19 @@ impl<'a> Parser<'a> {
 
     /// Moves one token, or a bracket with all that it holds, to `tokens`.
     fn take_group(&mut self, tokens: &mut Vec<Token<'a>>) -> Result<(), Finding> {
-        let mut open: Vec<Token<'a>> = Vec::new();
+        if matches!(self.token.kind, Kind::Open | Kind::Close | Kind::Broken) {
+            return self.take_bracket(tokens);
+        }
+        tokens.push(self.advance());
+        Ok(())
+    }
+
+    fn take_bracket(&mut self, tokens: &mut Vec<Token<'a>>) -> Result<(), Finding> {
+        let mut open = SmallVec::<[Token<'a>; 4]>::new();
         loop {
             let token = self.token;
             match (token.kind, open.last()) {
+                (Kind::Broken, _) => return Err(token.fault()),
                 (Kind::Open, _) if open.len() == MAX_NESTING => return Err(Finding::too_deep(token.span)),
                 (Kind::Open, _) => open.push(token),
                 (Kind::Close, Some(last))
@@ -82,7 +99,7 @@ impl<'a> Parser<'a> {
                 }
                 _ => {}
             }
-            tokens.push(self.advance()?);
+            tokens.push(self.advance());
             if open.is_empty() {
                 return Ok(());
             }
@@ -100,7 +117,7 @@ impl<'a> Parser<'a> {
             }
             self.take_group(&mut tokens)?;
         }
-        self.asm.function.span = self.advance()?.span;
+        self.asm.function.span = self.advance().span;
         if self.token.text != "(" {
             return Err(self.expected("`(`"));
         }
@@ -132,7 +149,7 @@ impl<'a> Parser<'a> {
             aggregates = if has_data { 2 } else { 0.max(aggregates - 1) };
             self.take_group(&mut tokens)?;
         }
-        let brace = self.advance()?.span;
+        let brace = self.advance().span;
         self.asm.function.header = self.keep_until(brace.end).to_owned();
         Ok(brace)
     }
@@ -143,7 +160,7 @@ impl<'a> Parser<'a> {
             if matches!(self.token.text, "..." | "…") {
                 // Somebody has left lines out.
                 self.asm.function.is_fragment = true;
-                self.advance()?;
+                self.advance();
             } else if self.token.text.starts_with("uselistorder") && !self.at_label() {
                 while self.token.kind != Kind::End && self.token.text != "}" {
                     self.take_group(&mut tokens)?;
@@ -177,7 +194,7 @@ impl<'a> Parser<'a> {
     }
 
     fn label(&mut self) -> Result<BlockId, Finding> {
-        let (label, colon) = (self.advance()?, self.advance()?);
+        let (label, colon) = (self.advance(), self.advance());
         let name = self.name(Some(label.text.trim_start_matches('%')));
         self.begin_block(&name, label.span.to(colon.span))
     }
@@ -231,9 +248,9 @@ impl<'a> Parser<'a> {
     }
 
     fn append(&mut self, block: BlockId, tokens: &[Token<'a>]) -> Result<(), Finding> {
-        let (mut op, has_result) = instruction::read(self.module, &mut self.asm, tokens)?;
+        let (mut op, has_result) = instruction::read(self.module, &mut self.asm, &mut self.template, tokens)?;
         if has_result {
-            let result = self.define(Some(tokens[0]).filter(|first| first.kind == Kind::Local), op.span)?;
+            let result = self.define(tokens[0], op.span)?;
             op = op.defining([result]);
         }
         op.props |= memory::invariance(self.module, &self.asm.function, &op);
@@ -244,20 +261,29 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn define(&mut self, token: Option<Token<'a>>, op: Span) -> Result<ValueId, Finding> {
-        let mut name = CompactString::const_new("%");
-        name.push_str(&self.name(token.map(|token| &token.text[1..])));
-        self.asm.define(&name, token.map_or(op, |token| token.span))
+    /// The result of the op that starts with `first`.
+    fn define(&mut self, first: Token<'a>, op: Span) -> Result<ValueId, Finding> {
+        if first.kind != Kind::Local {
+            let name = format_compact!("%{}", self.name(None));
+            return self.asm.define(&name, op);
+        }
+        self.count(&first.text[1..]);
+        self.asm.define(&canonical(first.text), first.span)
     }
 
     /// The name as written, or else the next number.
     fn name(&mut self, written: Option<&str>) -> CompactString {
         let name: CompactString =
-            written.map_or_else(|| self.number.to_compact_string(), |name| plain(name).into());
+            written.map_or_else(|| self.number.to_compact_string(), |name| canonical(name).into());
+        self.count(&name);
+        name
+    }
+
+    /// Numbering goes on after a name that is a number.
+    fn count(&mut self, name: &str) {
         if let Ok(number) = name.parse::<u32>() {
             self.number = u64::from(number) + 1;
         }
-        name
     }
 
     fn keep_until(&mut self, end: u32) -> &'a str {
@@ -267,7 +293,8 @@ impl<'a> Parser<'a> {
     /// What is left of the line, if that is no code.
     fn keep_comment(&mut self) -> &'a str {
         let gap = &self.module.text[self.kept..self.token.span.start as usize];
-        let length = gap.find('\n').filter(|&end| !gap[..end].trim_start().starts_with("/*")).unwrap_or(0);
+        let end = gap.bytes().position(|b| b == b'\n');
+        let length = end.filter(|&end| !gap[..end].trim_ascii_start().starts_with("/*")).unwrap_or(0);
         self.keep_until((self.kept + length) as u32)
     }
 }

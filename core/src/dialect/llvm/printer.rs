@@ -1,4 +1,5 @@
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::parser::COMMENT_LABEL;
 use crate::dialect::Listing;
@@ -7,22 +8,24 @@ use crate::ir::{BlockId, Function};
 pub const PREDECESSORS: &str = "; preds = ";
 const COMMENT_COLUMN: usize = 50;
 
+type Names<'a> = SmallVec<[&'a str; 4]>;
+
 pub fn print(f: &Function, out: &mut Listing) {
     // One entry for each edge, as LLVM lists them.
-    let mut predecessors: FxHashMap<BlockId, Vec<&str>> = FxHashMap::default();
+    let mut predecessors: FxHashMap<BlockId, Names<'_>> = FxHashMap::default();
     let blocks = f.blocks(f.body()).filter(|&block| !f[block].is_missing);
     if !f.is_fragment && blocks.clone().any(|block| f[block].trail.contains(PREDECESSORS)) {
         for block in blocks.clone() {
-            f.successors(block)
-                .iter()
-                .for_each(|to| predecessors.entry(to.block).or_default().push(&f[block].name));
+            for to in f.successors(block) {
+                predecessors.entry(to.block).or_default().push(&f[block].name);
+            }
         }
     }
     out.push(&f.header);
     let mut in_comment = false;
     for block in blocks {
         if !f[block].label.is_empty() || is_new(f, block) {
-            let names = predecessors.get_mut(&block).map(std::mem::take);
+            let names = predecessors.remove(&block);
             label(f, block, names, out);
             in_comment = true;
         }
@@ -55,7 +58,7 @@ fn is_new(f: &Function, block: BlockId) -> bool {
     f[block].label.is_empty() && !f[block].span.is_empty()
 }
 
-fn label(f: &Function, id: BlockId, predecessors: Option<Vec<&str>>, out: &mut Listing) {
+fn label(f: &Function, id: BlockId, predecessors: Option<Names<'_>>, out: &mut Listing) {
     let block = &f[id];
     out.push(if is_new(f, id) { "\n\n" } else { &block.lead });
     let start = out.text.len();
@@ -64,24 +67,31 @@ fn label(f: &Function, id: BlockId, predecessors: Option<Vec<&str>>, out: &mut L
     out.text.extend([if in_comment { COMMENT_LABEL } else { "" }, &block.name, colon]);
     out.mark_block(id, start);
 
-    let old = block.trail.trim_start().strip_prefix(PREDECESSORS);
+    let old = block.trail.trim_ascii_start().strip_prefix(PREDECESSORS);
     let Some(mut names) = predecessors.filter(|_| old.is_some() || is_new(f, id)) else {
         return out.push(&block.trail);
     };
-    // Keep the order of the old comment, with newcomers in front.
-    let old: Vec<&str> = old.into_iter().flat_map(listed_names).collect();
-    let places: FxHashMap<&str, usize> = old.iter().copied().zip(0..).collect();
-    names.sort_by_key(|name| places.get(name));
-    let mut sorted_old = old.clone();
-    sorted_old.sort_by_key(|name| places.get(name));
-    if names == sorted_old && block.label.len() == out.text.len() - start {
+    let old: Names<'_> = old.into_iter().flat_map(listed_names).collect();
+    let mut sorted = old.clone();
+    sorted.sort();
+    names.sort();
+    if names == sorted && block.label.len() == out.text.len() - start {
         return out.push(&block.trail);
     }
+    // Keep the order of the old comment, with newcomers in front.
+    let places: FxHashMap<&str, usize> = old.iter().copied().zip(0..).collect();
+    names.sort_by_key(|name| places.get(name));
     out.pad_to(COMMENT_COLUMN);
     out.text.extend([PREDECESSORS, "%", &names.join(", %")]);
 }
 
 /// The blocks in `%a, %b`.
 pub fn listed_names(list: &str) -> impl Iterator<Item = &str> {
-    list.trim_end().strip_prefix('%').unwrap_or_default().split(", %")
+    let mut rest = Some(list.trim_ascii_end().strip_prefix('%').unwrap_or_default());
+    std::iter::from_fn(move || {
+        let end = rest?.as_bytes().windows(3).position(|bytes| bytes == b", %");
+        let (name, after) = rest?.split_at(end.unwrap_or(rest?.len()));
+        rest = after.get(3..);
+        Some(name)
+    })
 }

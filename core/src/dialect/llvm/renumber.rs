@@ -32,10 +32,13 @@ pub fn renumber(f: &mut Function) -> FxHashMap<CompactString, CompactString> {
         }
     }
     for &block in blocks.iter().filter(|_| !renamed.is_empty()) {
-        if let Some((padding, list)) = f[block].trail.split_once(PREDECESSORS) {
+        if let Some(list) = f[block].trail.trim_ascii_start().strip_prefix(PREDECESSORS)
+            && listed_names(list).any(|old| renamed.contains_key(old))
+        {
+            let start = &f[block].trail[..f[block].trail.len() - list.len()];
             let names: Vec<&str> =
                 listed_names(list).map(|old| renamed.get(old).map_or(old, |new| new)).collect();
-            f.set_block_comment(block, format_compact!("{padding}{PREDECESSORS}%{}", names.join(", %")));
+            f.set_block_comment(block, format_compact!("{start}%{}", names.join(", %")));
         }
     }
     renamed
