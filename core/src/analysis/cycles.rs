@@ -2,6 +2,8 @@
 //! strongly connected components. A cycle's header is its first node in a depth-first search, and its
 //! children are the cycles that remain when the header is taken out.
 
+use std::ops::Range;
+
 use super::{Digraph, Node};
 
 /// A cycle has a smaller id than the cycles around it.
@@ -15,6 +17,10 @@ pub struct Cycle {
     pub is_reducible: bool,
     /// 1 for an outermost cycle.
     pub depth: usize,
+    /// 1 for a cycle that holds no other.
+    pub height: usize,
+    /// Its place in a preorder of the nest, and those of the cycles in it.
+    places: Range<usize>,
 }
 
 pub struct Cycles {
@@ -55,12 +61,10 @@ impl Cycles {
                     if is_inside { work.push(node) } else { outside.push(node) }
                 }
             }
-            all.push(Cycle { header, parent: None, is_reducible, depth: 1 });
+            all.push(Cycle { header, parent: None, is_reducible, depth: 1, height: 1, places: 0..1 });
             feeders.push(outside);
         }
-        for id in (0..all.len()).rev() {
-            all[id].depth += all[id].parent.map_or(0, |parent| all[parent].depth);
-        }
+        measure(&mut all);
         Cycles { all, innermost }
     }
 
@@ -74,7 +78,8 @@ impl Cycles {
     }
 
     pub fn contains(&self, cycle: CycleId, node: Node) -> bool {
-        self.around(node).find(|&around| around >= cycle) == Some(cycle)
+        self.innermost[node]
+            .is_some_and(|inner| self.all[cycle].places.contains(&self.all[inner].places.start))
     }
 
     pub fn depth(&self, node: Node) -> usize {
@@ -93,6 +98,31 @@ impl Cycles {
     /// The outermost cycle that the edge leaves.
     pub fn left_by(&self, from: Node, to: Node) -> Option<CycleId> {
         self.around(from).take_while(|&cycle| !self.contains(cycle, to)).last()
+    }
+}
+
+/// Fills in heights from the inside out, then depths and places from the outside in.
+fn measure(all: &mut [Cycle]) {
+    let mut outermost = 0;
+    for id in 0..all.len() {
+        let (size, height) = (all[id].places.end, all[id].height);
+        // For now, its place counts from that of its parent.
+        let taken = match all[id].parent {
+            Some(parent) => {
+                all[parent].height = all[parent].height.max(height + 1);
+                &mut all[parent].places.end
+            }
+            None => &mut outermost,
+        };
+        let start = std::mem::replace(taken, *taken + size);
+        all[id].places = start..start + size;
+    }
+    for id in (0..all.len()).rev() {
+        let (depth, base) =
+            all[id].parent.map_or((0, 0), |parent| (all[parent].depth, all[parent].places.start));
+        let cycle = &mut all[id];
+        cycle.depth += depth;
+        cycle.places = base + cycle.places.start..base + cycle.places.end;
     }
 }
 

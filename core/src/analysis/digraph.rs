@@ -1,14 +1,38 @@
 use std::collections::VecDeque;
 
-use smallvec::SmallVec;
-
 pub type Node = usize;
 
 /// A directed graph without parallel edges. Node 0 is the entry.
 #[derive(Clone, Debug, Default)]
 pub struct Digraph {
-    successors: Vec<SmallVec<[Node; 2]>>,
-    predecessors: Vec<SmallVec<[Node; 2]>>,
+    successors: Lists,
+    predecessors: Lists,
+}
+
+/// A list of nodes for each node, all in one vector.
+#[derive(Clone, Debug, Default)]
+struct Lists {
+    /// One more than there are lists.
+    starts: Vec<usize>,
+    items: Vec<Node>,
+}
+
+impl Lists {
+    /// A counting sort of `(list, item)`, which keeps the order within each list.
+    fn new(lists: usize, pairs: &[(Node, Node)]) -> Lists {
+        let (mut starts, mut items) = (vec![0; lists + 1], vec![0; pairs.len()]);
+        pairs.iter().for_each(|&(list, _)| starts[list] += 1);
+        (0..lists).for_each(|list| starts[list + 1] += starts[list]);
+        for &(list, item) in pairs.iter().rev() {
+            starts[list] -= 1;
+            items[starts[list]] = item;
+        }
+        Lists { starts, items }
+    }
+
+    fn of(&self, node: Node) -> &[Node] {
+        &self.items[self.starts[node]..self.starts[node + 1]]
+    }
 }
 
 /// A depth-first search, which takes successors in their order.
@@ -25,36 +49,32 @@ pub struct Search {
 impl Digraph {
     /// Successors keep the order of `edges`; a repeated edge counts once.
     pub fn new(nodes: usize, edges: impl IntoIterator<Item = (Node, Node)>) -> Digraph {
-        let mut successors = vec![SmallVec::<[Node; 2]>::new(); nodes];
-        let mut predecessors = successors.clone();
-        for (from, to) in edges {
-            successors[from].push(to);
+        let listed = Lists::new(nodes, &Vec::from_iter(edges));
+        let (mut pairs, mut last_source) = (Vec::with_capacity(listed.items.len()), vec![nodes; nodes]);
+        for from in 0..nodes {
+            let is_new = |&&to: &&Node| std::mem::replace(&mut last_source[to], from) != from;
+            pairs.extend(listed.of(from).iter().filter(is_new).map(|&to| (from, to)));
         }
-        for (from, targets) in successors.iter_mut().enumerate() {
-            targets.retain(|&mut to| {
-                let is_new = predecessors[to].last() != Some(&from);
-                predecessors[to].extend(is_new.then_some(from));
-                is_new
-            });
-        }
-        Digraph { successors, predecessors }
+        let successors = if pairs.len() == listed.items.len() { listed } else { Lists::new(nodes, &pairs) };
+        pairs.iter_mut().for_each(|pair| *pair = (pair.1, pair.0));
+        Digraph { successors, predecessors: Lists::new(nodes, &pairs) }
     }
 
     pub fn len(&self) -> usize {
-        self.successors.len()
+        self.successors.starts.len().saturating_sub(1)
     }
 
     pub fn successors(&self, node: Node) -> &[Node] {
-        &self.successors[node]
+        self.successors.of(node)
     }
 
     /// In ascending order.
     pub fn predecessors(&self, node: Node) -> &[Node] {
-        &self.predecessors[node]
+        self.predecessors.of(node)
     }
 
     pub fn has_edge(&self, from: Node, to: Node) -> bool {
-        self.predecessors[to].binary_search(&from).is_ok()
+        self.predecessors(to).binary_search(&from).is_ok()
     }
 
     pub fn edges(&self) -> impl Iterator<Item = (Node, Node)> {

@@ -2,17 +2,25 @@
 //! repeats, innermost first, then spread the entry's mass forwards. Exact on reducible graphs; in an
 //! irreducible cycle, mass that comes in past the header is counted on its first round only.
 
+use smallvec::SmallVec;
+
 use super::{Cycles, Digraph, Node};
 
 /// What a cycle that is never left is taken to repeat, as in LLVM.
 const MAX_ROUNDS: f64 = 4096.0;
 
-/// `odds[node][i]` is the probability of going to successor `i` of `node`.
-pub fn frequencies(graph: &Digraph, cycles: &Cycles, odds: &[Vec<f64>]) -> Vec<f64> {
+/// Each level of a nest is spread anew, so cycles with more levels than this are taken to run once.
+const MAX_HEIGHT: usize = 16;
+
+/// The probability of going to each successor of a node.
+pub type Odds = SmallVec<[f64; 2]>;
+
+pub fn frequencies(graph: &Digraph, cycles: &Cycles, odds: &[Odds]) -> Vec<f64> {
     let order = graph.reverse_postorder();
     let mut members = vec![Vec::new(); cycles.all.len()];
     for &node in &order {
-        cycles.around(node).for_each(|cycle| members[cycle].push(node));
+        let inner = cycles.around(node).take_while(|&cycle| cycles.all[cycle].height <= MAX_HEIGHT);
+        inner.for_each(|cycle| members[cycle].push(node));
     }
     let (mut rounds, mut mass) = (vec![1.0; graph.len()], vec![0.0; graph.len()]);
     // Sends one unit from the first of `nodes` through the rest, and returns what comes back to it.
@@ -31,7 +39,7 @@ pub fn frequencies(graph: &Digraph, cycles: &Cycles, odds: &[Vec<f64>]) -> Vec<f
         }
         returned
     };
-    for nodes in &members {
+    for nodes in members.iter().filter(|nodes| !nodes.is_empty()) {
         let leaving = 1.0 - spread(nodes, &rounds);
         rounds[nodes[0]] = if leaving > 1e-9 { 1.0 / leaving } else { MAX_ROUNDS };
     }

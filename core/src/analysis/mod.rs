@@ -14,4 +14,4 @@ pub use cfg::Cfg;
 pub use cycles::{CycleId, Cycles};
 pub use digraph::{Digraph, Node};
 pub use dominators::Dominators;
-pub use frequency::frequencies;
+pub use frequency::{Odds, frequencies};

@@ -84,7 +84,7 @@ proptest! {
     #[test]
     fn what_flows_into_a_block_is_its_frequency(graph in graphs()) {
         // A tenth of each block's mass leaves the function, so that every loop ends.
-        let odds: Vec<_> = (0..graph.len()).map(|n| graph.successors(n).len()).map(|k| vec![0.9 / k as f64; k]).collect();
+        let odds: Vec<_> = (0..graph.len()).map(|n| graph.successors(n).len()).map(|k| Odds::from_elem(0.9 / k as f64, k)).collect();
         let cycles = Cycles::new(&graph);
         if cycles.all.iter().all(|cycle| cycle.is_reducible) {
             let frequency = frequencies(&graph, &cycles, &odds);

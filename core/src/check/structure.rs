@@ -13,12 +13,15 @@
 //!
 //! A fragment is only held to the rules that its missing parts cannot affect.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use slotmap::SecondaryMap;
 
 use crate::analysis::{Cfg, Dominators};
 use crate::ir::{BlockId, Def, Function, OpId, Props, RegionId, Use};
 use crate::text::Finding;
+
+/// The most `use-not-dominated` in one function. The path of each may be as long as the function.
+const MAX_PATHS: usize = 50;
 
 /// Where dialects differ.
 #[derive(Clone, Copy, Default)]
@@ -32,8 +35,8 @@ pub struct Rules {
 }
 
 pub fn check(f: &Function, rules: Rules) -> Vec<Finding> {
-    let (places, graphs, findings, reported) = Default::default();
-    let mut checker = Checker { f, rules, places, graphs, findings, reported };
+    let (places, graphs, repeated, findings, reported) = Default::default();
+    let mut checker = Checker { f, rules, places, graphs, repeated, findings, paths: 0, reported };
     let mut regions = vec![f.body()];
     for (place, op) in f.walk(f.body()).enumerate() {
         checker.places.insert(op, place as u32);
@@ -41,6 +44,12 @@ pub fn check(f: &Function, rules: Rules) -> Vec<Finding> {
     }
     for &region in &regions {
         let cfg = Cfg::new(f, region);
+        for (node, &from) in cfg.blocks().iter().enumerate() {
+            let edges = Some(f.successors(from)).filter(|edges| edges.len() > cfg.successors(node).len());
+            for to in edges.unwrap_or_default() {
+                *checker.repeated.entry((from, to.block)).or_default() += 1;
+            }
+        }
         checker.graphs.insert(region, (Dominators::new(&cfg), cfg));
     }
     regions.iter().flat_map(|&region| f.blocks(region)).for_each(|block| checker.block(block));
@@ -53,7 +62,10 @@ struct Checker<'a> {
     /// The order of the ops in the text.
     places: SecondaryMap<OpId, u32>,
     graphs: FxHashMap<RegionId, (Dominators, Cfg)>,
+    /// How many edges join two blocks, where the first names some successor twice.
+    repeated: FxHashMap<(BlockId, BlockId), usize>,
     findings: Vec<Finding>,
+    paths: usize,
     /// Names that one finding is enough for.
     reported: FxHashSet<&'a str>,
 }
@@ -153,12 +165,12 @@ impl Checker<'_> {
     fn phi(&mut self, phi: OpId) {
         let (f, block) = (self.f, self.f[phi].block());
         let (cfg, here) = (&self.graphs[&f[block].region()].1, f[block].name.as_str());
-        let mut listed: FxHashMap<BlockId, (usize, &str)> = FxHashMap::default();
+        let mut listed = FxHashMap::with_capacity_and_hasher(f[phi].mentions().len(), FxBuildHasher);
         let mut faults = Vec::new();
         for (&from, &value) in f[phi].mentions().iter().zip(f[phi].operands()) {
-            let (count, first) = listed.entry(from).or_insert((0, &f[value].name));
+            let (count, first) = listed.entry(from).or_insert((0, value));
             *count += 1;
-            if *first != f[value].name {
+            if *first != value && f[*first].name != f[value].name {
                 faults.push((from, format!("has two different values for `{}`", f[from].name)));
             } else if *count == 1 && !f[from].is_missing && !cfg.has_edge(cfg.node(from), cfg.node(block)) {
                 faults.push((
@@ -168,7 +180,7 @@ impl Checker<'_> {
             }
         }
         for from in cfg.predecessors(cfg.node(block)).iter().map(|&node| cfg.block(node)) {
-            let edges = || f.successors(from).iter().filter(|to| to.block == block).count();
+            let edges = || self.repeated.get(&(from, block)).copied().unwrap_or(1);
             match listed.get(&from) {
                 None => faults
                     .push((from, format!("has no value for `{}`, which leads to `{here}`", f[from].name))),
@@ -192,6 +204,12 @@ impl Checker<'_> {
         }
     }
 
+    /// The commonest case, which needs no graph.
+    fn is_just_above(&self, def: OpId, user: OpId) -> bool {
+        let f = self.f;
+        f[def].block() == f[user].block() && self.places[def] < self.places[user] && !f[user].is(Props::PHI)
+    }
+
     fn operand(&mut self, used: Use) {
         let f = self.f;
         let value = &f[f[used.op].operands()[used.index as usize]];
@@ -207,6 +225,7 @@ impl Checker<'_> {
             }
             Def::Undefined => return,
             _ if f[used.op].is(Props::DEBUG) => return,
+            Def::Result(op) if self.is_just_above(op, used.op) => return,
             Def::Result(op) => (f[op].block(), Some(op)),
             Def::Argument(block) => (block, None),
         };
@@ -236,15 +255,19 @@ impl Checker<'_> {
                         dominators.dominates(normal, to)
                             && ways_in.all(|&way| way == from || dominators.dominates(normal, way))
                     }
-                    None if from == to => {
-                        is_phi || def.is_none_or(|def| self.places[def] < self.places[user])
-                    }
+                    None if from == to => is_phi || def.is_none_or(|def| self.is_just_above(def, user)),
                     None => dominators.dominates(from, to),
                 };
                 if is_defined || !dominators.is_reachable(to) {
                     return;
                 }
                 let avoided = returns_to.unwrap_or(from);
+                self.paths += 1;
+                if self.paths > MAX_PATHS {
+                    let message = format!("only the first {MAX_PATHS} uses without a definition are listed");
+                    let note = Finding::note("not-checked", f[used.op].span, message);
+                    return self.findings.extend((self.paths == MAX_PATHS + 1).then_some(note));
+                }
                 let path = cfg.shortest_path(0, to, |node| node != avoided).unwrap_or_else(|| vec![to]);
                 cfg.names(f, path.into_iter().chain(is_phi.then(|| cfg.node(f[user].block()))))
             }

@@ -24,6 +24,7 @@ pub use function::{Block, Def, Function, Region, Use, Value};
 pub use op::{Op, Successor};
 pub use props::Props;
 pub use rewriter::{Event, Rewriter};
+pub use split::EdgeIndex;
 pub use steps::{Journal, Panel, PanelRow, Snapshot, Step, StepKind, Subject, Tone};
 
 slotmap::new_key_type! {

@@ -7,7 +7,10 @@ use smallvec::SmallVec;
 use super::stay::Stay;
 use super::{Shape, Target};
 use crate::analysis::Node;
-use crate::ir::{Function, OpId, Props, ValueId};
+use crate::ir::{Function, OpId, Props, Use, ValueId};
+
+/// Up to this many candidates are simply tried in turn.
+const FEW: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Destination {
@@ -22,7 +25,7 @@ pub struct Destinations<'a> {
     from: Node,
     /// The coldest first.
     candidates: Vec<Node>,
-    /// The place of each among them.
+    /// The place of each among them, where they are many.
     ranks: FxHashMap<Node, usize>,
     /// Whether a block is short of registers for a type. Like LLVM's, the answer is kept while ops arrive.
     crowded: FxHashMap<(Node, CompactString), bool>,
@@ -31,7 +34,11 @@ pub struct Destinations<'a> {
 impl<'a> Destinations<'a> {
     pub fn new(shape: &'a Shape, from: Node) -> Self {
         let candidates = shape.candidates(from);
-        let ranks = candidates.iter().copied().zip(0..).collect();
+        let ranks = if candidates.len() > FEW {
+            candidates.iter().copied().zip(0..).collect()
+        } else {
+            FxHashMap::default()
+        };
         Destinations { shape, from, candidates, ranks, crowded: FxHashMap::default() }
     }
 
@@ -61,7 +68,7 @@ impl<'a> Destinations<'a> {
         let Shape { cfg, dominators, .. } = self.shape;
         let cover = |&to: &Node| covers(f, self.shape, value, self.from, to);
         // Only the block of a use and the dominators of that can cover it. After a large switch they are fewer.
-        let suspects = f.real_uses(value).next().and_then(|used| {
+        let suspects = f.real_uses(value).next().filter(|_| !self.ranks.is_empty()).and_then(|used| {
             let start = Some(cfg.node(f.block_of_use(used))).filter(|&node| dominators.is_reachable(node))?;
             let above = std::iter::successors(Some(start), |&node| dominators.parent(node));
             let mut nodes: SmallVec<[Node; 8]> = above.take(self.candidates.len()).collect();
@@ -114,7 +121,7 @@ impl<'a> Destinations<'a> {
 
 fn covers(f: &Function, shape: &Shape, value: ValueId, from: Node, to: Node) -> Option<Destination> {
     let (source, target, mut uses) = (shape.cfg.block(from), shape.cfg.block(to), f.real_uses(value));
-    let is_on_edge = |used: crate::ir::Use| {
+    let is_on_edge = |used: Use| {
         f[used.op].is(Props::PHI) && f[used.op].block() == target && f.block_of_use(used) == source
     };
     let is_phi_only = uses.clone().next().is_some() && uses.clone().all(is_on_edge);

@@ -1,40 +1,34 @@
 //! LLVM IR as a target for sinking.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::shape::shares;
 use super::target::{DebugInfo, Target};
-use crate::analysis::{Cfg, Cycles, Node};
 use crate::dialect::llvm::{self, debug, memory};
-use crate::ir::{BlockId, Function, Op, OpId, Props, Rewriter, Successor, Use};
+use crate::ir::{BlockId, EdgeIndex, Function, Op, OpId, Props, Rewriter, Successor, Use};
 use crate::text::Finding;
 
 pub struct LlvmIr<'a> {
     module: &'a llvm::Module<'a>,
-    /// The blocks that inline assembly may jump to.
-    asm_targets: FxHashSet<BlockId>,
+    /// The blocks that control gets into other than by a branch, and how.
+    hidden_entries: FxHashMap<BlockId, &'static str>,
     has_poison: bool,
 }
 
 impl<'a> LlvmIr<'a> {
     pub fn new(module: &'a llvm::Module<'a>, f: &Function) -> Self {
-        let indirect =
-            f.blocks(f.body()).flat_map(|block| f.successors(block)).filter(|to| to.label == "indirect");
+        let mut hidden_entries = FxHashMap::default();
+        for block in f.blocks(f.body()) {
+            let first = f.ops(block).map(|op| &f[op]).find(|op| !op.is(Props::PHI | Props::DEBUG));
+            hidden_entries
+                .extend(first.filter(|op| op.is(Props::HEAD)).map(|_| (block, "that is a landing pad")));
+            let indirect = f.successors(block).iter().filter(|to| to.label == "indirect");
+            hidden_entries.extend(indirect.map(|to| (to.block, "inline assembly jumps there")));
+        }
         LlvmIr {
             module,
-            asm_targets: indirect.map(|to| to.block).collect(),
+            hidden_entries,
             // `poison` is younger than typed pointers, but older than opaque ones.
             has_poison: f.header.contains("ptr") || f.walk(f.body()).any(|op| f[op].name.starts_with('#')),
-        }
-    }
-
-    /// How control gets into `block` other than by a branch.
-    fn hidden_entry(&self, f: &Function, block: BlockId) -> Option<&'static str> {
-        let first = f.ops(block).find(|&op| !f[op].is(Props::PHI | Props::DEBUG));
-        if first.is_some_and(|op| f[op].is(Props::HEAD)) {
-            Some("that is a landing pad")
-        } else {
-            self.asm_targets.contains(&block).then_some("inline assembly jumps there")
         }
     }
 }
@@ -47,30 +41,19 @@ fn name_for_edge(from: &str, to: &str) -> Option<String> {
 }
 
 impl Target for LlvmIr<'_> {
-    /// From `!prof`, or else by LLVM's guesses: loops go on, and exceptions and dead ends are rare.
-    fn odds(&self, f: &Function, cfg: &Cfg, cycles: &Cycles, node: Node) -> Vec<f64> {
-        let edges = f.successors(cfg.block(node));
-        if cfg.successors(node).len() < 2 {
-            return vec![1.0; cfg.successors(node).len()];
+    /// As LLVM guesses: loops go on, and exceptions and dead ends are rare.
+    fn guess(&self, f: &Function, edge: &Successor, leaves_loop: bool) -> f64 {
+        if edge.label == "unwind" || f.terminator(edge.block).is_some_and(|op| f[op].name == "unreachable") {
+            1e-6
+        } else if leaves_loop {
+            1.0 / 31.0
+        } else {
+            1.0
         }
-        let guess = |to: &Successor| match f.terminator(to.block).map(|op| &*f[op].name) {
-            _ if to.label == "unwind" => 1e-6,
-            Some("unreachable") => 1e-6,
-            _ if cycles.left_by(node, cfg.node(to.block)).is_some() => 1.0 / 31.0,
-            _ => 1.0,
-        };
-        let is_profiled =
-            edges.iter().all(|to| to.weight.is_some()) && edges.iter().any(|to| to.weight > Some(0));
-        let mut weights: FxHashMap<Node, f64> = FxHashMap::default();
-        for to in edges {
-            *weights.entry(cfg.node(to.block)).or_default() +=
-                to.weight.filter(|_| is_profiled).map_or_else(|| guess(to), f64::from);
-        }
-        shares(cfg.successors(node), &weights)
     }
 
-    fn bars(&self, f: &Function, _op: OpId, block: BlockId) -> Option<&'static str> {
-        self.hidden_entry(f, block)
+    fn bars(&self, _f: &Function, _op: OpId, block: BlockId) -> Option<&'static str> {
+        self.hidden_entries.get(&block).copied()
     }
 
     fn may_alias(&self, f: &Function, load: OpId, store: OpId) -> bool {
@@ -78,24 +61,34 @@ impl Target for LlvmIr<'_> {
     }
 
     fn forbids_split(&self, f: &Function, from: BlockId, to: BlockId) -> Option<&'static str> {
-        self.hidden_entry(f, to).or(match f.terminator(from).map(|op| &*f[op].name) {
+        self.hidden_entries.get(&to).copied().or(match f.terminator(from).map(|op| &*f[op].name) {
             Some("br" | "switch" | "invoke" | "callbr") => None,
             Some("indirectbr") => Some("an `indirectbr` jumps to an address, which cannot be redirected"),
             _ => Some("its terminator cannot be redirected"),
         })
     }
 
-    fn split(&self, rw: &mut Rewriter, from: BlockId, to: BlockId) -> Result<BlockId, Finding> {
-        let middle = rw.split_edge(from, to, llvm::jump())?;
+    fn split(
+        &self,
+        rw: &mut Rewriter,
+        index: &mut EdgeIndex,
+        from: BlockId,
+        to: BlockId,
+    ) -> Result<BlockId, Finding> {
+        let cases = index.edges(rw, from, to).len();
+        let middle = rw.split_edge(index, from, to, llvm::jump())?;
         if let Some(name) = name_for_edge(&rw[from].name, &rw[to].name) {
             rw.name_block(middle, &name);
         }
         // Several cases of a switch have become one edge.
-        let is_merged = rw.successors(from).iter().filter(|edge| edge.block == middle).nth(1).is_some();
-        for phi in rw.phis(to).take_while(|_| is_merged).collect::<Vec<_>>() {
-            let entries: Vec<_> =
-                (0..rw[phi].mentions().len()).filter(|&entry| rw[phi].mentions()[entry] == middle).collect();
-            entries.into_iter().skip(1).rev().for_each(|entry| llvm::remove_incoming(rw, phi, entry));
+        if cases > 1 {
+            for phi in rw.phis(to).collect::<Vec<_>>() {
+                let mut repeats: Vec<bool> =
+                    rw[phi].mentions().iter().map(|&block| block == middle).collect();
+                repeats.iter_mut().filter(|is_middle| **is_middle).take(1).for_each(|first| *first = false);
+                llvm::remove_entries(rw, phi, |entry| repeats[entry]);
+            }
+            index.forget_phis(to);
         }
         Ok(middle)
     }

@@ -33,24 +33,24 @@ fn between(f: &Function, shape: &Shape, from: Node, to: Node) -> Option<Vec<OpId
     if !shape.dominators.dominates(from, to) || !shape.post_dominators.dominates(to, from) {
         return None;
     }
-    // Past `to`, only a loop can lead to blocks that `to` post-dominates.
+    // Like LLVM, this also counts what a loop runs after `to` and before it again.
     let outermost = shape.cycles.around(to).last();
-    let is_relevant = |node| {
-        shape.post_dominators.dominates(to, node)
-            || outermost.is_some_and(|cycle| shape.cycles.contains(cycle, node))
-    };
-    let (mut stores, mut blocks) = (Vec::new(), 0);
-    let (mut seen, mut stack) = (FxHashSet::from_iter([from]), vec![from]);
+    let is_in_loop = |node| outermost.is_some_and(|cycle| shape.cycles.contains(cycle, node));
+    let (mut stores, mut seen, mut stack) = (Vec::new(), FxHashSet::from_iter([from, to]), vec![from, to]);
     while let Some(node) = stack.pop() {
+        let ahead = shape.cfg.successors(node).iter().filter(|_| node != to);
+        let behind = shape.cfg.predecessors(node).iter().filter(|&&before| is_in_loop(before));
         stack.extend(
-            shape.cfg.successors(node).iter().filter(|&&next| is_relevant(next) && seen.insert(next)),
+            ahead
+                .chain(behind)
+                .filter(|&&next| shape.post_dominators.dominates(to, next) && seen.insert(next)),
         );
-        if node == from || node == to || !shape.post_dominators.dominates(to, node) {
-            continue;
+        if seen.len() > MAX_BLOCKS + 2 {
+            return None;
         }
-        blocks += 1;
-        for (count, op) in f.ops(shape.cfg.block(node)).filter(|&op| !f[op].is(Props::DEBUG)).enumerate() {
-            if blocks > MAX_BLOCKS || count >= MAX_OPS || f[op].is(Props::BARRIER - Props::WRITES) {
+        let ops = f.ops(shape.cfg.block(node)).take_while(|_| node != from && node != to);
+        for (count, op) in ops.filter(|&op| !f[op].is(Props::DEBUG)).enumerate() {
+            if count >= MAX_OPS || f[op].is(Props::BARRIER - Props::WRITES) {
                 return None;
             }
             stores.extend(f[op].is(Props::WRITES).then_some(op));

@@ -1,8 +1,11 @@
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Target;
-use crate::analysis::{Cfg, Cycles, Dominators, Node, frequencies};
-use crate::ir::Function;
+use crate::analysis::{Cfg, Cycles, Dominators, Node, Odds, frequencies};
+use crate::ir::{Function, Successor};
+
+/// An edge taken no more often than this is always worth splitting.
+const UNLIKELY: f64 = 0.4;
 
 /// The analyses of the graph. They hold until an edge is split.
 pub struct Shape {
@@ -10,7 +13,8 @@ pub struct Shape {
     pub dominators: Dominators,
     pub post_dominators: Dominators,
     pub cycles: Cycles,
-    odds: Vec<Vec<f64>>,
+    /// The successors of each node that are not [`UNLIKELY`]: two at most.
+    likely: Vec<SmallVec<[Node; 2]>>,
     frequency: Vec<f64>,
 }
 
@@ -18,21 +22,23 @@ impl Shape {
     pub fn new(f: &Function, target: &impl Target) -> Shape {
         let cfg = Cfg::new(f, f.body());
         let cycles = Cycles::new(&cfg);
-        let odds: Vec<_> = (0..cfg.len()).map(|node| target.odds(f, &cfg, &cycles, node)).collect();
-        let frequency = frequencies(&cfg, &cycles, &odds);
+        let odds = odds(f, target, &cfg, &cycles);
+        let likely = |node| {
+            let edges = cfg.successors(node).iter().zip(&odds[node]);
+            edges.filter(|edge| *edge.1 > UNLIKELY + 1e-12).map(|edge| *edge.0).collect()
+        };
         Shape {
             dominators: Dominators::new(&cfg),
             post_dominators: Dominators::post(&cfg),
+            likely: (0..cfg.len()).map(likely).collect(),
+            frequency: frequencies(&cfg, &cycles, &odds),
             cfg,
             cycles,
-            odds,
-            frequency,
         }
     }
 
-    /// None if there is no such edge.
-    pub fn probability(&self, from: Node, to: Node) -> Option<f64> {
-        self.cfg.successors(from).iter().position(|&next| next == to).map(|index| self.odds[from][index])
+    pub fn is_unlikely_edge(&self, from: Node, to: Node) -> bool {
+        self.cfg.has_edge(from, to) && !self.likely[from].contains(&to)
     }
 
     /// Where an instruction of `node` could go, the coldest block first: the successors, and the blocks
@@ -52,8 +58,24 @@ impl Shape {
     }
 }
 
-/// The part of the total weight that each of `nodes` has.
-pub fn shares(nodes: &[Node], weights: &FxHashMap<Node, f64>) -> Vec<f64> {
-    let total: f64 = nodes.iter().map(|node| weights[node]).sum();
-    nodes.iter().map(|node| weights[node] / total).collect()
+/// From the weights in the text, or else from the target's guesses. Edges to one block add up.
+fn odds(f: &Function, target: &impl Target, cfg: &Cfg, cycles: &Cycles) -> Vec<Odds> {
+    let mut sums = vec![0.0; cfg.len()];
+    let odds_at = |node: Node| {
+        let (nodes, edges) = (cfg.successors(node), f.successors(cfg.block(node)));
+        if nodes.len() < 2 {
+            return Odds::from_elem(1.0, nodes.len());
+        }
+        let is_weighted = edges.iter().any(|edge| edge.weight > Some(0));
+        let guess = |edge: &Successor, to: Node| {
+            target.guess(f, edge, cycles.innermost(node).is_some_and(|cycle| !cycles.contains(cycle, to)))
+        };
+        for edge in edges {
+            let to = cfg.node(edge.block);
+            sums[to] += if is_weighted { edge.weight.unwrap_or(0).into() } else { guess(edge, to) };
+        }
+        let total: f64 = nodes.iter().map(|&to| sums[to]).sum();
+        nodes.iter().map(|&to| std::mem::take(&mut sums[to]) / total).collect()
+    };
+    (0..cfg.len()).map(odds_at).collect()
 }

@@ -12,12 +12,9 @@ use super::stay::{Refusals, Stay, name_of};
 use super::{Shape, Target};
 use crate::analysis::Node;
 use crate::ir::{
-    BlockId, Function, OpId, Panel, PanelRow, Props, Rewriter, StepKind, Subject, Tone, ValueId,
+    BlockId, EdgeIndex, Function, OpId, Panel, PanelRow, Props, Rewriter, StepKind, Subject, Tone, ValueId,
 };
 use crate::text::Finding;
-
-/// An edge taken no more often than this is always worth splitting.
-const UNLIKELY: f64 = 0.4;
 
 pub struct Splits<'a> {
     shape: &'a Shape,
@@ -121,13 +118,16 @@ impl<'a> Splits<'a> {
             }
             self.recorded.insert(key, from);
         }
-        let is_unlikely = self.shape.probability(from, to).is_some_and(|odds| odds <= UNLIKELY + 1e-12);
         // An operand that only this op uses could follow it down.
         let frees = |&value: &ValueId| {
             f[value].defining_op().is_some_and(|def| f[def].block() == f[op].block())
                 && f.real_uses(value).nth(1).is_none()
         };
-        if is_unlikely || f[op].operands().iter().any(frees) { Worth::Yes } else { Worth::No }
+        if self.shape.is_unlikely_edge(from, to) || f[op].operands().iter().any(frees) {
+            Worth::Yes
+        } else {
+            Worth::No
+        }
     }
 
     fn objection(
@@ -163,12 +163,12 @@ impl Queue {
         rw: &mut Rewriter,
         refusals: &mut Refusals,
     ) -> Result<bool, Finding> {
-        let mut has_split = false;
+        let (mut has_split, mut index) = (false, EdgeIndex::default());
         for (from, to) in self.pairs {
             let edge = |f: &Function| format!("`{}` → `{}`", f[from].name, f[to].name);
             match target.forbids_split(rw, from, to) {
                 None => {
-                    let middle = target.split(rw, from, to)?;
+                    let middle = target.split(rw, &mut index, from, to)?;
                     rw.step(StepKind::Change, Subject::Block(middle), |f| {
                         format!("{} is split by the new block `{}`", edge(f), f[middle].name)
                     });

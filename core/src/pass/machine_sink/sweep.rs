@@ -1,6 +1,8 @@
 //! One walk over all blocks. Going bottom-up and inserting at the top keeps the instructions in order,
 //! and frees an operand to follow its last user at once.
 
+use rustc_hash::FxHashMap;
+
 use super::debug_values::{DebugValues, settle_location};
 use super::destination::{Destination, Destinations};
 use super::memory::Stores;
@@ -16,11 +18,14 @@ pub struct Sweep<'a, T> {
     refusals: &'a mut Refusals,
     splits: Splits<'a>,
     stores: Stores,
+    /// Where ops arrive in each block. PHIs and labels never move.
+    tops: FxHashMap<BlockId, Position>,
 }
 
 impl<'a, T: Target> Sweep<'a, T> {
     pub fn new(target: &'a T, shape: &'a Shape, refusals: &'a mut Refusals, bug: bool) -> Self {
-        Sweep { target, shape, refusals, splits: Splits::new(shape, bug), stores: Stores::default() }
+        let (stores, tops) = Default::default();
+        Sweep { target, shape, refusals, splits: Splits::new(shape, bug), stores, tops }
     }
 
     pub fn run(mut self, rw: &mut Rewriter) -> Queue {
@@ -63,7 +68,7 @@ impl<'a, T: Target> Sweep<'a, T> {
             let step = rw.next_step();
             match self.decide(rw, op, barrier, &mut destinations) {
                 Ok((to, gain)) => {
-                    rw.move_op(op, top_of(rw, to));
+                    rw.move_op(op, *self.tops.entry(to).or_insert_with(|| top_of(rw, to)));
                     settle_location(rw, self.target, op);
                     debug_values.follow(rw, self.shape, self.target, op, block);
                     rw.step(StepKind::Change, Subject::Op(op), |f| {

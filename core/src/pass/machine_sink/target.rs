@@ -1,15 +1,16 @@
 use smallvec::SmallVec;
 
 use super::stay::Stay;
-use crate::analysis::{Cfg, Cycles, Node};
-use crate::ir::{BlockId, Function, Op, OpId, Props, Rewriter, Use, ValueId};
+use crate::ir::{BlockId, EdgeIndex, Function, Op, OpId, Props, Rewriter, Successor, Use, ValueId};
 use crate::text::Finding;
 
 /// What the algorithm cannot read from an op's properties. Objections are worded to follow "stays:".
 /// The defaults suit a dialect without registers.
 pub trait Target {
-    /// The probability of going to each of `cfg.successors(node)`.
-    fn odds(&self, f: &Function, cfg: &Cfg, cycles: &Cycles, node: Node) -> Vec<f64>;
+    /// The weight of an edge beside its siblings, where the text gives none.
+    fn guess(&self, _f: &Function, _edge: &Successor, _leaves_loop: bool) -> f64 {
+        1.0
+    }
 
     /// What keeps `op` from going anywhere.
     fn pins(&self, _f: &Function, _op: OpId) -> Option<Stay> {
@@ -43,17 +44,25 @@ pub trait Target {
 
     /// The last value on the way back through copies.
     fn root(&self, f: &Function, value: ValueId) -> ValueId {
+        /// Longer chains would make a function of copies quadratic.
+        const MAX_COPIES: usize = 64;
         let source = |&value: &ValueId| {
             let copy = f[value].defining_op().filter(|&op| self.is_copy_like(&f[op]))?;
             f[copy].operands().last().copied()
         };
-        std::iter::successors(Some(value), source).last().unwrap_or(value)
+        std::iter::successors(Some(value), source).take(MAX_COPIES).last().unwrap_or(value)
     }
 
     /// Why the edge cannot be split. Like LLVM's, this does not ask whether there is such an edge.
     fn forbids_split(&self, f: &Function, from: BlockId, to: BlockId) -> Option<&'static str>;
 
-    fn split(&self, rw: &mut Rewriter, from: BlockId, to: BlockId) -> Result<BlockId, Finding>;
+    fn split(
+        &self,
+        rw: &mut Rewriter,
+        index: &mut EdgeIndex,
+        from: BlockId,
+        to: BlockId,
+    ) -> Result<BlockId, Finding>;
 
     /// The source location in an op's template, and the template without it.
     fn location<'t>(&self, template: &'t str) -> Option<(&'t str, String)>;

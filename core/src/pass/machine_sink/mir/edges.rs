@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::dialect::mir::{self, Ending, Instruction, Kind, Machine, Table, header};
 use crate::ir::template::{BLOCK, SUCC};
-use crate::ir::{BlockId, Function, Op, OpId, Position, Props, Rewriter};
+use crate::ir::{BlockId, EdgeIndex, Function, Op, OpId, Position, Props, Rewriter};
 use crate::text::Finding;
 
 /// The numbers of the jump tables that only one block jumps through, with that block. They can be changed.
@@ -81,12 +81,18 @@ fn default_target(f: &Function, block: BlockId, ending: &Ending) -> Option<Block
 }
 
 /// There must be no [`objection`].
-pub fn split(machine: &Machine, rw: &mut Rewriter, from: BlockId, to: BlockId) -> Result<BlockId, Finding> {
+pub fn split(
+    machine: &Machine,
+    rw: &mut Rewriter,
+    index: &mut EdgeIndex,
+    from: BlockId,
+    to: BlockId,
+) -> Result<BlockId, Finding> {
     let table = machine.table.expect("the branches are known");
     let ending = Ending::of(machine, rw, from);
     let otherwise = ending.as_ref().and_then(|ending| default_target(rw, from, ending));
     let (list, jump) = (successor_list(rw, to), jump(table, rw, from));
-    let middle = rw.split_edge(from, to, list)?;
+    let middle = rw.split_edge(index, from, to, list)?;
     rw.set_label(middle, &label(rw, middle, to));
     if rw[middle].next() != Some(to) {
         rw.build(Position::Start(middle)).add(jump.blank_copy().mentioning([to]));
@@ -97,7 +103,7 @@ pub fn split(machine: &Machine, rw: &mut Rewriter, from: BlockId, to: BlockId) -
     match ending.jump {
         Some(old) if falls_into_middle => rw.erase(old),
         None if !falls_into_middle => {
-            let list = rw.guard_edge(from, middle)?;
+            let list = rw[from].last_op().expect("it has a list of successors");
             rw.build(Position::Before(list)).add(jump.mentioning([otherwise]));
         }
         _ => {}

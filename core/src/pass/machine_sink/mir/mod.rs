@@ -7,7 +7,6 @@ mod registers;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::edges::JumpTables;
@@ -15,9 +14,8 @@ use self::finish::Places;
 use self::registers::Registers;
 use super::stay::Stay;
 use super::target::{DebugInfo, Target};
-use crate::analysis::{Cfg, Cycles, Node};
 use crate::dialect::mir::{self, Instruction, Sort, memory};
-use crate::ir::{BlockId, Function, Op, OpId, Props, Rewriter, Use, ValueId};
+use crate::ir::{BlockId, EdgeIndex, Function, Op, OpId, Props, Rewriter, Use, ValueId};
 use crate::text::Finding;
 
 pub struct Mir<'a> {
@@ -45,18 +43,6 @@ impl<'a> Mir<'a> {
 }
 
 impl Target for Mir<'_> {
-    /// Successors without a probability are equally likely.
-    fn odds(&self, f: &Function, cfg: &Cfg, _cycles: &Cycles, node: Node) -> Vec<f64> {
-        let edges = f.successors(cfg.block(node));
-        let is_weighted = edges.iter().any(|to| to.weight > Some(0));
-        let mut weights: FxHashMap<Node, f64> = FxHashMap::default();
-        for to in edges {
-            let weight = if is_weighted { to.weight.unwrap_or(0) } else { 1 };
-            *weights.entry(cfg.node(to.block)).or_default() += f64::from(weight);
-        }
-        super::shape::shares(cfg.successors(node), &weights)
-    }
-
     fn pins(&self, f: &Function, op: OpId) -> Option<Stay> {
         self.registers.pins(f, &f[op])
     }
@@ -107,8 +93,14 @@ impl Target for Mir<'_> {
             .or_else(|| edges::objection(&self.module.machine, &self.jump_tables, f, from))
     }
 
-    fn split(&self, rw: &mut Rewriter, from: BlockId, to: BlockId) -> Result<BlockId, Finding> {
-        edges::split(&self.module.machine, rw, from, to)
+    fn split(
+        &self,
+        rw: &mut Rewriter,
+        index: &mut EdgeIndex,
+        from: BlockId,
+        to: BlockId,
+    ) -> Result<BlockId, Finding> {
+        edges::split(&self.module.machine, rw, index, from, to)
     }
 
     /// The comment that spells it out in a dump goes with it.
