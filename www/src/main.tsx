@@ -11,6 +11,7 @@ import "./styles/theme.css";
 import "./styles/controls.css";
 import "./styles/layout.css";
 import "./styles/panes.css";
+import "./styles/run.css";
 import "./styles/graph.css";
 import "./styles/editor.css";
 import "./styles/modes.css";

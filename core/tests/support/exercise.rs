@@ -36,6 +36,7 @@ pub fn exercise(text: &str) {
                 .iter()
                 .all(|finding| finding.place.line > 0 && text.get(finding.place.bytes.clone()).is_some())
         );
+        let _ = edgecase::exec_with_limit(text, &options, 20_000);
         let _ = edgecase::graph(text, &options, GraphFormat::Json);
         if let Some(mut reducer) =
             report.findings.first().and_then(|first| Reducer::new(text, &options, &first.code).ok())

@@ -1,5 +1,70 @@
-import type { JSX } from "preact";
+// What the program prints before and after the pass, and the lives of its objects.
 
-export function RunPane(): JSX.Element {
-  return <p class="empty">Only C++ and ClangIR can be run.</p>;
+import type { JSX } from "preact";
+import { Message, sentence } from "../chrome/Message";
+import type { Run } from "../generated/Run";
+import { inspection, isStale } from "../state/view";
+import { Timeline } from "./Timeline";
+
+const SPOKEN: Record<string, string> = { removed: "only before the pass", added: "only after the pass" };
+
+export function RunPane(): JSX.Element | null {
+  const { sides = [], problem } = inspection.value?.runs ?? {};
+  if (problem) {
+    return (
+      <p class="empty">
+        <Message text={sentence(problem)} />
+      </p>
+    );
+  }
+  const titles = sides.length > 1 ? ["Before the pass", "After the pass"] : ["Run"];
+  const isSame = sides.every(({ lines }) => lines.every(({ mark }) => !mark));
+  return (
+    <div class={`runs ${isStale.value ? "stale" : ""}`} {...{ tabindex: 0 }}>
+      {sides.map((run, index) => (
+        <section key={titles[index]} aria-label={titles[index]}>
+          <h2>
+            {titles[index]}
+            <small>
+              {ending(run)}
+              {index > 0 && (isSame ? ", with the same output" : ", with different output")}
+            </small>
+          </h2>
+          <Printed run={run} />
+          <Timeline events={run.execution.timeline} />
+        </section>
+      ))}
+    </div>
+  );
+}
+
+function ending({ execution: { ending, function: name } }: Run): string {
+  return ending.kind === "exited" ? `${name} returned ${ending.status}` : `${name} did not return`;
+}
+
+function Printed({ run: { lines, execution } }: { run: Run }): JSX.Element {
+  return (
+    <div>
+      {lines.length === 0 && <p class="quiet">Nothing is printed.</p>}
+      <ol class="printed">
+        {lines.map(({ text, is_call, mark }, index) => (
+          <li
+            key={`${index} ${text}`}
+            class={`${mark} ${is_call ? "call" : ""}`}
+            title={SPOKEN[mark] ?? (is_call ? "a call to a function without a body" : undefined)}
+          >
+            {text}
+          </li>
+        ))}
+      </ol>
+      {execution.error_output && <pre class="notice">{execution.error_output.slice(0, 10_000)}</pre>}
+      {execution.findings.map(({ severity, message, line }) => (
+        <p key={`${line} ${message}`} class={`notice ${severity}`}>
+          <span>
+            Line {line}: <Message text={message} />.
+          </span>
+        </p>
+      ))}
+    </div>
+  );
 }
