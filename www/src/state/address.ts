@@ -37,6 +37,8 @@ export function followAddress(): void {
   addEventListener("popstate", () => {
     // The draft has moved on since this entry was made.
     history.replaceState(null, "");
+    // An address that is still being worked out must not replace the one that the user went to.
+    addressed = state.peek();
     void openAddress();
   });
   let isRestoring = draft !== null;
@@ -123,7 +125,7 @@ async function writeAddress(now: State): Promise<void> {
   // The view goes first, except where the link takes no time and should be there when the view is.
   if (now.text.length > 20_000) await settled();
   const hash = now === state.peek() ? await engine.call("encode", now).catch(() => "") : "";
-  if (now !== state.peek()) return;
+  if (now !== state.peek() || now === addressed) return;
   writes.push(Date.now());
   setEntry(location.pathname + location.search + (hash.length < MAX_ADDRESS ? hash : ""));
   fragment.value = hash || null;
