@@ -2,8 +2,9 @@
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/rust/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 export PLAYWRIGHT_BROWSERS_PATH := $(CURDIR)/.tools/browsers
 PORT ?= 4173
-# `make PROFILE=quick` rebuilds the page's engine in seconds.
-PROFILE ?= wasm
+# `make PROFILE=quick` rebuilds the page's engines in seconds.
+engine = wasm-pack --log-level warn build web --profile $(or $(PROFILE),$(2)) --mode no-install --target web \
+	--no-pack --no-opt --out-dir ../www/src/generated/$(1)
 
 .PHONY: run build test lint conformance bench wasm
 
@@ -33,8 +34,9 @@ bench: build
 	cargo build --locked --release
 	python3 conformance/bench.py
 
-# The engine of the page, and the TypeScript types of what it is sent and sends back.
+# The engines of the page, and the TypeScript types of what they are sent and send back.
 wasm:
 	scripts/setup page
-	wasm-pack --log-level warn build web --profile $(PROFILE) --mode no-install --target web --no-pack --no-opt --out-dir ../www/src/generated/wasm
+	$(call engine,small,small)
+	$(call engine,fast,release)
 	TS_RS_EXPORT_DIR=$(CURDIR)/www/src/generated cargo test --locked --quiet --lib --features typescript export_bindings

@@ -11,10 +11,10 @@ import { diamonds } from "./inputs.mjs";
 const outDir = fileURLToPath(new URL("../www/dist", import.meta.url));
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** A first visit fetches every file, since it keeps them all for use offline. */
+/** A first visit fetches every file but the engine for large texts, since it keeps them for use offline. */
 function firstVisit() {
-  const files = readdirSync(outDir, { recursive: true, withFileTypes: true }).filter((entry) =>
-    entry.isFile(),
+  const files = readdirSync(outDir, { recursive: true, withFileTypes: true }).filter(
+    (entry) => entry.isFile() && !entry.name.startsWith("fast"),
   );
   return files.reduce(
     (sum, file) => sum + gzipSync(readFileSync(`${file.parentPath}/${file.name}`)).length,

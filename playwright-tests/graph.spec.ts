@@ -34,7 +34,7 @@ test("editor and graph follow each other, and a value shows its uses", async ({ 
   await expect(app.editor.locator(".is-chosen")).toContainText("%fallback = call");
   await app.editor.getByText("phi").click();
   await app.expectNames(app.chosen).toEqual(["join"]);
-  await app.block("join").getByText("%fallback").hover();
+  await app.block("default").getByText("%fallback").hover();
   await expect(app.page.locator(".caption")).toHaveText("%fallback is defined in default and used in join");
   await expect(app.editor.locator(".is-definition")).toContainText("%fallback = call");
 });

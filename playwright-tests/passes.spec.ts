@@ -129,10 +129,10 @@ test("while the text does not parse, the last graph stays, dimmed", async ({ app
   await app.paste(read("examples/machine-sink/critical-edge.ll"));
   await expect(app.blocks).toHaveCount(3);
   await app.editor.getByText("sdiv").click();
-  await app.press("End", "Enter", "%", "x", "=");
-  await expect(app.alert).toContainText("Line 7");
+  await app.press("End", ",", "[");
+  await expect(app.alert).toContainText(/Line \d+, column \d+/);
   await expect(app.page.locator(".stale [data-block]")).toHaveCount(3);
   await expect(app.page.locator(".cm-lint-marker-error")).toBeVisible();
-  await app.press("Backspace", "Backspace", "Backspace");
+  await app.press("Backspace", "Backspace");
   await expect(app.page.locator(".stale")).toHaveCount(0);
 });

@@ -15,7 +15,13 @@ export default defineConfig({
     baseURL: `http://localhost:${port}${folder}`,
     viewport: { width: 1440, height: 900 },
     serviceWorkers: "block",
+    actionTimeout: 30_000,
     launchOptions,
   },
-  webServer: { command: `vite preview www --port ${port} --strictPort --base ${folder}`, cwd: "..", port },
+  // Vite allows one preview for each project unless told otherwise, and `make run` may be serving.
+  webServer: {
+    command: `vite preview www --port ${port} --strictPort --bypass-lock --base ${folder}`,
+    cwd: "..",
+    port,
+  },
 });

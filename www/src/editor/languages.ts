@@ -1,6 +1,6 @@
-// Highlighting. The IRs are alike enough in their words for one tokenizer.
+// Highlighting. The IRs are alike enough in their words for one tokenizer. C++ has another, since its
+// grammar for CodeMirror would add a twentieth to the page's download.
 
-import { cppLanguage } from "@codemirror/lang-cpp";
 import { type Language, StreamLanguage } from "@codemirror/language";
 import type { Dialect } from "../generated/Dialect";
 
@@ -42,8 +42,36 @@ function irLanguage(comment: RegExp, marker: string): Language {
 const llvm = irLanguage(/^(?:;|# ).*/, ";");
 const mlir = irLanguage(/^\/\/.*/, "//");
 
+const CPP_WORDS: [RegExp, string | null][] = [
+  [/^\/\/.*/, "comment"],
+  [/^(?:"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?)/, "string"],
+  [/^(?:\d[\w.']*|(?:true|false|nullptr)\b)/, "number"],
+  [
+    /^(?:#\s*\w+|break|case|catch|class|const|constexpr|continue|default|delete|do|else|enum|explicit|extern|for|goto|if|inline|namespace|new|noexcept|operator|private|protected|public|return|sizeof|static|struct|switch|this|throw|try|typedef|using|while)\b/,
+    "keyword",
+  ],
+  [/^(?:auto|bool|char|int|long|short|signed|unsigned|void|\w+_t)\b/, "typeName"],
+  [/^~?\w+(?=\()/, "macroName"],
+  [/^\w+/, null],
+];
+
+const cpp = StreamLanguage.define<{ inComment: boolean }>({
+  languageData: { commentTokens: { line: "//" } },
+  startState: () => ({ inComment: false }),
+  token(stream, state) {
+    if (state.inComment || stream.match("/*")) {
+      state.inComment = !stream.match(/^.*?\*\//);
+      if (state.inComment) stream.skipToEnd();
+      return "comment";
+    }
+    const word = CPP_WORDS.find(([pattern]) => stream.match(pattern));
+    if (!word) stream.next();
+    return word?.[1] ?? null;
+  },
+});
+
 export function languageOf(dialect: Dialect | null): Language {
-  if (dialect === "cpp") return cppLanguage;
+  if (dialect === "cpp") return cpp;
   return dialect === "cir" || dialect === "sil" ? mlir : llvm;
 }
 

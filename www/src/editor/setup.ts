@@ -23,15 +23,12 @@ const sheets = {
 StyleModule.mount = (_root, modules) => mount(sheets as unknown as Document, modules);
 
 const classes = tagHighlighter([
-  { tag: [tags.keyword, tags.processingInstruction], class: "code-opcode" },
+  { tag: tags.keyword, class: "code-opcode" },
   { tag: tags.variableName, class: "code-value" },
   { tag: tags.labelName, class: "code-block" },
-  {
-    tag: [tags.macroName, tags.function(tags.variableName), tags.function(tags.propertyName)],
-    class: "code-symbol",
-  },
+  { tag: tags.macroName, class: "code-symbol" },
   { tag: tags.typeName, class: "code-type" },
-  { tag: [tags.string, tags.number, tags.bool, tags.character], class: "code-literal" },
+  { tag: [tags.string, tags.number], class: "code-literal" },
   { tag: tags.comment, class: "code-comment" },
 ]);
 

@@ -5,10 +5,11 @@ import type { Progress } from "../generated/Progress";
 import type { State } from "../generated/State";
 import type { Touched } from "../generated/Touched";
 import type { View } from "../generated/View";
-import init, { decode, encode, Playground, Reduction } from "../generated/wasm/edgecase_web";
+import { LARGE, loadFast, loadSmall, type Wasm } from "./wasm";
 
-function calls(playground: Playground) {
-  let reduction: Reduction | undefined;
+function calls({ Playground, Reduction, decode, encode }: Wasm) {
+  const playground = new Playground();
+  let reduction: InstanceType<typeof Reduction> | undefined;
   return {
     view: (state: State): View => playground.view(state),
     life: (state: State): number[] => playground.life(state),
@@ -28,12 +29,15 @@ export type Request = { name: keyof Calls; args: unknown[] };
 /** After a `crash`, the wasm's memory cannot be trusted. */
 export type Reply = { value: unknown } | { error: string } | { crash: string };
 
-const ready = init().then(() => calls(new Playground()));
+const small = loadSmall().then(calls);
+let fast: Promise<Calls> | undefined;
 
 self.onmessage = async ({ data: { name, args } }: MessageEvent<Request>) => {
+  // Offline, the small one has to do.
+  if ((args[0] as Partial<State>).text?.[LARGE]) fast ??= loadFast().then(calls, () => small);
   let reply: Reply;
   try {
-    reply = { value: Reflect.apply((await ready)[name], null, args) };
+    reply = { value: Reflect.apply((await (fast ?? small))[name], null, args) };
   } catch (error) {
     // The library's own refusals are plain errors; traps and overflows are of other classes.
     const isRefusal = error instanceof Error && error.constructor === Error;
