@@ -150,8 +150,8 @@ fn jump(c: &mut Combiner<'_>, op: OpId, to: BlockId) -> Fired {
 }
 
 fn load_to_switch(c: &mut Combiner<'_>, op: OpId) -> Fired {
-    let (ty, arms) = (loadable_type(c, op)?, c[op].successors().to_vec());
-    let cases = cases_text(c, op)?;
+    let (ty, cases) = (loadable_type(c, op)?, cases_text(c, op)?);
+    let arms: Vec<_> = c[op].successors().iter().map(|to| Successor::new(to.block, &*to.label)).collect();
     let arguments = arm_arguments(c, &ty, &arms)?;
     let (value, is_borrowed) = peek(c, op, &ty)?;
     for (arm, argument) in arms.iter().zip(arguments) {
