@@ -186,3 +186,12 @@ fn the_deepest_nesting_is_checked_and_flattened() {
     assert_eq!(codes(&text), ["missed-cleanup"]);
     assert_eq!(flatten(&text, &[]).findings.len(), 0);
 }
+
+#[test]
+fn cleanups_in_cleanups_are_not_copied_without_end() {
+    let open = "cir.cleanup.scope {\ncir.call @work() : () -> ()\n} cleanup all {\n";
+    let nested =
+        |depth| format!("cir.func @f() {{\n{}{}cir.return\n}}\n", open.repeat(depth), "}\n".repeat(depth));
+    assert_eq!(flatten(&nested(10), &[]).findings.len(), 0);
+    assert_eq!(flatten(&nested(11), &[]).findings[0].code, "limit");
+}

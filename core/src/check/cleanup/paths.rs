@@ -50,6 +50,9 @@ enum Slot {
 /// The slots whose values are known, in order.
 type Known = SmallVec<[(Slot, i128); 2]>;
 
+/// Each state holds its own list, so long ones would cost the square of the function's size.
+const MOST_KNOWN: usize = 64;
+
 /// A branch on what a slot holds, or on whether it is equal to a constant.
 #[derive(Clone, Copy)]
 struct Test {
@@ -162,7 +165,7 @@ impl<'a> Slots<'a> {
                 paths.hops.push(Hop { from, to, unwinds: way.unwinds });
             }
             paths.leaving.push(first..paths.hops.len());
-            if values.len() > limit {
+            if values.len() > limit || known.len() > MOST_KNOWN {
                 return None;
             }
         }

@@ -5,10 +5,14 @@ use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Flattener, spell};
-use crate::dialect::cir::{Kind, When, definition, has_word, is_private_slot, kind, new_op, quoted_name};
-use crate::ir::{BlockId, OpId, Position, RegionId, ValueId};
+use crate::dialect::cir::{
+    self, Kind, When, definition, has_word, is_private_slot, kind, new_op, quoted_name,
+};
+use crate::ir::{BlockId, Function, OpId, Position, RegionId, ValueId};
+use crate::text::Finding;
 
 const NUMBER: &str = "!s32i";
+const MAX_COPIED_DEPTH: usize = 10;
 
 #[derive(Default)]
 pub struct Slots {
@@ -17,6 +21,24 @@ pub struct Slots {
     /// By type, for returned values.
     results: FxHashMap<CompactString, ValueId>,
     is_private: FxHashMap<ValueId, bool>,
+}
+
+/// A cleanup is copied for exceptions, so each that lies in another doubles the output.
+pub fn refuse_deep_copies(f: &Function, holders: &[OpId]) -> Result<(), Finding> {
+    let mut depths = FxHashMap::from_iter([(f.body(), 0)]);
+    for op in holders.iter().map(|&op| &f[op]) {
+        let outer = depths[&f[op.block()].region()];
+        depths.extend(op.regions().iter().map(|&region| (region, outer)));
+        if let Some((region, When { normal: true, unwind: true })) = cir::cleanup(op) {
+            if outer == MAX_COPIED_DEPTH {
+                let message =
+                    format!("cleanups nest in cleanups deeper than the limit of {MAX_COPIED_DEPTH} levels");
+                return Err(Finding::error("limit", op.span, message));
+            }
+            depths.insert(region, outer + 1);
+        }
+    }
+    Ok(())
 }
 
 impl Flattener<'_> {

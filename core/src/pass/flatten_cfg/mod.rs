@@ -31,6 +31,7 @@ pub fn run(module: &cir::Module<'_>, rw: &mut Rewriter, break_skips_cleanup: boo
         });
         return Ok(());
     }
+    cleanups::refuse_deep_copies(rw, &holders)?;
     let kept = keep_unknown(rw, &holders);
     let is_due =
         |op: &OpId| !kept.contains(op) && (kind(&rw[*op]).is_structured() || kind(&rw[*op]) == Kind::Call);
