@@ -74,6 +74,7 @@ def reduces_sil(seed: int, folder: Path) -> None:
 
 def cases(seeds: range) -> Iterator[Case]:
     logs = [(tool, *level, flag) for tool, *level in (("opt-22", "-O2"), ("llc-22",)) for flag in ("-print-after-all", "-print-changed")]
+    logs += [("opt-22", "-O1", "-print-changed=diff"), ("opt-22", "-O1", "-print-before-all", "-print-after-all", "-print-pass-numbers")]
     for seed in seeds[:2]:
         for command in logs:
             yield f"log of {' '.join(command)}, seed {seed}", partial(reads_llvm_log, seed, command)
