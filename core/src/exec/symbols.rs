@@ -8,7 +8,7 @@ use super::{LIMIT, Result, stop, unsupported};
 use crate::dialect::cir::{self, Module, inside, items, leading, symbol_in};
 use crate::text::Span;
 
-const MAX_LEVELS: usize = 32;
+const MAX_LEVELS: usize = 12;
 
 /// Something that can be called.
 pub struct Callee {
