@@ -211,6 +211,8 @@ pub struct Loop {
 pub struct Handler {
     /// A reference or a scalar. None catches everything.
     pub param: Option<VariableId>,
+    /// An object that is caught by value is caught by reference, and copied first thing.
+    pub copy: Option<(VariableId, Expr)>,
     pub block: Vec<Stmt>,
     pub span: Span,
 }

@@ -14,6 +14,10 @@ pub struct Cleanup {
     when: When,
     /// The action runs only if the flag has this value.
     pub flag: Option<(Value, bool)>,
+    /// The address in the action is a slot that holds the real one, which was computed in an arm.
+    is_saved: bool,
+    /// For a guard in an arm, how many cleanups the branch had when it began.
+    older: usize,
     span: Span,
 }
 
@@ -46,7 +50,7 @@ pub struct Branch {
 
 impl Cleanup {
     pub fn new(action: Action, span: Span) -> Cleanup {
-        Cleanup { action, when: When::Always, flag: None, span }
+        Cleanup { action, when: When::Always, flag: None, is_saved: false, older: 0, span }
     }
 }
 
@@ -65,14 +69,21 @@ impl Lowering<'_, '_> {
     /// Like [`Self::open`], for what has to be undone only if something throws.
     pub(super) fn guard(&mut self, cleanup: Option<Cleanup>) -> Option<usize> {
         let cleanup = cleanup.filter(|_| self.unwinds)?;
-        let cleanup = Cleanup { when: When::Unwinding(self.out.mark(), self.throws), ..cleanup };
+        let older = self.branch.as_ref().map_or(0, |branch| branch.cleanups.len());
+        let cleanup = Cleanup { when: When::Unwinding(self.out.mark(), self.throws), older, ..cleanup };
         self.cleanups.push(cleanup);
         Some(self.cleanups.len() - 1)
     }
 
     /// Ends a guard. If a temporary has been built since, the scope has to stay open, and a flag ends it.
     pub(super) fn release(&mut self, guard: usize) {
+        let is_overtaken =
+            self.branch.as_ref().is_some_and(|branch| branch.cleanups.len() > self.cleanups[guard].older);
         match self.cleanups[guard].when {
+            When::Unwinding(mark, throws) if self.throws > throws && is_overtaken => {
+                let cleanup = self.cleanups.remove(guard);
+                self.hoist(cleanup, mark, throws);
+            }
             _ if guard + 1 == self.cleanups.len() => self.close_to(guard),
             When::Unwinding(mark, throws) if self.throws > throws => {
                 let flag = self.alloca("cleanup.isactive", Type::BOOL, false);
@@ -81,6 +92,37 @@ impl Lowering<'_, '_> {
                 self.cleanups[guard].flag = Some((flag, true));
             }
             _ => self.cleanups[guard].when = When::Never,
+        }
+    }
+
+    /// Moves a guard that began at `mark` out of its arm, so that later temporaries die before it acts.
+    fn hoist(&mut self, mut cleanup: Cleanup, mark: Mark, throws: usize) {
+        let (address, ty) = self.address_in(&mut cleanup.action);
+        let (slot, flag) = (
+            self.out.alloca("cleanup.save", 8, false, &ty),
+            self.alloca("cleanup.isactive", Type::BOOL, false),
+        );
+        let address = std::mem::replace(address, slot);
+        let Some(branch) = &mut self.branch else { return };
+        self.out.insert(branch.start, |out| out.set(flag, false));
+        self.out.insert(mark, |out| {
+            out.line(format!("cir.store {address}, {slot} : {ty}, !cir.ptr<{ty}>"));
+            out.set(flag, true);
+        });
+        self.out.set(flag, false);
+        let when = When::Unwinding(branch.start, throws);
+        branch
+            .cleanups
+            .insert(cleanup.older, Cleanup { when, flag: Some((flag, true)), is_saved: true, ..cleanup });
+    }
+
+    /// With its type.
+    fn address_in<'a>(&self, action: &'a mut Action) -> (&'a mut Value, String) {
+        match action {
+            Action::Destroy(address, ty) | Action::DestroyBuilt { first: address, element: ty, .. } => {
+                (address, self.pointer(*ty))
+            }
+            Action::Free(address, _) | Action::EndCatch(address) => (address, self.pointer(Type::VOID)),
         }
     }
 
@@ -109,7 +151,7 @@ impl Lowering<'_, '_> {
         self.out.at = at;
     }
 
-    pub(super) fn perform(&mut self, cleanup: Cleanup) {
+    pub(super) fn perform(&mut self, mut cleanup: Cleanup) {
         self.out.at = cleanup.span;
         if let Some((flag, wanted)) = cleanup.flag {
             let mut test = self.load(flag, Type::BOOL);
@@ -117,6 +159,10 @@ impl Lowering<'_, '_> {
                 test = value!(self, "cir.not {test} : !cir.bool");
             }
             emit!(self, "cir.if {test} {{");
+        }
+        if cleanup.is_saved {
+            let (address, ty) = self.address_in(&mut cleanup.action);
+            *address = value!(self, "cir.load {address} : !cir.ptr<{ty}>, {ty}");
         }
         match cleanup.action {
             Action::Destroy(address, ty) => self.destroy(address, ty),
@@ -130,6 +176,21 @@ impl Lowering<'_, '_> {
         if cleanup.flag.is_some() {
             self.out.close_quietly("}".into());
         }
+    }
+
+    /// An exception that comes out of `work` ends the program.
+    pub(super) fn terminating<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (start, throws, unwinds) = (self.out.mark(), self.throws, std::mem::take(&mut self.unwinds));
+        let done = work(self);
+        if self.throws > throws {
+            self.out.insert(start, |out| out.line("cir.try {".into()));
+            let token = self.out.argument();
+            self.out.close(format!("}} catch all ({token}: !cir.eh_token) {{"));
+            self.out.end(format!("cir.eh.terminate {token} : !cir.eh_token"));
+            self.out.close("}".into());
+        }
+        (self.throws, self.unwinds) = (throws, unwinds);
+        done
     }
 
     /// Destroys the temporaries that `work` makes, when it is done.

@@ -105,16 +105,14 @@ impl<'m, 'p> Lowering<'m, 'p> {
             let zero = self.constant(0, ty);
             self.store(zero, slot, ty);
         }
-        let start = self.out.mark();
-        self.unwinds &= !function.is_noexcept;
-        self.block(&body.block);
-        self.out.at = body.end;
-        if function.is_noexcept && self.throws > 0 {
-            self.out.insert(start, |out| out.line("cir.try {".into()));
-            let token = self.out.argument();
-            self.out.close(format!("}} catch all ({token}: !cir.eh_token) {{"));
-            self.out.end(format!("cir.eh.terminate {token} : !cir.eh_token"));
-            self.out.close("}".into());
+        let block = |this: &mut Self| {
+            this.block(&body.block);
+            this.out.at = body.end;
+        };
+        if function.is_noexcept {
+            self.terminating(block)
+        } else {
+            block(&mut self)
         }
         match self.result {
             _ if self.out.has_ended() => {}

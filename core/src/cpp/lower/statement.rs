@@ -201,6 +201,10 @@ impl<'p> Lowering<'_, 'p> {
         for handler in handlers {
             let depth = self.cleanups.len();
             self.begin_catch(handler);
+            if let Some((variable, value)) = &handler.copy {
+                let cleanups = self.terminating(|this| this.declare(*variable, value));
+                cleanups.into_iter().for_each(|cleanup| self.open(cleanup));
+            }
             self.block(&handler.block);
             self.close_to(depth);
         }

@@ -172,18 +172,12 @@ impl<'a> Resolver<'a> {
         body: &'a [ast::Stmt],
         span: Span,
     ) -> Result<Stmt> {
-        let mut declared = Vec::new();
+        let mut before = Vec::new();
         let condition = match (&head.condition, step) {
             (None, Some(_)) => prvalue(ExprKind::Int(1), Type::BOOL, span),
-            _ => self.tested(head, &mut declared, span).and_then(|value| self.condition(value))?,
+            _ => self.tested(head, &mut before, span).and_then(|value| self.condition(value))?,
         };
-        let variable = declared.pop().and_then(|declared| {
-            if let StmtKind::Declare(variable, value) = *declared.kind {
-                Some((variable, value))
-            } else {
-                None
-            }
-        });
+        let variable = before.pop().and_then(declared);
         let (is_for, step) =
             (step.is_some(), step.and_then(Option::as_ref).map(|step| self.effect(step)).transpose()?);
         Ok(stmt(
@@ -347,14 +341,17 @@ impl<'a> Resolver<'a> {
 
     fn handler(&mut self, written: &'a ast::Handler) -> Result<Handler> {
         self.frame.jumps.enter("into a handler".into());
-        let mut block = Vec::new();
-        let param = written.param.as_ref().map(|param| self.caught(param, &mut block)).transpose()?;
-        block.append(&mut self.block(&written.block)?);
-        Ok(Handler { param, block, span: written.span })
+        let mut copy = None;
+        let param = written.param.as_ref().map(|param| self.caught(param, &mut copy)).transpose()?;
+        Ok(Handler {
+            param,
+            copy: copy.and_then(declared),
+            block: self.block(&written.block)?,
+            span: written.span,
+        })
     }
 
-    /// An object that is caught by value is caught by reference, and copied first thing.
-    fn caught(&mut self, param: &'a ast::TypeName, block: &mut Vec<Stmt>) -> Result<VariableId> {
+    fn caught(&mut self, param: &'a ast::TypeName, copy: &mut Option<Stmt>) -> Result<VariableId> {
         let (ty, name) = (self.type_name(param)?, &param.declarator.name);
         let ty = self.decayed(ty).const_if(ty.is_const);
         if self.has_auto(ty) || self.program.without_reference(ty).is_array() {
@@ -367,8 +364,13 @@ impl<'a> Resolver<'a> {
         }
         let reference = self.program.reference_to(ty.plain(), false);
         let exception = self.hidden_variable("__exception", reference, name.span);
-        block.push(self.define_local(variable, Init::Copy(self.variable(exception, name.span)))?);
+        *copy = Some(self.define_local(variable, Init::Copy(self.variable(exception, name.span)))?);
         self.frame.results.pop_if(|(last, _)| *last == variable);
         Ok(exception)
     }
+}
+
+/// The variable of a declaration, and its value.
+fn declared(statement: Stmt) -> Option<(VariableId, Expr)> {
+    if let StmtKind::Declare(variable, value) = *statement.kind { Some((variable, value)) } else { None }
 }
