@@ -39,7 +39,8 @@ fn fixtures_print_what_stands_beside_them() {
     let filter = std::env::var("FIXTURE").unwrap_or_default();
     let mut paths = files("tests/fixtures");
     paths.retain(|path| {
-        path.extension().is_none_or(|ending| ending != "out") && path.to_string_lossy().contains(&filter)
+        let name = path.strip_prefix(env!("CARGO_MANIFEST_DIR")).unwrap().to_string_lossy();
+        !name.ends_with(".out") && name.contains(&filter)
     });
     assert!(!paths.is_empty());
     let fails = |path: &PathBuf| {
