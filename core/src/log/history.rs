@@ -32,9 +32,13 @@ impl History {
         *self = History { seen: blocks.iter().copied().collect(), whole: blocks, has_changed_in_part: false };
         is_changed
     }
+
+    pub fn count_seen(&self, blocks: &[u64]) -> usize {
+        blocks.iter().filter(|block| self.seen.contains(block)).count()
+    }
 }
 
-fn paragraphs(listing: &str, dialect: Dialect) -> Vec<u64> {
+pub fn paragraphs(listing: &str, dialect: Dialect) -> Vec<u64> {
     let comment = if matches!(dialect, Dialect::Llvm | Dialect::Mir) { ";" } else { "//" };
     let (mut hashes, mut open) = (Vec::new(), None::<FxHasher>);
     for line in listing.lines().chain([""]) {

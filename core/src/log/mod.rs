@@ -57,8 +57,14 @@ impl Log {
     pub fn among(pasted: &str, pieces: &dyn Fn() -> Vec<Piece>) -> Option<Log> {
         let (banners, mut reader) = (paste::banners(pasted), Reader { pasted, ..Reader::default() });
         let ends = banners.iter().skip(1).map(|next| next.0.start).chain([pasted.len() as u32]);
+        let mut above = "";
         for ((line, words), end) in banners.iter().zip(ends) {
-            reader.dump(words, Span { start: line.end, end });
+            // A diff has a section for each function of the unit, under a banner that names only the unit.
+            let (body, is_section) = (Span { start: line.end, end }, words.starts_with("IR for function"));
+            above = if is_section { above } else { words };
+            if !is_section || Piece::of_diff(pasted, body).is_some() {
+                reader.dump(above, body);
+            }
         }
         reader.log.has_banners = !reader.log.stages.is_empty();
         if !reader.log.has_banners {
@@ -102,6 +108,7 @@ impl Reader<'_> {
                     diff.is_some() || words.contains(" in function ") || self.functions.contains_key(*name)
                 });
                 let before = self.log.stages.last().map(|before| before.function.as_str());
+                let known = known.or_else(|| diff.and_then(|diff| self.origin_of(diff)));
                 stage.function = known.or(before).unwrap_or(&stage.function).to_owned();
             }
             // The compiler's own output may follow its last dump.
@@ -110,9 +117,18 @@ impl Reader<'_> {
             }
         });
         // A function that has been deleted takes no part in later passes.
-        if words.ends_with("[module]") && self.log.stages.len() > before {
+        if words.ends_with("[module]") && diff.is_none() && self.log.stages.len() > before {
             self.functions.retain(|name, _| names.contains(name));
         }
+    }
+
+    /// The function that has had the most blocks of the old side of `diff`.
+    fn origin_of(&self, diff: Piece) -> Option<&str> {
+        let old = self.pasted[diff.span.range()].split_inclusive('\n').filter(|line| !line.starts_with('+'));
+        let old: String = old.map(|line| line.trim_start_matches('-')).collect();
+        let blocks = history::paragraphs(&old, diff.dialect);
+        let shares = self.functions.iter().map(|(name, trail)| (trail.history.count_seen(&blocks), name));
+        shares.filter(|share| share.0 > 0).max().map(|share| share.1.as_str())
     }
 
     /// Adds a stage that changed nothing to one function, or to all.

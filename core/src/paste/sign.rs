@@ -102,10 +102,18 @@ pub fn banner(code: &str) -> Option<&str> {
     let rest = code.trim_start_matches([';', '#', '/', ' ']);
     let rest = rest.strip_prefix("*** ").or_else(|| rest.strip_prefix("-----// "))?;
     let words = rest.split(" ***").next()?.split(" //-").next()?;
-    ["IR Dump ", "IR Pass ", "IR Deleted ", "SIL function ", "SIL module ", "New SIL function "]
-        .iter()
-        .any(|start| words.starts_with(start))
-        .then_some(words)
+    [
+        "IR Dump ",
+        "IR Pass ",
+        "IR Deleted ",
+        "IR for function ",
+        "SIL function ",
+        "SIL module ",
+        "New SIL function ",
+    ]
+    .iter()
+    .any(|start| words.starts_with(start))
+    .then_some(words)
 }
 
 /// `code` is not empty, and has no spaces at its ends.
