@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::scan::{find_outside, group, is_word_byte, outside, parts, string_length, word};
 use super::{ops, types};
 use crate::ir::template::{DEF, SUCC, USE};
@@ -33,7 +35,8 @@ pub fn referenced_function(op: &Op) -> Option<&str> {
 
 /// What stands before the `=`, if anything, and the instruction proper.
 pub(super) fn split_results(code: &str) -> (&str, &str) {
-    let is_name = |byte| is_word_byte(byte) || b"%(), \t".contains(&byte) || byte == DEF as u8;
+    let is_name =
+        |byte| is_word_byte(byte) || matches!(byte as char, '%' | '(' | ')' | ',' | ' ' | '\t' | DEF);
     match code.bytes().position(|byte| !is_name(byte)) {
         Some(at) if code.as_bytes()[at] == b'=' => (&code[..at], code[at + 1..].trim_ascii_start()),
         _ => (&code[..0], code),
@@ -45,6 +48,8 @@ pub fn location(text: &str) -> Option<Range<usize>> {
     let starts = |&at: &usize| text[at..].starts_with(", loc ") || text[at..].starts_with(", scope ");
     find_outside(text, ",").find(starts).map(|start| start..text.len())
 }
+
+type Names<'a> = SmallVec<[&'a str; 4]>;
 
 /// A block that a terminator names.
 struct Target<'a> {
@@ -70,25 +75,26 @@ impl<'a> Reader<'a, '_> {
         if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
             return Err(Finding::syntax(span(code), "expected an instruction or the label of a block"));
         }
-        let results = results.split(['(', ')', ',', ' ', '\t']).filter(|name| !name.is_empty());
+        let results = result_names(results);
         let mut props = ops::props(name, rest);
         let targets = targets(name, rest, props);
         props.set(Props::TERMINATOR, props.contains(Props::TERMINATOR) || !targets.is_empty());
         let mut uses = value_names(rest, self.has_bare_names);
         uses.retain(|used| targets.binary_search_by_key(&used.as_ptr(), |to| to.name.as_ptr()).is_err());
 
-        let mut holes: Vec<(&str, char)> = results.clone().map(|name| (name, DEF)).collect();
+        let mut holes: SmallVec<[_; 8]> = results.iter().map(|&name| (name, DEF)).collect();
         holes.extend(uses.iter().map(|&name| (name, USE)).chain(targets.iter().map(|to| (to.name, SUCC))));
         holes.sort_by_key(|hole| hole.0.as_ptr());
-        let (mut template, mut done) = (String::with_capacity(code.len()), 0);
-        for (name, hole) in holes {
+        let length = code.len() - holes.iter().map(|hole| hole.0.len() - 1).sum::<usize>();
+        let (mut template, mut done) = (String::with_capacity(length), 0);
+        for &(name, hole) in &holes {
             let place = Span::of(name, code).range();
             template.push_str(&code[done..place.start]);
             template.push(hole);
             done = place.end;
         }
-        let mut op = Op::new(name, props, template + &code[done..]).at(span(code));
 
+        let mut operands = SmallVec::<[_; 4]>::new();
         for &name in &uses {
             let value = match name {
                 "undef" => self.assembler.literal(name, span(name)),
@@ -99,8 +105,9 @@ impl<'a> Reader<'a, '_> {
             if let Some(ty) = ty.filter(|_| self.assembler.function[value].ty.is_empty()) {
                 self.assembler.set_type(value, types::leading(ty));
             }
-            op = op.using([value]);
+            operands.push(value);
         }
+        let mut op = Op::new(name, props, template + &code[done..]).at(span(code)).using(operands);
         for to in targets {
             let before = |offset| uses.partition_point(|used| span(used).start < offset);
             let args = before(span(to.name).end)..before(span(to.part).end);
@@ -146,10 +153,19 @@ fn targets<'a>(op: &str, rest: &'a str, props: Props) -> Vec<Target<'a>> {
     targets
 }
 
+/// The names in `%3`, or in `(%3, %4)`.
+fn result_names(text: &str) -> Names<'_> {
+    match text.trim_ascii() {
+        "" => Names::new(),
+        name if name.bytes().all(|byte| byte == b'%' || is_word_byte(byte)) => smallvec![name],
+        list => list.split(['(', ')', ',', ' ', '\t']).filter(|name| !name.is_empty()).collect(),
+    }
+}
+
 /// The operands in `text`, in order.
-fn value_names(text: &str, are_bare: bool) -> Vec<&str> {
+fn value_names(text: &str, are_bare: bool) -> Names<'_> {
     const KEYWORDS: &str = "to on with in from case default normal error resume unwind var let name argno";
-    let (bytes, mut names, mut at) = (text.as_bytes(), Vec::new(), 0);
+    let (bytes, mut names, mut at) = (text.as_bytes(), Names::new(), 0);
     while let Some(&byte) = bytes.get(at) {
         let starts_word = || at == 0 || b" (,\t".contains(&bytes[at - 1]);
         at += match byte {
@@ -167,7 +183,8 @@ fn value_names(text: &str, are_bare: bool) -> Vec<&str> {
                 names.extend(is_value.then_some(name));
                 name.len()
             }
-            _ => 1,
+            _ if are_bare => 1,
+            _ => 1 + memchr::memchr3(b'%', b'"', b'u', &bytes[at + 1..]).unwrap_or(bytes.len()),
         };
     }
     names

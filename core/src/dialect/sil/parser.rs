@@ -14,6 +14,7 @@ pub fn parse(module: &Module<'_>, whole: Span, body: &Body) -> Result<Function, 
     f.header = text[whole.start as usize..parser.done].to_owned();
     (f.span, f.is_fragment) = (body.name, body.is_fragment);
     let statements = statements(text, body.statements);
+    parser.assembler.reserve(statements.len());
     let has_bare_names = body.is_fragment && has_bare_names(&statements);
     for &(mut code, mut trail) in &statements {
         if let Some((name, arguments, rest)) = scan::label(code) {
