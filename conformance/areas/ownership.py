@@ -28,14 +28,16 @@ def judges_the_standard_library(folder: Path) -> None:
 def damaged(text: str, op: str, rng: random.Random) -> str | None:
     """`text` with one `op` dropped, doubled, or moved up by a few lines."""
     lines = text.split("\n")
-    places = [at for at, line in enumerate(lines) if line.startswith(f"  {op} ")]
+    # sil-opt takes any enum in memory for one that needs no destroy, and so misses real leaks.
+    enums = "|".join(["Optional", *re.findall(r"\benum (\w+)", text)])
+    places = [at for at, line in enumerate(lines) if re.match(rf"  {op} (?!.*\$\*({enums})\b)", line)]
     if not places:
         return None
     at = to = rng.choice(places)
     line = lines.pop(at)
     while at - to < 3 and lines[to - 1].startswith("  ") and line.split()[1] not in re.findall(r"%\d+", lines[to - 1].split(" = ")[0]):
         to -= 1
-    lines[to:to] = rng.choice([lines[:0], [line], [line, line]])
+    lines[to:to] = rng.choice([[], [line], [line, line]])
     return "\n".join(lines)
 
 
