@@ -45,7 +45,7 @@ pub fn check<'a>(
 }
 
 impl<'a> Checker<'a> {
-    /// The first fault of one piece of memory, as the later ones tend to follow from it.
+    /// A stack slot has no `convention`.
     fn memory(&mut self, root: ValueId, convention: Option<Convention>) -> Option<Finding> {
         let f = self.f;
         let initial = match convention {
@@ -77,19 +77,24 @@ impl<'a> Checker<'a> {
                 Convention::ErrorOut => f[exit].name == "throw_addr",
                 _ => true,
             };
-            self.add(
-                exit,
-                self.layout.point(exit)?,
-                0..width,
-                if is_left_set { State::UNSET } else { State::SET },
-                None,
-            );
+            let forbidden = if is_left_set { State::UNSET } else { State::SET };
+            self.add(exit, self.layout.point(exit)?, 0..width, forbidden, None);
         }
+        self.first_fault(root, &location, initial)
+    }
+
+    /// Only the first, as the later ones tend to follow from it. Failing that, the first doubt.
+    fn first_fault(&mut self, root: ValueId, location: &Location<'a>, initial: State) -> Option<Finding> {
+        let (f, width) = (self.f, location.elements.len());
         let history =
             History::solve(self.layout, self.layout.birth(root)?, initial, width, self.events.clone());
         let mut order: Vec<_> = (0..self.events.len()).collect();
         order.sort_by_key(|&number| self.events[number].point);
         let (mut doubt, shown) = (None, self.shown_triviality(width));
+        let mut is_written = vec![initial == State::SET; width];
+        for event in self.events.iter().filter(|event| event.leaves.is_some_and(|it| it != State::UNSET)) {
+            is_written[event.elements.clone()].fill(true);
+        }
         for number in order {
             let (event, (op, forbidden)) = (self.events[number].clone(), self.demands[number]);
             let faulty =
@@ -101,7 +106,7 @@ impl<'a> Checker<'a> {
                 let is_harmless = match forbidden {
                     State::SET => is_trivial == Some(true) || self.layout.is_dead_end(event.point.node),
                     _ if f[op].name == "destroy_addr" && width > 1 && is_trivial == Some(true) => true,
-                    _ => !part.is_rest && self.is_empty(part.ty),
+                    _ => !part.is_rest && self.module.is_empty(part.ty),
                 };
                 let name = || match location.path(element) {
                     path if path.is_empty() => describe(f, root),
@@ -110,11 +115,18 @@ impl<'a> Checker<'a> {
                 if is_harmless {
                     continue;
                 }
-                if forbidden == State::SET && is_trivial.is_none() {
-                    let message = format!(
-                        "{} is not checked for leaks: the text does not tell whether it needs a destroy",
-                        name()
-                    );
+                let unknown = match forbidden {
+                    State::SET => is_trivial
+                        .is_none()
+                        .then_some("for leaks: the text does not tell whether it needs a destroy"),
+                    // An empty struct is read without ever being written.
+                    _ => (is_trivial != Some(false)
+                        && !is_written[element]
+                        && self.is_trivial(part.ty).is_none())
+                    .then_some("for a value: the text does not tell whether its type has any storage"),
+                };
+                if let Some(unknown) = unknown {
+                    let message = format!("{} is not checked {unknown}", name());
                     doubt.get_or_insert(Finding::note("not-checked", f[op].span, message));
                     continue;
                 }
@@ -166,7 +178,7 @@ impl<'a> Checker<'a> {
                 }
                 "unchecked_take_enum_data_addr" | "open_existential_addr" => (State::UNSET, None),
                 "init_existential_addr"
-                    if op.results().iter().all(|&it| self.is_empty(types::object(type_of(f, it)))) =>
+                    if op.results().iter().all(|&it| self.module.is_empty(types::object(type_of(f, it)))) =>
                 {
                     (none, trivial)
                 }
@@ -263,16 +275,6 @@ impl<'a> Checker<'a> {
         let is_store = op.name == "store" || op.name == "assign";
         is_store
             && (has_flag(op.text(), "trivial") || self.ownerships.of(op.operands()[0]) == Ownership::None)
-    }
-
-    /// A type without storage needs no initialization.
-    fn is_empty(&self, ty: &str) -> bool {
-        let is_unit = |ty: &str| ty.bytes().all(|byte| b"(), ".contains(&byte)) && !ty.is_empty();
-        is_unit(ty)
-            || ty == "Never"
-            || ty.starts_with("@thin ")
-            || self.module.is_trivial(self.f, ty) == Some(true)
-                && self.module.fields(ty).is_some_and(|fields| fields.is_empty())
     }
 
     /// What the instructions on each element give away about a type that the text does not declare.

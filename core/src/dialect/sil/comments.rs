@@ -135,7 +135,7 @@ fn opened_types(text: &str) -> impl Iterator<Item = &str> {
 fn split(trail: &str) -> (&str, &str) {
     let mut slashes = memchr::memchr_iter(b'/', trail.as_bytes());
     let start = slashes.find(|&at| GENERATED.iter().any(|start| trail[at..].starts_with(start)));
-    start.map_or((trail, ""), |at| (trail[..at].trim_end(), &trail[at + "// ".len()..]))
+    start.map_or((trail, ""), |at| (trail[..at].trim_end(), trail[at + "// ".len()..].trim_ascii_end()))
 }
 
 /// Prints `trail` with `words` as its generated part.

@@ -105,6 +105,23 @@ impl Module<'_> {
         false
     }
 
+    /// Whether `ty` is known to have no storage, so that memory of it needs no initialization.
+    pub fn is_empty(&self, ty: &str) -> bool {
+        let mut open = vec![ty.to_owned()];
+        for _ in 0..MOST_QUESTIONS {
+            let Some(ty) = open.pop() else { return true };
+            let declaration = self.declarations.get(&types::nominal(&ty).0);
+            if let Some(elements) = types::tuple_elements(&ty) {
+                open.extend(elements.iter().map(|element| element.1.to_owned()));
+            } else if declaration.is_some_and(|it| it.kind == Kind::Struct && !it.needs_destroy) {
+                open.extend(self.fields(&ty).into_iter().flatten().map(|field| field.ty));
+            } else if !self.is_uninhabited(&ty) && !ty.starts_with("@thin ") {
+                return false;
+            }
+        }
+        false
+    }
+
     /// Whether `ty` is known to be one counted reference, which `strong_retain` takes.
     pub fn is_reference(&self, ty: &str) -> bool {
         if types::is_function(ty) {
