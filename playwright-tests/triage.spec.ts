@@ -61,6 +61,11 @@ test("a log opens on the stage that breaks, and follows an instruction", async (
   await expect(app.page.locator(".cm-changedLine").first()).toBeVisible();
 });
 
+test("the editor goes to the listing on show", async ({ app }) => {
+  await app.paste(`${"Some words about the problem that we have.\n".repeat(300)}\n${CIR}`);
+  await expect(app.editor.getByText("cir.break")).toBeInViewport();
+});
+
 test("reducing keeps the finding, and can be undone", async ({ app }) => {
   await app.paste(`cir.func @bystander() {\n  cir.return\n}\n${CIR}`);
   await app.button("Reduce").click();

@@ -7,8 +7,8 @@ import { effect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { chosenRange, hovered, inSource, mentions, selectAt, spotAt, valueAt } from "../state/selection";
-import { edit, generation, paste, text } from "../state/store";
-import { answer, dialect, stage } from "../state/view";
+import { current, edit, generation, paste, text } from "../state/store";
+import { answer, dialect, inspection, isLog, isStale, stage } from "../state/view";
 import { languageOf } from "./languages";
 import { basics, type Highlight, highlight, scrollTo } from "./setup";
 
@@ -35,7 +35,14 @@ export function Editor(): JSX.Element {
         EditorView.domEventHandlers({ mousemove: hover, mouseleave: hover }),
       ],
     });
-    const followers = [followText, followLanguage, followFindings, followSelection, followScroll];
+    const followers = [
+      followText,
+      followLanguage,
+      followFindings,
+      followSelection,
+      followListing,
+      followScroll,
+    ];
     const stops = followers.map((follow) => effect(() => follow(view)));
     return () => {
       for (const stop of stops) stop();
@@ -122,6 +129,23 @@ function followSelection(view: EditorView): void {
     ...(chosenRange.value ? [{ range: chosenRange.value, kind: "chosen" as const }] : []),
   ];
   highlight(view, marks);
+}
+
+let listing = "";
+
+/** In a report, a log or a long module, the function on show is brought on screen. */
+function followListing(view: EditorView): void {
+  const [now, shown] = [answer.value, inspection.value];
+  if (now?.state.text !== held || !shown || isStale.value) return;
+  const key = [now.generation, now.view.snippet, shown.function, isLog.value && now.view.stage].join();
+  if (key === listing) return;
+  listing = key;
+  const offset = shown.findings[shown.lit ?? -1]?.from ?? shown.picture.blocks[0]?.source[0] ?? 0;
+  const { top } = view.lineBlockAt(Math.min(offset, held.length));
+  const { scrollTop, clientHeight } = view.scrollDOM;
+  // On a phone the editor may be hidden, and have no height yet.
+  const isSeen = scrollTop <= top && top < scrollTop + (clientHeight || innerHeight) * 0.8;
+  if (!isSeen && (!view.hasFocus || current.peek()?.change === "paste")) scrollTo(view, offset, "start");
 }
 
 function followScroll(view: EditorView): void {
