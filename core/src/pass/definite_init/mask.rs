@@ -56,11 +56,11 @@ impl Emitter<'_> {
             self.rw.set_text(stack, text);
         }
         plan.marks.iter().for_each(|mark| self.set_bits(mark.at, mark.elements.clone()));
-        self.step(StepKind::Change, object.marker, |rw, object| {
+        self.step(StepKind::Change, object.marker, |_, object| {
             let size = if bits == 1 { "one bit".to_owned() } else { format!("{bits} bits") };
             format!(
-                "Only the path taken tells what of `{}` is set, so the mask `{}` keeps track in {size}",
-                object.name, rw[slot].name
+                "Only the path taken tells what of `{}` is set, so a mask keeps track in {size}",
+                object.name
             )
         });
     }
