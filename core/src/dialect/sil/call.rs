@@ -7,7 +7,6 @@ use crate::ir::template::USE;
 use crate::ir::{Op, ValueId};
 
 pub struct Call<'a> {
-    pub callee: ValueId,
     pub arguments: &'a [ValueId],
     /// The inside of `<…>` after the callee.
     pub substitutions: &'a str,
@@ -22,14 +21,14 @@ impl<'a> Call<'a> {
         if !matches!(&*op.name, "apply" | "try_apply" | "begin_apply" | "partial_apply") {
             return None;
         }
-        let (&callee, arguments) = op.operands().split_first()?;
+        let arguments = op.operands().get(1..)?;
         let rest = op.text().split_once(USE)?.1;
         let (substitutions, rest) = group(rest, '<').unwrap_or(("", rest));
         let callee_type = types::leading(&rest[find_outside(rest, "$").next()? + 1..]);
         let signature = Signature::parse(callee_type)?;
         let (given, taken) = (arguments.len(), signature.arguments.len());
         let fits = given == taken || given < taken && op.name == "partial_apply";
-        fits.then_some(Call { callee, arguments, substitutions, callee_type, signature })
+        fits.then_some(Call { arguments, substitutions, callee_type, signature })
     }
 
     /// One for each of the arguments. A closure captures the last of the callee's.

@@ -22,7 +22,6 @@ pub mod types;
 mod variable;
 
 pub use call::Call;
-pub use declarations::Field;
 pub use instruction::{has_flag, location, member, referenced_function, trailing_index};
 pub use module::{Module, has_ownership, header_signature};
 pub use ops::{Role, TYPED, is_opcode, role};

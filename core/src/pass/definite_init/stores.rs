@@ -62,13 +62,9 @@ impl Emitter<'_> {
 
     /// The async initializer of an actor runs on the actor from the moment that it is whole.
     fn hop(&mut self, store: &Store) {
-        let ends = self.rw[store.base.0]
-            .uses()
-            .iter()
-            .map(|used| used.op)
-            .filter(|&op| self.rw[op].name == "end_access");
-        let last =
-            ends.filter(|&op| self.rw[op].block() == self.rw[store.op].block()).last().unwrap_or(store.op);
+        let is_end =
+            |&op: &OpId| self.rw[op].name == "end_access" && self.rw[op].block() == self.rw[store.op].block();
+        let last = self.rw[store.base.0].uses().iter().map(|used| used.op).find(is_end).unwrap_or(store.op);
         let (actor, Some(next)) = (self.rw[self.object.marker].results()[0], self.rw[last].next()) else {
             return;
         };
