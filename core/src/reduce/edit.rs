@@ -55,9 +55,12 @@ impl Edit {
         if editor.has_cut_edges {
             editor.sweep();
         }
-        // A faulty PHI may name any block.
-        let is_there = |&block: &BlockId| rw.contains_block(block);
-        rw.walk(rw.body()).all(|op| rw[op].mentions().iter().all(is_there)) && spelling::finish(module, rw)
+        // A faulty PHI, or a branch in the middle of a block, may name a block that is gone.
+        let is_whole = |op: OpId| {
+            let mut named = rw[op].successors().iter().map(|to| &to.block).chain(rw[op].mentions());
+            named.all(|&block| rw.contains_block(block))
+        };
+        rw.walk(rw.body()).all(is_whole) && spelling::finish(module, rw)
     }
 
     /// In how many ways it can be made at `op`.
