@@ -43,8 +43,10 @@ pub fn exercise(text: &str) {
         {
             while reducer.step() && reducer.tries() < 8 {}
         }
-        let (tab, step) =
-            (["graph", "output", "diff", "run"][choice / 2 % 4], (choice % 3 > 0).then_some(choice % 17));
+        let (tab, step) = (
+            ["graph", "output", "diff", "run"][choice / 2 % 4],
+            (!choice.is_multiple_of(3)).then_some(choice % 17),
+        );
         let sight = serde_json::json!({ "tab": tab, "step": step, "both": true, "value": "%0" });
         let state = State { text: text.to_owned(), options, sight: serde_json::from_value(sight).unwrap() };
         let mut playground = Playground::default();
