@@ -35,11 +35,12 @@ impl Cycles {
         // For each cycle: the outermost cycle known to hold it, and the nodes outside it that lead in.
         let (mut top, mut feeders) = (Vec::<CycleId>::new(), Vec::<Vec<Node>>::new());
         for &header in search.preorder.iter().rev() {
-            let (mut work, mut outside): (Vec<Node>, Vec<Node>) =
-                graph.predecessors(header).iter().partition(|&&node| search.is_ancestor(header, node));
-            if work.is_empty() {
+            let is_latch = |&node: &Node| search.is_ancestor(header, node);
+            if !graph.predecessors(header).iter().any(is_latch) {
                 continue;
             }
+            let (mut work, mut outside): (Vec<Node>, Vec<Node>) =
+                graph.predecessors(header).iter().copied().partition(is_latch);
             let (id, mut is_reducible) = (all.len(), true);
             innermost[header] = Some(id);
             top.push(id);

@@ -90,21 +90,21 @@ impl Digraph {
             parent: vec![None; n],
             end: vec![0; n],
         };
-        let mut stack = Vec::from_iter((root < n).then_some((root, 0)));
-        while let Some((node, taken)) = stack.pop() {
-            if taken == 0 {
+        let mut stack = Vec::with_capacity(n);
+        let mut enter = (root < n).then_some(root);
+        loop {
+            if let Some(node) = enter {
                 search.number[node] = Some(search.preorder.len());
+                search.parent[node] = stack.last().map(|&(parent, _)| parent);
                 search.preorder.push(node);
+                stack.push((node, self.successors(node).iter()));
             }
-            let Some(&next) = self.successors(node).get(taken) else {
-                search.end[node] = search.preorder.len();
-                search.postorder.push(node);
-                continue;
-            };
-            stack.push((node, taken + 1));
-            if search.number[next].is_none() {
-                search.parent[next] = Some(node);
-                stack.push((next, 0));
+            let Some((node, ahead)) = stack.last_mut() else { break };
+            enter = ahead.copied().find(|&next| search.number[next].is_none());
+            if enter.is_none() {
+                search.end[*node] = search.preorder.len();
+                search.postorder.push(*node);
+                stack.pop();
             }
         }
         search

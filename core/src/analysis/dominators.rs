@@ -80,13 +80,19 @@ pub(super) fn exits(graph: &Digraph) -> Vec<Node> {
     let (mut exits, mut covered) = (Vec::new(), vec![false; graph.len()]);
     let ends = (0..graph.len()).filter(|&node| graph.successors(node).is_empty());
     // Postorder starts at the far end of an endless loop, so one exit serves all that leads there.
-    for exit in ends.chain(graph.search(0).postorder).chain(0..graph.len()) {
+    let postorder = std::iter::once_with(|| graph.search(0).postorder).flatten();
+    let (mut stack, mut left) = (Vec::new(), graph.len());
+    for exit in ends.chain(postorder).chain(0..graph.len()) {
         exits.extend((!covered[exit]).then_some(exit));
-        let mut stack = vec![exit];
+        stack.push(exit);
         while let Some(node) = stack.pop() {
             if !std::mem::replace(&mut covered[node], true) {
                 stack.extend(graph.predecessors(node));
+                left -= 1;
             }
+        }
+        if left == 0 {
+            break;
         }
     }
     exits

@@ -13,11 +13,11 @@
 //!
 //! A fragment is only held to the rules that its missing parts cannot affect.
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use slotmap::SecondaryMap;
 
 use crate::analysis::{Cfg, Dominators};
-use crate::ir::{BlockId, Def, Function, OpId, Props, RegionId, Use};
+use crate::ir::{BlockId, Def, Function, OpId, Props, RegionId, Use, ValueId};
 use crate::text::Finding;
 
 /// The most `use-not-dominated` in one function. The path of each may be as long as the function.
@@ -35,8 +35,8 @@ pub struct Rules {
 }
 
 pub fn check(f: &Function, rules: Rules) -> Vec<Finding> {
-    let (places, graphs, repeated, findings, reported) = Default::default();
-    let mut checker = Checker { f, rules, places, graphs, repeated, findings, paths: 0, reported };
+    let (places, graphs, repeated, listed, findings, reported) = Default::default();
+    let mut checker = Checker { f, rules, places, graphs, repeated, listed, findings, paths: 0, reported };
     let mut regions = vec![f.body()];
     for (place, op) in f.walk(f.body()).enumerate() {
         checker.places.insert(op, place as u32);
@@ -64,6 +64,8 @@ struct Checker<'a> {
     graphs: FxHashMap<RegionId, (Dominators, Cfg)>,
     /// How many edges join two blocks, where the first names some successor twice.
     repeated: FxHashMap<(BlockId, BlockId), usize>,
+    /// For a block, the last PHI that named it, how often, and with which value first.
+    listed: SecondaryMap<BlockId, (OpId, usize, ValueId)>,
     findings: Vec<Finding>,
     paths: usize,
     /// Names that one finding is enough for.
@@ -165,14 +167,14 @@ impl Checker<'_> {
     fn phi(&mut self, phi: OpId) {
         let (f, block) = (self.f, self.f[phi].block());
         let (cfg, here) = (&self.graphs[&f[block].region()].1, f[block].name.as_str());
-        let mut listed = FxHashMap::with_capacity_and_hasher(f[phi].mentions().len(), FxBuildHasher);
         let mut faults = Vec::new();
         for (&from, &value) in f[phi].mentions().iter().zip(f[phi].operands()) {
-            let (count, first) = listed.entry(from).or_insert((0, value));
-            *count += 1;
-            if *first != value && f[*first].name != f[value].name {
+            let earlier = self.listed.get(from).filter(|entry| entry.0 == phi);
+            let (count, first) = earlier.map_or((1, value), |&(_, count, first)| (count + 1, first));
+            self.listed.insert(from, (phi, count, first));
+            if first != value && f[first].name != f[value].name {
                 faults.push((from, format!("has two different values for `{}`", f[from].name)));
-            } else if *count == 1 && !f[from].is_missing && !cfg.has_edge(cfg.node(from), cfg.node(block)) {
+            } else if count == 1 && !f[from].is_missing && !cfg.has_edge(cfg.node(from), cfg.node(block)) {
                 faults.push((
                     from,
                     format!("has a value for `{}`, which does not lead to `{here}`", f[from].name),
@@ -181,10 +183,10 @@ impl Checker<'_> {
         }
         for from in cfg.predecessors(cfg.node(block)).iter().map(|&node| cfg.block(node)) {
             let edges = || self.repeated.get(&(from, block)).copied().unwrap_or(1);
-            match listed.get(&from) {
+            match self.listed.get(from).filter(|entry| entry.0 == phi) {
                 None => faults
                     .push((from, format!("has no value for `{}`, which leads to `{here}`", f[from].name))),
-                Some(&(count, _)) if self.rules.lists_every_edge && count != edges() => {
+                Some(&(_, count, _)) if self.rules.lists_every_edge && count != edges() => {
                     faults.push((
                         from,
                         format!(

@@ -51,6 +51,8 @@ impl Assembler {
         self.function.ops.reserve(ops);
         self.function.values.reserve(ops);
         self.visible.reserve(ops / 2);
+        self.function.blocks.reserve(ops / 6);
+        self.scope.blocks.reserve(ops / 6);
     }
 
     /// The value that `name` stands for here, defined yet or not.

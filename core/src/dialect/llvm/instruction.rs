@@ -166,7 +166,7 @@ struct Holes<'a> {
     /// The text before this offset is in the template.
     done: usize,
     operands: SmallVec<[ValueId; 4]>,
-    successors: Vec<Successor>,
+    successors: SmallVec<[Successor; 2]>,
     mentions: SmallVec<[BlockId; 4]>,
 }
 

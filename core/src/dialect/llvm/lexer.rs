@@ -106,16 +106,15 @@ impl<'a> Lexer<'a> {
     fn skip_trivia(&mut self) -> bool {
         let (bytes, mut at, mut saw_line_feed) = (self.text.as_bytes(), self.at, false);
         while let Some(&byte) = bytes.get(at) {
-            let rest = || &bytes[at..];
-            at += match byte {
-                b' ' | b'\t' | b'\r' | b'\n' => 1,
-                b';' => memchr::memchr(b'\n', rest()).unwrap_or(rest().len()),
-                b'/' if rest().starts_with(b"/*") => {
-                    memchr::memmem::find(rest(), b"*/").map_or(rest().len(), |end| end + 2)
-                }
-                _ => break,
-            };
-            saw_line_feed |= byte == b'\n';
+            if byte == b' ' {
+                at += 1;
+            } else if matches!(byte, b'\t' | b'\r' | b'\n') {
+                (at, saw_line_feed) = (at + 1, saw_line_feed || byte == b'\n');
+            } else if byte == b';' || byte == b'/' && bytes.get(at + 1) == Some(&b'*') {
+                at += comment_length(&bytes[at..]);
+            } else {
+                break;
+            }
         }
         self.at = at;
         saw_line_feed
@@ -142,6 +141,16 @@ impl<'a> Lexer<'a> {
         self.at += end.map_or(0, |end| end + 1);
         end.map_or(Kind::Broken, |_| kind)
     }
+}
+
+#[cold]
+fn comment_length(rest: &[u8]) -> usize {
+    let end = if rest[0] == b';' {
+        memchr::memchr(b'\n', rest)
+    } else {
+        memchr::memmem::find(rest, b"*/").map(|end| end + 2)
+    };
+    end.unwrap_or(rest.len())
 }
 
 /// A name with quotes just where LLVM prints them, so that `%"x"` and `%x` are one value. LLVM reads a `$`

@@ -67,6 +67,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Moves one token, or a bracket with all that it holds, to `tokens`.
+    #[inline]
     fn take_group(&mut self, tokens: &mut Vec<Token<'a>>) -> Result<(), Finding> {
         if matches!(self.token.kind, Kind::Open | Kind::Close | Kind::Broken) {
             return self.take_bracket(tokens);
@@ -75,6 +76,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn take_bracket(&mut self, tokens: &mut Vec<Token<'a>>) -> Result<(), Finding> {
         let mut open = SmallVec::<[Token<'a>; 4]>::new();
         loop {
