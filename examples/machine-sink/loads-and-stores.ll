@@ -1,5 +1,6 @@
-; Both loads are only used in %then. %late sinks there. %early stays,
-; because the store below it may write to the same address.
+; Both loads are only used in %then. %late sinks there.
+; %early stays, because the store below it may write to the
+; same address.
 define i32 @loads(ptr %p, ptr %q, i1 %wanted) {
 entry:
   %early = load i32, ptr %p

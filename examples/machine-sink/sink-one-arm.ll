@@ -1,5 +1,6 @@
-; Only %then needs the product, so it sinks there, and %sum follows it.
-; Try it: return %product in %else too, and both have to stay.
+; Only %then needs the product, so it sinks there, and %sum
+; follows it. Try it: return %product in %else too, and both
+; have to stay.
 define i32 @one_arm(i32 %a, i32 %b) {
 entry:
   %sum = add i32 %a, %b

@@ -1,6 +1,8 @@
-; A bitcast to the same type stands for a COPY. %limit asks for a block on entry -> loop,
-; which is no edge, and the request is only recorded. %start copies the same value and revives it.
-; With the bug, nothing tests that the edge exists. Turn the bug off to see the refusal.
+; A bitcast to the same type stands for a COPY. %limit asks
+; for a block on entry -> loop, which is no edge, and the
+; request is only recorded. %start copies the same value and
+; revives it. With the bug, nothing tests that the edge
+; exists. Turn the bug off to see the refusal.
 define i64 @halve(i64 %n, i1 %small, i1 %done) {
 entry:
   %square = mul i64 %n, %n
