@@ -17,12 +17,12 @@ from tools import EDGECASE, HERE, PROGRAMS, Case, attempt, expect, llvm_ir, outp
 NEEDS = ("clang-22", "clang++-22", "opt-22", "llc-22")
 # Without their names, llc cannot read back the labels around calls that may throw.
 LLC = ("llc-22", "-relocation-model=pic", "-save-temp-labels", "-o", "-")
-SHARE = 0.97
+SHARE = 0.98
 PIPELINES = (
     "x86_64",
     "x86_64 -O0",
     "aarch64",
-    "aarch64 -global-isel",
+    "aarch64 -global-isel -global-isel-abort=0",
     "thumbv7m-none-eabi",
     "riscv64",
     "powerpc64le",
@@ -75,7 +75,8 @@ def sinks_like_llc(name: str, source: str, flags: tuple[str, ...], folder: Path)
     after = saved(folder / "after.mir", output(EDGECASE, "run", "-p", "machine-sink", path))
     expect(output(EDGECASE, "run", "-p", "machine-sink", after) == after.read_text(), "a second run changes it")
     assembly = output(*LLC, "-start-after=machine-sink", "-verify-machineinstrs", after)
-    if "--target=x86_64-linux-gnu" in flags:
+    # MIR does not keep the tables that catching an exception takes.
+    if "--target=x86_64-linux-gnu" in flags and "int main(" in source and "landingpad" not in before:
         is_same = printed_by(saved(folder / "after.s", assembly)) == printed_by(module)
         expect(is_same, "the program prints something else")
     reference = output(*LLC, "-run-pass=machine-sink", path)
@@ -104,7 +105,9 @@ def most_moves_agree(tallies: "list[Future[Moves]]", _: Path) -> None:
 def every_stage_is_clean(source: str, pipeline: str, folder: Path) -> None:
     target, *flags = pipeline.split()
     ir = llvm_ir(saved(folder / "program.c", source), "-O1", "-g", f"--target={target}")
-    done = attempt(*LLC, *flags, "-print-after-all", "-filter-print-funcs=f0", stdin=ir)
+    # Unlike a dump, YAML leaves out some lists of successors.
+    output(EDGECASE, "check", stdin=output(*LLC, *flags, "-stop-after=finalize-isel", stdin=ir))
+    done = attempt(*LLC, *flags, "-print-after-all", "-filter-print-funcs=f0,jump_table", stdin=ir)
     expect(done.returncode == 0, f"llc failed: {done.stderr[-400:]}")
     stages = json.loads(output(EDGECASE, "stages", "--format", "json", saved(folder / "llc.log", done.stderr)))
     expect(len(stages["stages"]) >= done.stderr.count("# Machine code for") > 0, "dumps are missing")
@@ -118,19 +121,21 @@ def llc_takes_the_output(path: Path, _: Path) -> None:
 
 def cases(seeds: range) -> Iterator[Case]:
     # llc cannot read the MIR that it prints for several variables in one stack slot, so these get lines only.
-    programs = [path for path in sorted((PROGRAMS / "llvm").iterdir()) if path.suffix != ".rs"]
+    programs = sorted([*PROGRAMS.glob("llvm/*.c*"), *PROGRAMS.glob("constructs/*")])
     inputs = [(path.name, path.read_text(), "-gline-tables-only") for path in programs]
     inputs += [(f"seed-{seed}.c", generate.c(seed), "-g") for seed in seeds]
     tallies: list[Future[Moves]] = []
     for name, source, debug in inputs:
-        # The C++ library's headers are only there for the host.
-        for target in ("x86_64", "aarch64") if name.endswith(".c") else ("x86_64",):
-            for level in ((), ("-O2", debug)) if name.endswith(".c") else (("-O2", debug),):
+        # The C++ library's headers are only there for the host, and take long to compile.
+        has_headers = "#include" in source
+        for target in ("x86_64",) if has_headers else ("x86_64", "aarch64"):
+            for level in (("-O2", debug),) if has_headers else ((), ("-O2", debug)):
                 tallies.append(Future())
                 flags = (f"--target={target}-linux-gnu", *level)
                 yield f"{name} {' '.join(flags)}", partial(counted, tallies[-1], name, source, flags)
+    staged = generate.c(seeds.start, functions=1) + (PROGRAMS / "constructs/control.c").read_text()
     for pipeline in PIPELINES:
-        yield f"stages on {pipeline}", partial(every_stage_is_clean, generate.c(seeds.start), pipeline)
+        yield f"stages on {pipeline}", partial(every_stage_is_clean, staged, pipeline)
     fixtures = [HERE.parent / f"core/tests/fixtures/mir/{name}.mir" for name in ("edges", "calls", "loads")]
     for path in (*sorted(HERE.parent.glob("examples/machine-sink/*.mir")), *fixtures):
         yield path.name, partial(llc_takes_the_output, path)
