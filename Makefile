@@ -2,11 +2,8 @@
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/rust/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 export PLAYWRIGHT_BROWSERS_PATH := $(CURDIR)/.tools/browsers
 PORT ?= 4173
-# `make PROFILE=quick` rebuilds the page's engines in seconds.
-engine = wasm-pack --log-level warn build web --profile $(or $(PROFILE),$(2)) --mode no-install --target web \
-	--no-pack --no-opt --out-dir ../www/src/generated/$(1)
 
-.PHONY: run build test lint conformance bench wasm
+.PHONY: run build test lint conformance bench wasm engine-small engine-fast
 
 run: build
 	vite preview www --port $(PORT) --strictPort
@@ -37,6 +34,12 @@ bench: build
 # The engines of the page, and the TypeScript types of what they are sent and send back.
 wasm:
 	scripts/setup page
-	$(call engine,small,small)
-	$(call engine,fast,release)
+	$(MAKE) -j2 engine-small engine-fast
 	TS_RS_EXPORT_DIR=$(CURDIR)/www/src/generated cargo test --locked --quiet --lib --features typescript export_bindings
+
+# `make PROFILE=quick` rebuilds both in seconds.
+engine-small: PROFILE ?= small
+engine-fast: PROFILE ?= release
+engine-small engine-fast:
+	wasm-pack --log-level warn build web --profile $(PROFILE) --mode no-install --target web --no-pack --no-opt \
+		--out-dir ../www/src/generated/$(@:engine-%=%)

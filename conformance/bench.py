@@ -71,9 +71,12 @@ def generated_ir(folder: Path, functions: int, statements: int = 8) -> Path:
 
 def beside_the_tools(folder: Path) -> None:
     table("Work", "Edgecase", "Beside", "Its cost", "We are faster by")
-    real = saved(folder / "real.ll", llvm_ir(PROGRAMS / "llvm/regex-log-report.cpp", "-g"))
-    for kind, ir in (("generated C", generated_ir(folder, 600)), ("C++ with debug information", real)):
+    cpp = PROGRAMS / "llvm/regex-log-report.cpp"
+    inputs = {"generated C": generated_ir(folder, 750), "C++": saved(folder / "real.ll", llvm_ir(cpp))}
+    for kind, ir in {**inputs, "C++ with `-g`": saved(folder / "debug.ll", llvm_ir(cpp, "-g"))}.items():
         race(f"LLVM IR of {kind}, {size(ir)}", cost(SINK, ir), "opt -passes=sink", cost(OPT, ir))
+    # llc is slow, and cannot read back all the debug information that it writes.
+    for kind, ir in {**inputs, "generated C": generated_ir(folder, 100)}.items():
         mir = saved(folder / "in.mir", output(*LLC, "-stop-before=machine-sink", ir))
         llc = cost((*LLC, "-x", "mir", "-run-pass=machine-sink"), mir)
         race(f"MIR of {kind}, {size(mir)}", cost(SINK, mir), "llc -run-pass=machine-sink", llc)
@@ -111,7 +114,7 @@ def growth(folder: Path) -> None:
 
 
 def in_the_browser(folder: Path) -> None:
-    ir = generated_ir(folder, 600)
+    ir = generated_ir(folder, 750)
     page = json.loads(output("node", HERE.parent / "playwright-tests/bench.mjs", ir))
     opt = cost(OPT, ir).seconds * 1000
     table("In Chromium", "")

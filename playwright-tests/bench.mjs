@@ -30,6 +30,8 @@ async function editToPaint(page, blocks) {
   await page.getByLabel("Pass").selectOption("machine-sink");
   await page.getByRole("button", { name: /^After/ }).waitFor();
   await page.getByRole("textbox", { name: "Reproducer" }).getByText("icmp").first().click();
+  // The fast engine is on its way.
+  await page.waitForTimeout(2000);
   // Each key changes a constant in the first block, so the graph is laid out anew.
   await page.keyboard.press("End");
   const times = [];

@@ -78,7 +78,8 @@ impl Checker<'_> {
         if f[block].is_missing {
             let undefined =
                 || Finding::error("undefined-block", f[block].span, format!("there is no block `{name}`"));
-            return self.findings.extend((!f.is_fragment).then(undefined));
+            // Alive2 names its own blocks with `#`, and leaves out the one where unrolled loops end.
+            return self.findings.extend((!f.is_fragment && !name.starts_with('#')).then(undefined));
         }
         if f.terminator(block).is_none() && !f.is_fragment {
             let last = f[block].last_op().map(|op| &f[op]);

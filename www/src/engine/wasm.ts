@@ -1,5 +1,5 @@
-// Two builds of one library. The small one is part of every visit. The fast one is several times as
-// fast, and is only fetched for a large text.
+// Two builds of one library. The small one is part of every visit. The fast one is over twice as
+// fast, and is only fetched for a long text.
 
 import { XzReadableStream } from "xz-decompress";
 import * as fastGlue from "../generated/fast/edgecase_web";
@@ -8,9 +8,6 @@ import * as smallGlue from "../generated/small/edgecase_web";
 import smallAddress from "../generated/small/edgecase_web_bg.wasm?xz";
 
 export type Wasm = Pick<typeof smallGlue, "Playground" | "Reduction" | "decode" | "encode">;
-
-/** In characters. */
-export const LARGE = 500_000;
 
 async function load(glue: typeof smallGlue | typeof fastGlue, address: string): Promise<Wasm> {
   const { ok, body, status } = await fetch(address);

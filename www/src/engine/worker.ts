@@ -5,11 +5,15 @@ import type { Progress } from "../generated/Progress";
 import type { State } from "../generated/State";
 import type { Touched } from "../generated/Touched";
 import type { View } from "../generated/View";
-import { LARGE, loadFast, loadSmall, type Wasm } from "./wasm";
+import { loadFast, loadSmall, type Wasm } from "./wasm";
+
+/** Texts longer than the first fetch the fast engine, and those longer than the second wait for it. */
+const [LONG, HUGE] = [4_000, 500_000];
+
+let reduction: InstanceType<Wasm["Reduction"]> | undefined;
 
 function calls({ Playground, Reduction, decode, encode }: Wasm) {
   const playground = new Playground();
-  let reduction: InstanceType<typeof Reduction> | undefined;
   return {
     view: (state: State): View => playground.view(state),
     life: (state: State): number[] => playground.life(state),
@@ -29,15 +33,22 @@ export type Request = { name: keyof Calls; args: unknown[] };
 /** After a `crash`, the wasm's memory cannot be trusted. */
 export type Reply = { value: unknown } | { error: string } | { crash: string };
 
-const small = loadSmall().then(calls);
-let fast: Promise<Calls> | undefined;
+let ready = loadSmall().then(calls);
+let upgrade: Promise<void> | undefined;
+
+/** Offline, the small engine has to do. */
+async function fetchFast(): Promise<void> {
+  const fast = await loadFast().catch(() => null);
+  if (fast) ready = Promise.resolve(calls(fast));
+}
 
 self.onmessage = async ({ data: { name, args } }: MessageEvent<Request>) => {
-  // Offline, the small one has to do.
-  if ((args[0] as Partial<State>).text?.[LARGE]) fast ??= loadFast().then(calls, () => small);
+  const length = (args[0] as Partial<State>).text?.length ?? 0;
+  if (length > LONG) upgrade ??= fetchFast();
+  if (length > HUGE) await upgrade;
   let reply: Reply;
   try {
-    reply = { value: Reflect.apply((await (fast ?? small))[name], null, args) };
+    reply = { value: Reflect.apply((await ready)[name], null, args) };
   } catch (error) {
     // The library's own refusals are plain errors; traps and overflows are of other classes.
     const isRefusal = error instanceof Error && error.constructor === Error;

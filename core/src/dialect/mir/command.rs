@@ -15,7 +15,7 @@ pub fn llc_command(pasted: &str) -> String {
 /// to a shell, so whatever was pasted cannot become part of the command in any other way.
 fn setting<'a>(text: &'a str, keys: &[&str]) -> Option<&'a str> {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.' | '+');
-    let value_at = |(at, key): (usize, &str)| {
+    let value_at = |at: usize, key: &str| {
         let starts_word = !text[..at].trim_end_matches('-').ends_with(is_plain);
         let after = &text[at + key.len()..];
         let rest = after.trim_start_matches([' ', '=', '"', '\'']);
@@ -25,7 +25,8 @@ fn setting<'a>(text: &'a str, keys: &[&str]) -> Option<&'a str> {
         let is_name = value.starts_with(|c: char| c.is_ascii_alphanumeric());
         (starts_word && rest.len() < after.len() && is_whole && is_name).then(|| value.trim_end_matches('.'))
     };
-    keys.iter().find_map(|key| text.match_indices(key).find_map(value_at))
+    keys.iter()
+        .find_map(|key| memchr::memmem::find_iter(text.as_bytes(), key).find_map(|at| value_at(at, key)))
 }
 
 #[cfg(test)]
