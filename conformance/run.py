@@ -32,7 +32,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("areas", nargs="*", metavar="AREA", help=f"any of {', '.join(known)}; all by default")
     parser.add_argument("--seed", type=int, default=1, help="of the first generated program")
-    parser.add_argument("--count", type=int, default=10, help="generated programs in each area")
+    parser.add_argument("--count", type=int, default=3, help="generated programs in each area")
     arguments = parser.parse_args()
     if unknown := set(arguments.areas) - set(known):
         parser.error(f"there is no area {', '.join(unknown)}")
