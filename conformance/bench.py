@@ -83,7 +83,7 @@ def beside_the_tools(folder: Path) -> None:
     raw = saved(folder / "raw.sil", output(SWIFT, "frontend", "-emit-silgen", stdin=generate.swift(1, functions=300)))
     ours, theirs = cost((EDGECASE, "run", "-p", "definite-init"), raw), cost((SWIFT, "sil-opt", "-definite-init"), raw)
     race(f"Raw SIL of generated Swift, {size(raw)}", ours, "sil-opt -definite-init", theirs)
-    ir, draw = generated_ir(folder, 1, 25), (EDGECASE, "graph", "--function", "f0")
+    ir, draw = generated_ir(folder, 1, 40), (EDGECASE, "graph", "--function", "f0")
     blocks = len(json.loads(output(*draw, "--format", "json", ir))["blocks"])
     dot = saved(folder / "f0.dot", output(*draw, "--format", "dot", ir))
     race(f"Text to SVG, {blocks} blocks", cost(draw, ir), "dot -Tsvg", cost(("dot", "-Tsvg"), dot))
@@ -118,7 +118,8 @@ def in_the_browser(folder: Path) -> None:
     page = json.loads(output("node", HERE.parent / "playwright-tests/bench.mjs", ir))
     opt = cost(OPT, ir).seconds * 1000
     table("In Chromium", "")
-    row(f"LLVM IR of generated C, {size(ir)}", f"{page['sink']:,.0f} ms, {opt / page['sink']:.1f}x as fast as `opt`")
+    for call, work in (("run", "Read, pass, check, print"), ("view", "All that the page shows: two stages, graph, output")):
+        row(f"{work}; {size(ir)} of LLVM IR", f"{page[call]:,.0f} ms, {opt / page[call]:.1f}x as fast as `opt`")
     for blocks, milliseconds in page["paint"].items():
         row(f"Edit to paint with `machine-sink`, {int(blocks):,} blocks", f"{milliseconds:,.0f} ms")
     row("First visit, gzipped", f"{page['bytes'] / 1000:,.0f} KB")

@@ -35,8 +35,8 @@ async function editToPaint(page, blocks) {
   // Each key changes a constant in the first block, so the graph is laid out anew.
   await page.keyboard.press("End");
   const times = [];
-  for (let key = 0; key < 11; key++) {
-    await page.waitForTimeout(300);
+  for (let key = 0; key < 41; key++) {
+    await page.waitForTimeout(150);
     const count = (await updates()).length;
     await page.keyboard.press(key % 2 ? "Backspace" : "1");
     await page.waitForFunction(
@@ -48,9 +48,9 @@ async function editToPaint(page, blocks) {
   return median(times);
 }
 
-/** From the text sent to the worker until the page has the checked output. */
-function sink(page, text) {
-  const measure = async ([url, text]) => {
+/** From the text sent to the worker until the page has the output, by the call `run` or `view`. */
+function sink(page, name, text) {
+  const measure = async ([url, name, text]) => {
     const [worker, times] = [new Worker(url, { type: "module" }), []];
     for (let run = 0; run < 5; run++) {
       const state = {
@@ -59,16 +59,17 @@ function sink(page, text) {
         sight: { tab: "output" },
       };
       const start = performance.now();
-      worker.postMessage({ name: "view", args: [state] });
+      worker.postMessage({ name, args: [state] });
       const { data } = await new Promise((resolve) =>
         worker.addEventListener("message", resolve, { once: true }),
       );
       times.push(performance.now() - start);
-      if (!data.value?.inspection?.output.text) throw new Error("the engine gave no output");
+      if (!(data.value?.inspection?.output.text ?? data.value)?.length)
+        throw new Error("the engine gave no output");
     }
     return times;
   };
-  return page.evaluate(measure, [page.workers()[0].url(), text]).then(median);
+  return page.evaluate(measure, [page.workers()[0].url(), name, text]).then(median);
 }
 
 const server = await preview({
@@ -82,12 +83,8 @@ const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ser
 await page.goto(server.resolvedUrls.local[0]);
 await page.locator("[data-block]").first().waitFor();
 const paint = { 100: await editToPaint(page, 100), 2000: await editToPaint(page, 2000) };
-console.log(
-  JSON.stringify({
-    bytes: firstVisit(),
-    paint,
-    sink: await sink(page, readFileSync(process.argv[2], "utf8")),
-  }),
-);
+const text = readFileSync(process.argv[2], "utf8");
+const [run, view] = [await sink(page, "run", text), await sink(page, "view", text)];
+console.log(JSON.stringify({ bytes: firstVisit(), paint, run, view }));
 await browser.close();
 await server.close();

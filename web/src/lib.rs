@@ -68,6 +68,13 @@ impl Reduction {
     }
 }
 
+/// The work of `edgecase run` and no more, so that the benchmark can set the wasm beside `opt`.
+#[wasm_bindgen]
+pub fn run(state: JsValue) -> Result<String, JsError> {
+    let State { text, options, .. } = from_value(state)?;
+    Ok(edgecase::run(&text, &options)?.output)
+}
+
 #[wasm_bindgen]
 pub fn encode(state: JsValue) -> Result<String, JsError> {
     Ok(page::encode(&from_value::<State>(state)?))

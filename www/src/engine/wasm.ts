@@ -7,7 +7,7 @@ import fastAddress from "../generated/fast/edgecase_web_bg.wasm?xz";
 import * as smallGlue from "../generated/small/edgecase_web";
 import smallAddress from "../generated/small/edgecase_web_bg.wasm?xz";
 
-export type Wasm = Pick<typeof smallGlue, "Playground" | "Reduction" | "decode" | "encode">;
+export type Wasm = Pick<typeof smallGlue, "Playground" | "Reduction" | "decode" | "encode" | "run">;
 
 async function load(glue: typeof smallGlue | typeof fastGlue, address: string): Promise<Wasm> {
   const { ok, body, status } = await fetch(address);

@@ -12,7 +12,7 @@ const [LONG, HUGE] = [4_000, 500_000];
 
 let reduction: InstanceType<Wasm["Reduction"]> | undefined;
 
-function calls({ Playground, Reduction, decode, encode }: Wasm) {
+function calls({ Playground, Reduction, decode, encode, run }: Wasm) {
   const playground = new Playground();
   return {
     view: (state: State): View => playground.view(state),
@@ -23,6 +23,7 @@ function calls({ Playground, Reduction, decode, encode }: Wasm) {
     },
     reduce: (milliseconds: number): Progress => reduction?.advance(milliseconds),
     export: (state: State, format: GraphFormat): string => playground.export(state, format),
+    run: (state: State): string => run(state),
     encode: (state: State): string => encode(state),
     decode: (link: string): State => decode(link),
   };
