@@ -32,7 +32,7 @@ export function Editor(): JSX.Element {
         placeholder("Paste LLVM IR, MIR, ClangIR, Swift SIL or C++, a whole bug report, or a pass log."),
         language.of([]),
         EditorView.updateListener.of(report),
-        EditorView.domEventHandlers({ mousemove: hover, mouseleave: hover }),
+        EditorView.domEventHandlers({ pointermove: hover, pointerleave: hover }),
       ],
     });
     const followers = [
@@ -74,7 +74,7 @@ function report(update: ViewUpdate): void {
 
 function hover(event: MouseEvent, view: EditorView): void {
   const name =
-    event.type === "mousemove" &&
+    event.type === "pointermove" &&
     event.target instanceof HTMLElement &&
     event.target.closest(".code-value")?.textContent;
   const offset = name ? view.posAtCoords(event) : null;
