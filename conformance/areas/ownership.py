@@ -47,8 +47,11 @@ def same_verdicts(path: Path, seed: int, folder: Path) -> None:
         if mutant := damaged(raw, op, random.Random(f"{seed} {path.name} {op}")):
             is_broken = attempt(SWIFT, "sil-opt", stdin=mutant).returncode != 0
             for text in (mutant, without_operand_types(mutant)):
-                status = attempt(EDGECASE, "check", saved(folder / "mutant.sil", text)).returncode
-                expect(status == is_broken, f"sil-opt {'rejects' if is_broken else 'accepts'} a changed {op}, and we exit {status}")
+                done = attempt(EDGECASE, "check", saved(folder / "mutant.sil", text))
+                # sil-opt can miss a slot that is left on the stack on only one way into a block.
+                is_ahead = mutant.count(op) < raw.count(op) and "is on the stack when" in done.stdout
+                verdict = f"sil-opt {'rejects' if is_broken else 'accepts'} a changed {op}, and we exit {done.returncode}"
+                expect(done.returncode == (is_broken or is_ahead), verdict)
 
 
 def warns_of_swifts_own_output(stage: tuple[str, ...], _: Path) -> None:
