@@ -79,13 +79,20 @@ test("reducing keeps the finding, and can be undone", async ({ app }) => {
 });
 
 test("a long reduction can be stopped, with the best text so far", async ({ app }) => {
-  // Each call is needed by the next, so there is much to try and little to drop.
-  const chain = Array.from({ length: 20_000 }, (_, i) => `  %v${i + 1} = call i32 @g${i}(i32 %v${i})\n`);
-  await app.openFile("long.ll", `define i32 @f(i32 %v0) {\n${chain.join("")}  ret i32 %nowhere\n}\n`);
-  await expect(app.findings).toContainText("%nowhere");
+  // The first slice of work gets no time and the second never ends, however fast the machine is.
+  await app.page.evaluate(() => {
+    const post = Worker.prototype.postMessage;
+    let slices = 0;
+    Worker.prototype.postMessage = function (request) {
+      if (request.name !== "reduce") post.call(this, request);
+      else if (slices++ === 0) post.call(this, { ...request, args: [0] });
+    };
+  });
+  await app.paste(CIR);
+  await expect(app.findings).toContainText("lock");
   await app.button("Reduce").click();
   await expect(app.button("Use this text")).toBeEnabled();
   await app.button("Stop").click();
   await expect(app.page.getByRole("dialog")).toContainText("Stopped.");
-  await expect(app.page.getByLabel("The smallest text so far")).toHaveValue(/define i32 @f/);
+  await expect(app.page.getByLabel("The smallest text so far")).toHaveValue(/cir.func @search/);
 });
