@@ -37,7 +37,7 @@ wasm:
 	$(MAKE) -j2 engine-small engine-fast
 	TS_RS_EXPORT_DIR=$(CURDIR)/www/src/generated cargo test --locked --quiet --lib --features typescript export_bindings
 
-# `make PROFILE=quick` rebuilds both in seconds.
+# `make PROFILE=quick` rebuilds both faster.
 engine-small: PROFILE ?= small
 engine-fast: PROFILE ?= release
 engine-small engine-fast:

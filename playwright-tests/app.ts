@@ -1,13 +1,24 @@
 // The page as its user handles it. Every test also fails on an uncaught error, a breach of the content
 // security policy, or a request that leaves the host.
 
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { test as base, expect, type Page } from "@playwright/test";
 
 export { expect };
 
 /** A file of the repository. */
 export const read = (path) => readFileSync(new URL(`../${path}`, import.meta.url), "utf8");
+
+/** What each folder's index lists, with the folder's name and the example's text. */
+export const examples = readdirSync(new URL("../examples", import.meta.url))
+  .filter((name) => !name.includes("."))
+  .flatMap((folder) =>
+    JSON.parse(read(`examples/${folder}/index.json`)).map((entry) => ({
+      ...entry,
+      folder,
+      text: read(`examples/${folder}/${entry.file}`),
+    })),
+  );
 
 export class App {
   constructor(readonly page: Page) {}

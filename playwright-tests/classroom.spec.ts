@@ -1,9 +1,6 @@
 // Examples, lessons, presenting and embedding.
 
-import { readdirSync } from "node:fs";
-import { expect, read, test } from "./app";
-
-const folders = readdirSync(new URL("../examples", import.meta.url)).filter((name) => !name.includes("."));
+import { examples, expect, read, test } from "./app";
 
 test("a first visit opens on a lit faulty path", async ({ app }) => {
   await app.open();
@@ -11,12 +8,12 @@ test("a first visit opens on a lit faulty path", async ({ app }) => {
   await expect(app.findings.first()).toBeVisible();
 });
 
-for (const folder of folders) {
+for (const folder of new Set(examples.map(({ folder }) => folder))) {
   test(`each example of ${folder} opens from its short link, with its findings`, async ({ app }) => {
-    for (const { name, file, finds } of JSON.parse(read(`examples/${folder}/index.json`))) {
+    for (const { name, text, finds } of examples.filter((example) => example.folder === folder)) {
       await app.page.goto("about:blank");
       await app.open(`#example=${name}`);
-      await expect(app.editor).toContainText(read(`examples/${folder}/${file}`).split("\n")[0]);
+      await expect(app.editor).toContainText(text.split("\n")[0]);
       await expect(app.blocks.first()).toBeVisible();
       await expect(
         finds.length ? app.finding(finds[0]).first() : app.page.getByText("No errors."),

@@ -1,7 +1,6 @@
 // The engine in the browser: when it breaks, at its limits, and on damaged input.
 
-import { readdirSync } from "node:fs";
-import { expect, read, test } from "./app";
+import { examples, expect, read, test } from "./app";
 import { diamonds, nestedScopes } from "./inputs.mjs";
 
 const TEXT = read("examples/machine-sink/critical-edge.ll");
@@ -88,19 +87,16 @@ test("damaged examples never crash the wasm", async ({ app }) => {
     ];
     return ways[below(ways.length)].join("");
   };
-  const folders = readdirSync(new URL("../examples", import.meta.url)).filter((name) => !name.includes("."));
-  const states = folders.flatMap((folder) =>
-    JSON.parse(read(`examples/${folder}/index.json`)).flatMap(({ file, passes, bugs }) =>
-      Array.from({ length: 40 }, () => ({
-        text: damage(damage(read(`examples/${folder}/${file}`))),
-        options: { passes, bugs },
-        sight: {
-          tab: ["graph", "output", "diff", "run"][below(4)],
-          both: true,
-          step: below(2) ? below(6) : null,
-        },
-      })),
-    ),
+  const states = examples.flatMap(({ text, passes, bugs }) =>
+    Array.from({ length: 40 }, () => ({
+      text: damage(damage(text)),
+      options: { passes, bugs },
+      sight: {
+        tab: ["graph", "output", "diff", "run"][below(4)],
+        both: true,
+        step: below(2) ? below(6) : null,
+      },
+    })),
   );
   await app.open();
   const crashes = await app.page.evaluate(

@@ -4,6 +4,9 @@ import { deflateRawSync } from "node:zlib";
 import { App, expect, read, test } from "./app";
 import { diamonds } from "./inputs.mjs";
 
+const V1_LINK = read("core/tests/links/v1.txt")
+  .replace(/^[^#]*/, "")
+  .trim();
 const named = (name) => `define void @${name}() {\n  ret void\n}\n`;
 
 /** What the samples of format v1 hold. */
@@ -20,11 +23,7 @@ async function expectSample(app) {
 }
 
 test("a stored v1 link opens whole", async ({ app }) => {
-  await app.open(
-    read("core/tests/links/v1.txt")
-      .replace(/^[^#]*/, "")
-      .trim(),
-  );
+  await app.open(V1_LINK);
   await expectSample(app);
 });
 
@@ -49,9 +48,7 @@ test("the back button undoes a choice", async ({ app }) => {
 
 test("a bad link gets its cause", async ({ app }) => {
   const bomb = deflateRawSync(Buffer.alloc(70 << 20, " ")).toString("base64url");
-  const cut = read("core/tests/links/v1.txt")
-    .replace(/^[^#]*/, "")
-    .slice(0, 200);
+  const cut = V1_LINK.slice(0, 200);
   for (const [link, cause] of [
     [cut, "cut off"],
     ["#v9.AAAA", "newer"],
@@ -94,11 +91,7 @@ test("a draft survives a reload, an example and a link", async ({ app }) => {
   await expect(app.editor).toContainText("@mine");
   await app.menu("Examples").selectOption("critical-edge");
   await app.editor.press("x");
-  await app.open(
-    read("core/tests/links/v1.txt")
-      .replace(/^[^#]*/, "")
-      .trim(),
-  );
+  await app.open(V1_LINK);
   await expect(app.editor).toContainText("@second");
   await app.menu("Examples").focus();
   await app

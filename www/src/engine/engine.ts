@@ -4,9 +4,6 @@ import type { Calls, Reply, Request } from "./worker";
 
 const TIME_LIMIT_MS = 30_000;
 
-/** The engine broke, as against refusing its input. */
-export class EngineFailure extends Error {}
-
 export class Engine {
   private worker: Worker | null = null;
   private queue: Promise<unknown> = Promise.resolve();
@@ -43,7 +40,7 @@ export class Engine {
     if ("error" in reply) throw new Error(reply.error);
     worker.terminate();
     this.worker = null;
-    throw new EngineFailure(reply.crash);
+    throw new Error(reply.crash);
   }
 }
 
