@@ -46,9 +46,14 @@ def bug_is_found(source: Path, expected: str) -> None:
         expect("[missed-cleanup]" in attempt(EDGECASE, "check", *bug).stdout, "the bug changes the output unnoticed")
 
 
+def with_headers(path: Path) -> str:
+    """Edgecase reads one file, and ignores `#include`."""
+    return re.sub(r'#include "(.*)"', lambda found: path.with_name(found[1]).read_text(), path.read_text())
+
+
 def cases(seeds: range) -> Iterator[Case]:
     for path in sorted((PROGRAMS / "cpp").glob("*.cpp")):
-        yield path.name, partial(agrees, path.read_text(), path.with_suffix(".out").read_text())
+        yield path.name, partial(agrees, with_headers(path), path.with_suffix(".out").read_text())
     for seed in seeds:
         yield f"exits, seed {seed}", partial(agrees, generate.cpp(seed), None)
         yield f"objects, seed {seed}", partial(agrees, objects.program(seed), None)

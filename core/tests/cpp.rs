@@ -16,6 +16,15 @@ fn exec(text: &str) -> Execution {
     edgecase::exec_with_limit(text, &Options::default(), 5_000_000).unwrap()
 }
 
+/// Edgecase reads one file, and ignores `#include`.
+fn with_headers(text: &str, path: &std::path::Path) -> String {
+    let expand = |line: &str| match line.strip_prefix("#include \"") {
+        Some(name) => std::fs::read_to_string(path.with_file_name(name.trim_end_matches('"'))).unwrap(),
+        None => format!("{line}\n"),
+    };
+    text.lines().map(expand).collect()
+}
+
 /// Beside each program stands what it prints when Clang builds it.
 #[test]
 fn programs_print_what_clangs_print() {
@@ -25,6 +34,7 @@ fn programs_print_what_clangs_print() {
     for path in paths {
         let [text, expected] =
             ["cpp", "out"].map(|ending| std::fs::read_to_string(path.with_extension(ending)).unwrap());
+        let text = with_headers(&text, &path);
         for options in [Options::default(), flattening()] {
             let (report, run) =
                 (edgecase::check(&text, &options).unwrap(), edgecase::exec(&text, &options).unwrap());
