@@ -44,6 +44,11 @@ test("nesting works up to the limit, and is refused past it", async ({ app }) =>
   await app.paste(`int main() { ${"{".repeat(990)} return 1; ${"}".repeat(990)} }`);
   await expect(app.menu("Function")).toHaveValue("main");
   await expect(app.page.getByText("No errors.")).toBeVisible();
+  const objects = Array.from({ length: 990 }, (_, i) => `S s${i}; if (done()) return;`).join("\n");
+  await app.openFile("objects.cpp", `struct S { S(); ~S(); };\nbool done();\nvoid crowd() {\n${objects}\n}`);
+  await app.menu("Pass").selectOption("flatten-cfg");
+  await expect(app.menu("Function")).toHaveValue("_Z5crowdv", { timeout: 30_000 });
+  await expect(app.button(/^After/)).toContainText("0 errors", { timeout: 30_000 });
   await app.paste(nestedScopes(5000));
   await expect(app.alert).toContainText(/1,?000/);
 });

@@ -130,6 +130,12 @@ test("a dropped file replaces the text", async ({ app }) => {
   await expect(app.page.getByText("No errors.")).toBeVisible();
 });
 
+test("a file in UTF-16 opens as its text", async ({ app }) => {
+  await app.open();
+  await app.openFile("powershell.ll", Buffer.from(`\ufeff${named("wide")}`, "utf16le"));
+  await expect(app.menu("Function")).toHaveValue("wide");
+});
+
 test("emoji do not shift a finding's place", async ({ app }) => {
   await app.open();
   await app.paste('; 😀😀 ü\ndefine i32 @"😀"() {\n  %"😀" = add i32 1, %nowhere\n  ret i32 0\n}\n');

@@ -50,3 +50,17 @@ fn fixtures_print_what_stands_beside_them() {
     paths.retain(fails);
     assert!(paths.is_empty(), "these differ: {paths:#?}");
 }
+
+/// PowerShell's `>` writes UTF-16.
+#[test]
+fn a_file_with_a_byte_order_mark_reads_as_its_text() {
+    let text = "; größer\ndefine void @f() {\n  ret void\n}\n";
+    let marked = format!("\u{feff}{text}");
+    let utf16 = |order: fn(u16) -> [u8; 2]| Vec::from_iter(marked.encode_utf16().flat_map(order));
+    for bytes in [marked.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("marked.ll");
+        fs::write(&path, bytes).unwrap();
+        let done = Command::new(env!("CARGO_BIN_EXE_edgecase")).arg("run").arg(path).output().unwrap();
+        assert_eq!(String::from_utf8(done.stdout).unwrap(), text);
+    }
+}

@@ -1,4 +1,5 @@
 use std::collections::VecDeque;
+use std::ops::Range;
 
 pub type Node = usize;
 
@@ -134,8 +135,13 @@ impl Digraph {
 }
 
 impl Search {
+    /// The places in `preorder` of a node and its descendants. Empty if it was not reached.
+    pub fn subtree(&self, node: Node) -> Range<usize> {
+        self.number[node].map_or(0..0, |place| place..self.end[node])
+    }
+
     /// A node is its own ancestor.
     pub fn is_ancestor(&self, ancestor: Node, node: Node) -> bool {
-        self.number[ancestor].zip(self.number[node]).is_some_and(|(a, n)| a <= n && n < self.end[ancestor])
+        self.number[node].is_some_and(|place| self.subtree(ancestor).contains(&place))
     }
 }

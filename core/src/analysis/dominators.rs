@@ -1,5 +1,7 @@
 //! Dominators and post-dominators by Georgiadis's Semi-NCA algorithm.
 
+use std::ops::Range;
+
 use super::digraph::Search;
 use super::{Digraph, Node};
 
@@ -27,6 +29,11 @@ impl Dominators {
     /// As in LLVM, a node dominates itself, and every node dominates one that cannot be reached.
     pub fn dominates(&self, a: Node, b: Node) -> bool {
         !self.is_reachable(b) || self.walk.is_ancestor(a, b)
+    }
+
+    /// The places in the tree's preorder of `node` and those that it dominates. Empty if it cannot be reached.
+    pub fn subtree(&self, node: Node) -> Range<usize> {
+        self.walk.subtree(node)
     }
 
     pub fn is_reachable(&self, node: Node) -> bool {

@@ -1,8 +1,8 @@
 //! Findings as callers see them: with lines and columns in the text that was pasted.
 
-use std::cell::OnceCell;
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use serde::Serialize;
 
@@ -91,12 +91,12 @@ impl std::error::Error for Error {}
 /// Indexes the lines of a text when the first place in it is asked for.
 pub(crate) struct Locator<'a> {
     text: &'a str,
-    index: OnceCell<LineIndex<'a>>,
+    index: OnceLock<LineIndex<'a>>,
 }
 
 impl<'a> Locator<'a> {
     pub fn new(text: &'a str) -> Self {
-        Locator { text, index: OnceCell::new() }
+        Locator { text, index: OnceLock::new() }
     }
 
     fn index(&self) -> &LineIndex<'a> {

@@ -4,11 +4,12 @@ use serde::Serialize;
 
 use super::input::{Input, find_function};
 use super::{Diagnostic, Error, Options, Place};
-use crate::check;
+
 use crate::dialect::Module;
 pub use crate::exec::{Change, Ending};
 use crate::ir::Journal;
-use crate::text::{Finding, Severity};
+use crate::pass::Parsed;
+use crate::text::Severity;
 
 /// How many steps [`exec`] allows. A step is one op, or moving a few bytes.
 pub const DEFAULT_STEPS: u64 = 50_000_000;
@@ -83,7 +84,7 @@ pub fn exec(text: &str, options: &Options) -> Result<Execution, Error> {
 /// Like [`exec`], with another limit on the steps.
 pub fn exec_with_limit(text: &str, options: &Options, steps: u64) -> Result<Execution, Error> {
     let input = Input::read(text, options)?;
-    let module = input.module()?;
+    let module = input.module();
     let Module::Cir(cir) = &module else {
         return Err(Error::usage(format!(
             "only C++ and ClangIR can be run, and this is {}",
@@ -92,11 +93,11 @@ pub fn exec_with_limit(text: &str, options: &Options, steps: u64) -> Result<Exec
     };
     let entry = entry_point(&module, options)?;
     let load = |index| {
-        let f = module.parse(index)?;
-        match check::structure(&module, &f).into_iter().find(Finding::is_error) {
-            Some(error) => Err(error),
-            None if options.passes.is_empty() => Ok(f),
-            None => Ok(options.pipeline().run(&module, index, f, Journal::new(false, None)).function),
+        let parsed = Parsed::new(&module, index)?;
+        match parsed.findings.iter().find(|finding| finding.is_error()) {
+            Some(error) => Err(error.clone()),
+            None if options.passes.is_empty() => Ok(parsed.function),
+            None => Ok(options.pipeline().run(&module, parsed, Journal::default()).function),
         }
     };
     let (ending, trace) = crate::exec::run(cir, &load, entry, steps);

@@ -25,7 +25,7 @@ pub enum GraphFormat {
 /// The graph of one function after the passes, with their changes marked and its first error lit.
 pub fn graph(text: &str, options: &Options, format: GraphFormat) -> Result<String, Error> {
     let input = Input::read(text, options)?;
-    let module = input.module()?;
+    let module = input.module();
     let index = match &options.function {
         Some(name) => find_function(&module, name)?,
         None if module.outlines().len() == 1 => 0,

@@ -35,10 +35,13 @@ impl Options {
     }
 }
 
+pub(crate) fn fits(text: &str) -> Result<(), Error> {
+    let refusal = || Error::usage(format!("the input is larger than the limit of {} MiB", MAX_INPUT >> 20));
+    if text.len() > MAX_INPUT { Err(refusal()) } else { Ok(()) }
+}
+
 pub(crate) fn read_paste(pasted: &str, dialect: Option<Dialect>) -> Result<Paste<'_>, Error> {
-    if pasted.len() > MAX_INPUT {
-        return Err(Error::usage(format!("the input is larger than the limit of {} MiB", MAX_INPUT >> 20)));
-    }
+    fits(pasted)?;
     paste::read(pasted, dialect).map_err(|finding| Error::at(pasted, &finding))
 }
 
@@ -90,8 +93,8 @@ impl<'a> Input<'a> {
         self.lowered.as_ref().map_or(self.snippet.source.text(), |lowered| &lowered.cir)
     }
 
-    pub fn module(&self) -> Result<Module<'_>, Error> {
-        Module::open(self.snippet.dialect, self.text()).map_err(|finding| self.refuse(&finding))
+    pub fn module(&self) -> Module<'_> {
+        Module::open(self.snippet.dialect, self.text())
     }
 
     /// From a span of [`Self::text`] to the paste.

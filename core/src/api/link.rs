@@ -20,7 +20,7 @@ pub fn link(text: &str, options: &Options, base: &str) -> Result<String, Error> 
     if *options != Options::default() {
         let input = Input::read(text, options)?;
         if let Some(name) = &options.function {
-            find_function(&input.module()?, name)?;
+            find_function(&input.module(), name)?;
         }
     }
     Ok(format!("{}{}", base.split('#').next().unwrap_or_default(), encode(&State::new(text, options))))

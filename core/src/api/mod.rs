@@ -11,6 +11,7 @@ mod reduce;
 mod run;
 mod stages;
 mod state;
+mod threads;
 mod version;
 
 pub use diagnostic::{Diagnostic, Error, Place, Related};

@@ -25,7 +25,7 @@ impl Reducer {
     /// Follows the first finding with `code` that [`check`](super::check) reports. C++ is reduced as its ClangIR.
     pub fn new(text: &str, options: &Options, code: &str) -> Result<Reducer, Error> {
         let input = Input::read(text, options)?;
-        let (module, text) = (input.module()?, input.text());
+        let (module, text) = (input.module(), input.text());
         let index = options.function.as_ref().map(|name| find_function(&module, name)).transpose()?;
         let function = index.map(|index| module.outlines()[index].name.as_str());
         let dialect =

@@ -1,16 +1,17 @@
-//! Runs the passes and the checkers over a whole module, one function at a time.
+//! Runs the passes and the checkers over a whole module. Each core holds one function at a time.
 
 use std::ops::Range;
 
 use serde::Serialize;
 
 use super::input::{Input, find_function};
+use super::threads::on_all_cores;
 use super::{Diagnostic, Error, Options, Place};
-use crate::check::{everything, structure, subjects};
-use crate::dialect::{Listing, Module, Renamed};
+use crate::check::{everything, subjects};
+use crate::dialect::{Module, Renamed};
 use crate::ir::{self, Journal, StepKind};
-use crate::pass::{Outcome, Pipeline};
-use crate::text::{Finding, Severity};
+use crate::pass::{Outcome, Parsed, Pipeline};
+use crate::text::{Finding, Severity, splice};
 
 /// What came of running the passes.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -76,7 +77,7 @@ pub(crate) enum Detail {
 }
 
 pub(crate) fn report(input: &Input<'_>, options: &Options, detail: Detail) -> Result<Report, Error> {
-    let module = input.module()?;
+    let module = input.module();
     let chosen = match &options.function {
         Some(name) => find_function(&module, name).map(|index| index..index + 1)?,
         None => 0..module.outlines().len(),
@@ -92,61 +93,75 @@ pub(crate) fn reports(
     pipelines: &[Pipeline<'_>],
     detail: Detail,
 ) -> Result<Vec<Report>, Error> {
-    let (text, mut unreadable) = (input.text(), Vec::new());
-    let mut drafts: Vec<Draft> = pipelines.iter().map(|_| Draft::default()).collect();
-    for index in chosen.clone() {
-        let outline = &module.outlines()[index];
-        // A function that one pipeline has left alone serves the next.
-        let mut untouched = None;
-        for (pipeline, Draft { report, listing, printed, renamed }) in pipelines.iter().zip(&mut drafts) {
-            let parse = || module.parse(index).map(|f| (structure(module, &f), f));
-            let (faults, f) = match untouched.take().map_or_else(parse, Ok) {
-                Ok(parsed) => parsed,
-                Err(finding) => {
-                    report.findings.push(input.diagnose(&finding, &outline.name));
-                    report.is_malformed = true;
-                    unreadable.push(index);
-                    continue;
-                }
-            };
-            let before = if detail == Detail::Steps { everything(module, &f) } else { Vec::new() };
-            let journal = Journal::new(detail == Detail::Steps, None);
-            let mut outcome = pipeline.run_checked(module, index, (f, faults.clone()), journal);
-            report.findings.extend(outcome.findings().map(|finding| input.diagnose(finding, &outline.name)));
-            report.is_malformed |= outcome.was_malformed;
-            report.steps.extend(steps(input, module, index, &before, &outcome));
-            if outcome.events.is_empty() {
-                untouched = Some((faults, outcome.function));
-            } else if detail >= Detail::Output {
-                listing.push(&text[*printed..outline.span.start as usize]);
-                module.print(&outcome.function, listing);
-                *listing = Listing { text: std::mem::take(&mut listing.text), ..Listing::default() };
-                *printed = outline.span.end as usize;
-                renamed.append(&mut outcome.renamed);
-            }
+    let functions = on_all_cores(chosen.clone(), |index| shares(input, module, index, pipelines, detail));
+    if let Some(Err(first)) = functions.first().filter(|_| functions.iter().all(Result::is_err)) {
+        return Err(input.diagnose(first, &module.outlines()[chosen.start].name).into());
+    }
+    let blank =
+        Report { checked: subjects(input.snippet.dialect), snippets: input.count, ..Report::default() };
+    let mut drafts: Vec<_> = pipelines.iter().map(|_| (blank.clone(), Vec::new(), Vec::new())).collect();
+    for (function, outline) in functions.into_iter().zip(&module.outlines()[chosen]) {
+        let shares = function.unwrap_or_else(|unreadable| {
+            let findings = vec![input.diagnose(&unreadable, &outline.name)];
+            vec![Share { findings, is_malformed: true, ..Share::default() }; pipelines.len()]
+        });
+        for ((report, edits, renamed), share) in drafts.iter_mut().zip(shares) {
+            report.findings.extend(share.findings);
+            report.steps.extend(share.steps);
+            report.is_malformed |= share.is_malformed;
+            edits.extend(share.text.map(|text| (outline.span, text)));
+            renamed.extend(share.renamed);
         }
     }
-    unreadable.dedup();
-    if !chosen.is_empty() && unreadable.len() == chosen.len() {
-        return Err(drafts[0].report.findings.swap_remove(0).into());
-    }
-    let finish = |Draft { mut report, listing, printed, renamed }| {
+    let finish = |(mut report, edits, renamed): (Report, Vec<_>, Vec<_>)| {
         if detail >= Detail::Output {
-            report.output = listing.text + &text[printed..];
+            report.output = splice(input.text(), edits);
             module.mend(&mut report.output, &renamed);
         }
-        Report { checked: subjects(input.snippet.dialect), snippets: input.count, ..report }
+        report
     };
     Ok(drafts.into_iter().map(finish).collect())
 }
 
-/// A report in the making. Its output is `listing`, and then the input from `printed` on.
-#[derive(Default)]
-struct Draft {
-    report: Report,
-    listing: Listing,
-    printed: usize,
+/// What one function adds to a report.
+#[derive(Clone, Default)]
+struct Share {
+    findings: Vec<Diagnostic>,
+    steps: Vec<Step>,
+    is_malformed: bool,
+    /// If it has changed, and the output is wanted.
+    text: Option<String>,
     renamed: Vec<Renamed>,
+}
+
+/// One for each pipeline.
+fn shares(
+    input: &Input<'_>,
+    module: &Module<'_>,
+    index: usize,
+    pipelines: &[Pipeline<'_>],
+    detail: Detail,
+) -> Result<Vec<Share>, Finding> {
+    // A function that one pipeline has left alone serves the next.
+    let mut untouched = None;
+    let share = |pipeline: &Pipeline<'_>| {
+        let parsed = untouched.take().map_or_else(|| Parsed::new(module, index), Ok)?;
+        let before = if detail == Detail::Steps { everything(module, &parsed.function) } else { Vec::new() };
+        let (name, structure) = (&module.outlines()[index].name, parsed.findings.clone());
+        let outcome = pipeline.run(module, parsed, Journal::new(detail == Detail::Steps, None));
+        let is_changed = !outcome.events.is_empty();
+        let share = Share {
+            findings: outcome.findings().map(|finding| input.diagnose(finding, name)).collect(),
+            steps: steps(input, module, index, &before, &outcome),
+            is_malformed: outcome.was_malformed,
+            text: (is_changed && detail >= Detail::Output).then(|| module.listing(&outcome.function).text),
+            renamed: outcome.renamed,
+        };
+        untouched =
+            (!is_changed).then_some(Parsed { index, function: outcome.function, findings: structure });
+        Ok(share)
+    };
+    pipelines.iter().map(share).collect()
 }
 
 /// The steps of the passes, then one for each error among `before` that they repaired.

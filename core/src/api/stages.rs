@@ -3,9 +3,11 @@
 use serde::Serialize;
 
 use super::diagnostic::Locator;
-use super::input::read_paste;
+use super::input::fits;
 use super::{Diagnostic, Error, Place};
 use crate::log::Log;
+use crate::paste;
+use crate::text::Span;
 
 /// The stages of all functions in a log, in the order of the text.
 #[derive(Clone, Debug, Serialize)]
@@ -35,10 +37,8 @@ pub struct Stage {
 
 /// Checks each stage of a pass log, or of several listings of one function.
 pub fn stages(text: &str) -> Result<Stages, Error> {
-    if text.len() > super::MAX_INPUT {
-        read_paste(text, None)?;
-    }
-    let log = Log::read(text).ok_or_else(|| {
+    fits(text)?;
+    let log = Log::read(text, || paste::pieces(text, Span::new(0, text.len()))).ok_or_else(|| {
         Error::usage(
             "there are no stages in this text. Paste two listings of one function, or the log from \
              `-print-after-all` or `-print-changed` (opt, llc), `-Xllvm -sil-print-all` (swiftc) or \

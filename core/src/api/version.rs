@@ -9,7 +9,7 @@ use crate::dialect::{Dialect, Flow, Listing, Module};
 use crate::graph::{Emphasis, Folding, Marks, Scene};
 use crate::ir::{BlockId, Function, Journal, Panel, Snapshot, Subject};
 use crate::log::Matching;
-use crate::pass::{Outcome, Pipeline};
+use crate::pass::{Outcome, Parsed, Pipeline};
 use crate::text::{Finding, Severity, Span};
 
 pub(crate) struct Version<'a> {
@@ -47,7 +47,7 @@ impl<'a> Pair<'a> {
         let ((input, module, index), parsed, count) = (home, parse(home)?, options.passes.len());
         let run = |passes: usize, journal| {
             let pipeline = Pipeline { passes: &options.passes[..passes], bugs: &options.bugs };
-            pipeline.run(module, index, parsed.clone(), journal)
+            pipeline.run(module, parsed.clone(), journal)
         };
         let mut outcomes: Vec<Outcome> =
             (0..=count).map(|passes| run(passes, Journal::new(passes == count, None))).collect();
@@ -57,7 +57,7 @@ impl<'a> Pair<'a> {
                 .journal
                 .findings
                 .into_iter()
-                .map(|raised| renamed(raised.0, &parsed, &outcome.function));
+                .map(|raised| renamed(raised.0, &parsed.function, &outcome.function));
             let (findings, is_changed) =
                 (raised.chain(outcome.checked).collect(), !outcome.events.is_empty());
             Version { findings, is_changed, ..Version::new(home, outcome.function) }
@@ -87,7 +87,7 @@ impl<'a> Pair<'a> {
         let (mut before, mut after, events) = match sight.step.and_then(|step| Some((step, at_step(step)?))) {
             Some((step, (after, events))) => {
                 let before = at_step(step - 1).map(|before| Version { subject: None, ..before.0 });
-                (before.unwrap_or_else(|| Version::new(home, parsed.clone())), after, events)
+                (before.unwrap_or_else(|| Version::new(home, parsed.function.clone())), after, events)
             }
             None if count == 0 => {
                 return Ok(Pair {
@@ -114,9 +114,10 @@ impl<'a> Pair<'a> {
         old: Option<Home<'a>>,
         findings: Vec<Finding>,
     ) -> Result<Pair<'a>, Error> {
-        let mut shown = Version { findings, is_listing: true, ..Version::new(new, parse(new)?) };
-        let mut other =
-            old.and_then(|old| Some(Version { is_listing: true, ..Version::new(old, parse(old).ok()?) }));
+        let mut shown = Version { findings, is_listing: true, ..Version::new(new, parse(new)?.function) };
+        let mut other = old.and_then(|old| {
+            Some(Version { is_listing: true, ..Version::new(old, parse(old).ok()?.function) })
+        });
         if let Some(other) = &mut other {
             let (old, new) = (&other.function, &shown.function);
             let matching = Matching::new(old, new);
@@ -136,8 +137,9 @@ impl<'a> Pair<'a> {
     }
 }
 
-fn parse((input, module, index): Home<'_>) -> Result<Function, Error> {
-    module.parse(index).map_err(|finding| input.diagnose(&finding, &module.outlines()[index].name).into())
+fn parse((input, module, index): Home<'_>) -> Result<Parsed, Error> {
+    Parsed::new(module, index)
+        .map_err(|finding| input.diagnose(&finding, &module.outlines()[index].name).into())
 }
 
 /// A pass names blocks as the input does, and they may have been renumbered since.
@@ -185,18 +187,15 @@ impl<'a> Version<'a> {
 
     /// The text of the function alone.
     pub fn listing(&self) -> Listing {
-        let (f, whole, mut listing) =
-            (&self.function, self.module.outlines()[self.index].span, Listing::default());
+        let (f, whole) = (&self.function, self.module.outlines()[self.index].span);
         if self.is_changed {
-            self.module.print(f, &mut listing);
-        } else {
-            listing.push(&self.input.text()[whole.range()]);
-            let within = |span: Span| {
-                Some(Span { start: span.start.checked_sub(whole.start)?, end: span.end - whole.start })
-            };
-            listing.ops.extend(f.walk(f.body()).filter_map(|op| Some((op, within(f[op].span)?))));
+            return self.module.listing(f);
         }
-        listing
+        let within = |span: Span| {
+            Some(Span { start: span.start.checked_sub(whole.start)?, end: span.end - whole.start })
+        };
+        let ops = f.walk(f.body()).filter_map(|op| Some((op, within(f[op].span)?)));
+        Listing { text: self.input.text()[whole.range()].to_owned(), ops: ops.collect() }
     }
 
     pub fn draw(&self, sight: &Sight, finding: Option<usize>) -> (Flow, Scene) {

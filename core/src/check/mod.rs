@@ -7,7 +7,7 @@ mod structure;
 
 use crate::dialect::{Dialect, Module};
 use crate::ir::Function;
-use crate::text::Finding;
+use crate::text::{Finding, Severity, Span};
 
 /// Whether the function is IR at all. Passes and the other checkers only see one that has no error here.
 pub fn structure(module: &Module<'_>, f: &Function) -> Vec<Finding> {
@@ -51,4 +51,29 @@ pub fn subjects(dialect: Dialect) -> Vec<&'static str> {
         Dialect::Sil => &["ownership", "borrow scopes", "stack nesting", "initialization of memory"],
     };
     [&["terminators", "undefined names", "dominance of uses"], own].concat()
+}
+
+/// The most faults that a checker reports in one function. The path of each may be as long as the function.
+pub const MAX_FAULTS: usize = 100;
+
+/// Stops a lazy search at [`MAX_FAULTS`], and says so. Notes do not count.
+fn first_few(search: impl Iterator<Item = Finding>) -> Vec<Finding> {
+    let (mut findings, mut faults) = (Vec::new(), 0);
+    for finding in search {
+        faults += usize::from(finding.severity != Severity::Note);
+        if faults > MAX_FAULTS {
+            findings.push(too_many(finding.span));
+            break;
+        }
+        findings.push(finding);
+    }
+    findings
+}
+
+pub fn too_many(span: Span) -> Finding {
+    Finding::note(
+        "not-checked",
+        span,
+        format!("only the first {MAX_FAULTS} faults of this function are listed"),
+    )
 }

@@ -16,12 +16,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use slotmap::SecondaryMap;
 
+use super::{MAX_FAULTS, too_many};
 use crate::analysis::{Cfg, Dominators};
 use crate::ir::{BlockId, Def, Function, OpId, Props, RegionId, Use, ValueId};
 use crate::text::Finding;
-
-/// The most `use-not-dominated` in one function. The path of each may be as long as the function.
-const MAX_PATHS: usize = 50;
 
 /// Where dialects differ.
 #[derive(Clone, Copy, Default)]
@@ -266,10 +264,10 @@ impl Checker<'_> {
                 }
                 let avoided = returns_to.unwrap_or(from);
                 self.paths += 1;
-                if self.paths > MAX_PATHS {
-                    let message = format!("only the first {MAX_PATHS} uses without a definition are listed");
-                    let note = Finding::note("not-checked", f[used.op].span, message);
-                    return self.findings.extend((self.paths == MAX_PATHS + 1).then_some(note));
+                if self.paths > MAX_FAULTS {
+                    return self
+                        .findings
+                        .extend((self.paths == MAX_FAULTS + 1).then(|| too_many(f[used.op].span)));
                 }
                 let path = cfg.shortest_path(0, to, |node| node != avoided).unwrap_or_else(|| vec![to]);
                 cfg.names(f, path.into_iter().chain(is_phi.then(|| cfg.node(f[user].block()))))

@@ -21,7 +21,7 @@ pub struct FlowNode {
     pub name: CompactString,
     pub block: BlockId,
     pub ops: Vec<OpId>,
-    /// The regions around it, outermost first: `while › body`. Empty in the body of the function.
+    /// The nearest regions around it, outermost first: `while › body`. Empty in the body of the function.
     pub band: String,
 }
 

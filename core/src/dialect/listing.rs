@@ -1,12 +1,11 @@
-use crate::ir::{BlockId, Function, OpId, template};
+use crate::ir::{Function, OpId, template};
 use crate::text::Span;
 
-/// Printed text, with the place of each op and label in it.
+/// Printed text, with the place of each op in it.
 #[derive(Default)]
 pub struct Listing {
     pub text: String,
     pub ops: Vec<(OpId, Span)>,
-    pub blocks: Vec<(BlockId, Span)>,
 }
 
 impl Listing {
@@ -24,11 +23,6 @@ impl Listing {
     /// The text from `start` on is `op`.
     pub fn mark_op(&mut self, op: OpId, start: usize) {
         self.ops.push((op, Span::new(start, self.text.len())));
-    }
-
-    /// The text from `start` on is the label of `block`.
-    pub fn mark_block(&mut self, block: BlockId, start: usize) {
-        self.blocks.push((block, Span::new(start, self.text.len())));
     }
 
     /// Pads the last line with at least one space, up to `column`.

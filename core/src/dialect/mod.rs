@@ -65,6 +65,7 @@ pub struct Outline {
 }
 
 /// A block that text outside its function may name, and that renumbering gave another name.
+#[derive(Clone)]
 pub struct Renamed {
     pub function: usize,
     pub old: String,
@@ -111,13 +112,19 @@ pub enum Module<'a> {
 
 impl<'a> Module<'a> {
     /// For C++, `text` is the ClangIR made from it.
-    pub fn open(dialect: Dialect, text: &'a str) -> Result<Module<'a>, Finding> {
-        Ok(match dialect {
+    pub fn open(dialect: Dialect, text: &'a str) -> Module<'a> {
+        match dialect {
             Dialect::Llvm => Module::Llvm(llvm::Module::open(text)),
-            Dialect::Mir => Module::Mir(mir::Module::open(text)?),
-            Dialect::Cir | Dialect::Cpp => Module::Cir(cir::Module::open(text)?),
-            Dialect::Sil => Module::Sil(sil::Module::open(text)?),
-        })
+            Dialect::Mir => Module::Mir(mir::Module::open(text)),
+            Dialect::Cir | Dialect::Cpp => Module::Cir(cir::Module::open(text)),
+            Dialect::Sil => Module::Sil(sil::Module::open(text)),
+        }
+    }
+
+    pub fn listing(&self, f: &Function) -> Listing {
+        let mut listing = Listing::default();
+        self.print(f, &mut listing);
+        listing
     }
 }
 

@@ -182,14 +182,10 @@ fn code_box(
             lines.map(|code| Row { code: code.cut_to(columns), op: Some(index), mark, is_lit }).collect();
         rows.extend(if is_whole { lines } else { fold(lines, MAX_OP_LINES, |_| false) });
     }
-    let band = match node.band.chars().count().saturating_sub(BRIEF_COLUMNS * 2 / 3) {
-        0 => node.band.clone(),
-        excess => std::iter::once('…').chain(node.band.chars().skip(excess + 1)).collect(),
-    };
     CodeBox {
         name: node.name.to_string(),
         rect: Rect::default(),
-        band,
+        band: node.band.clone(),
         title: title.cut_to(columns),
         rows: if is_whole { rows } else { fold(rows, MAX_LINES, |row| row.is_lit || row.mark.is_some()) },
         mark: emphasis.marks.blocks.get(&node.block).copied(),

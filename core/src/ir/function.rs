@@ -299,7 +299,7 @@ impl Function {
                 *def = Def::Result(id);
             }
         }
-        for &region in &op.regions {
+        for &region in op.regions() {
             self.regions[region].parent = Some(id);
         }
         id

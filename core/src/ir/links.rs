@@ -21,15 +21,22 @@ pub trait Linked<K> {
 impl<K: Key> List<K> {
     /// Puts `item` before `next`, or last.
     pub fn insert(&mut self, arena: &mut SlotMap<K, impl Linked<K>>, item: K, next: Option<K>) {
+        self.splice(arena, List { first: Some(item), last: Some(item) }, next);
+    }
+
+    /// The same for a whole list.
+    pub fn splice(&mut self, arena: &mut SlotMap<K, impl Linked<K>>, items: List<K>, next: Option<K>) {
+        let List { first: Some(first), last: Some(last) } = items else { return };
         let previous = match next {
-            Some(next) => arena[next].links().previous.replace(item),
-            None => self.last.replace(item),
+            Some(next) => arena[next].links().previous.replace(last),
+            None => self.last.replace(last),
         };
         match previous {
-            Some(previous) => arena[previous].links().next = Some(item),
-            None => self.first = Some(item),
+            Some(previous) => arena[previous].links().next = Some(first),
+            None => self.first = Some(first),
         }
-        *arena[item].links() = Links { previous, next };
+        arena[first].links().previous = previous;
+        arena[last].links().next = next;
     }
 
     /// Takes `item` and all after it out, as a list of their own.

@@ -24,11 +24,18 @@ pub struct Op {
     pub(super) operands: SmallVec<[ValueId; 2]>,
     /// For each operand, where it stands in its value's use list.
     pub(super) slots: SmallVec<[u32; 4]>,
-    pub(super) successors: Vec<Successor>,
-    pub(super) mentions: SmallVec<[BlockId; 2]>,
-    pub(super) regions: SmallVec<[RegionId; 2]>,
+    /// Most ops have none, and are smaller for it.
+    pub(super) control: Option<Box<Control>>,
     pub(super) block: BlockId,
     pub(super) links: Links<OpId>,
+}
+
+/// The blocks and regions of an op.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Control {
+    pub successors: SmallVec<[Successor; 2]>,
+    pub mentions: SmallVec<[BlockId; 2]>,
+    pub regions: SmallVec<[RegionId; 2]>,
 }
 
 /// One way out of a terminator.
@@ -62,9 +69,7 @@ impl Op {
             results: SmallVec::new(),
             operands: SmallVec::new(),
             slots: SmallVec::new(),
-            successors: Vec::new(),
-            mentions: SmallVec::new(),
-            regions: SmallVec::new(),
+            control: None,
             block: BlockId::null(),
             links: Links::default(),
         }
@@ -86,18 +91,22 @@ impl Op {
     }
 
     pub fn going_to(mut self, successors: impl IntoIterator<Item = Successor>) -> Op {
-        self.successors.extend(successors);
+        successors.into_iter().for_each(|to| self.control_mut().successors.push(to));
         self
     }
 
     pub fn mentioning(mut self, blocks: impl IntoIterator<Item = BlockId>) -> Op {
-        self.mentions.extend(blocks);
+        blocks.into_iter().for_each(|block| self.control_mut().mentions.push(block));
         self
     }
 
     pub fn holding(mut self, regions: impl IntoIterator<Item = RegionId>) -> Op {
-        self.regions.extend(regions);
+        regions.into_iter().for_each(|region| self.control_mut().regions.push(region));
         self
+    }
+
+    pub(super) fn control_mut(&mut self) -> &mut Control {
+        self.control.get_or_insert_default()
     }
 
     /// An op with the same spelling and place, and no values, blocks or regions yet.
@@ -122,16 +131,16 @@ impl Op {
     }
 
     pub fn successors(&self) -> &[Successor] {
-        &self.successors
+        self.control.as_ref().map_or(&[], |control| &control.successors)
     }
 
     /// Blocks that it names without being the way to them, such as a PHI's incoming blocks.
     pub fn mentions(&self) -> &[BlockId] {
-        &self.mentions
+        self.control.as_ref().map_or(&[], |control| &control.mentions)
     }
 
     pub fn regions(&self) -> &[RegionId] {
-        &self.regions
+        self.control.as_ref().map_or(&[], |control| &control.regions)
     }
 
     pub fn block(&self) -> BlockId {

@@ -97,12 +97,12 @@ impl Rewriter {
     }
 
     pub fn set_successor(&mut self, op: OpId, index: usize, block: BlockId) {
-        self.function.ops[op].successors[index].block = block;
+        self.function.ops[op].control_mut().successors[index].block = block;
         self.emit(Event::Changed(op));
     }
 
     pub fn set_mention(&mut self, op: OpId, index: usize, block: BlockId) {
-        self.function.ops[op].mentions[index] = block;
+        self.function.ops[op].control_mut().mentions[index] = block;
         self.emit(Event::Changed(op));
     }
 
@@ -119,8 +119,9 @@ impl Rewriter {
             self.function.drop_use(op, index);
         }
         let old = &mut self.function.ops[op];
-        (old.name, old.props, old.text) = (new.name, new.props, new.text);
-        (old.successors, old.mentions) = (new.successors, new.mentions);
+        let new = new.holding(old.regions().iter().copied());
+        (old.name, old.props, old.text, old.control) = (new.name, new.props, new.text, new.control);
+
         (old.operands, old.slots) = (new.operands.clone(), smallvec![0; new.operands.len()]);
         for (index, value) in new.operands.into_iter().enumerate() {
             self.function.add_use(op, index, value);
@@ -146,7 +147,7 @@ impl Rewriter {
         let inner = self[op].regions().iter().flat_map(|&region| self.walk(region));
         let doomed: SmallVec<[OpId; 2]> = std::iter::once(op).chain(inner).collect();
         for op in doomed.into_iter().rev() {
-            for region in self[op].regions.clone() {
+            for region in self[op].regions().to_vec() {
                 while let Some(block) = self[region].entry() {
                     self.erase_block(block);
                 }
@@ -244,6 +245,18 @@ impl Rewriter {
         }
     }
 
+    /// The same for all blocks of `from`.
+    pub fn move_blocks(&mut self, from: RegionId, region: RegionId, before: Option<BlockId>) {
+        let Function { blocks, regions, .. } = &mut self.function;
+        let list = std::mem::take(&mut regions[from].blocks);
+        let mut next = list.first;
+        while let Some(block) = next.map(|block| &mut blocks[block]) {
+            (block.region, next) = (region, block.next());
+        }
+        regions[region].blocks.splice(blocks, list, before);
+        self.events.extend(list.first.map(Event::Block));
+    }
+
     /// Erases `block` with its ops. The caller sees to it that no op that stays names it.
     pub fn erase_block(&mut self, block: BlockId) {
         while let Some(op) = self[block].last_op() {
@@ -265,7 +278,7 @@ impl Rewriter {
         let (mut regions, mut blocks, mut values) =
             <(FxHashMap<_, _>, FxHashMap<_, _>, FxHashMap<_, _>)>::default();
         let mut targets = vec![(from, into, before)];
-        for region in originals.iter().flat_map(|&op| self[op].regions.clone()).collect::<Vec<_>>() {
+        for region in originals.iter().flat_map(|&op| self[op].regions().to_vec()).collect::<Vec<_>>() {
             let copy = self.add_region();
             regions.insert(region, copy);
             targets.push((region, copy, None));
@@ -291,11 +304,11 @@ impl Rewriter {
         for id in originals {
             let op = &self[id];
             let successors =
-                op.successors.iter().map(|to| Successor { block: block(&to.block), ..to.clone() });
+                op.successors().iter().map(|to| Successor { block: block(&to.block), ..to.clone() });
             let copy =
                 op.blank_copy().defining(op.results.iter().map(value)).using(op.operands.iter().map(value));
-            let copy = copy.going_to(successors).mentioning(op.mentions.iter().map(block));
-            let (copy, home) = (copy.holding(op.regions.iter().map(|old| regions[old])), block(&op.block));
+            let copy = copy.going_to(successors).mentioning(op.mentions().iter().map(block));
+            let (copy, home) = (copy.holding(op.regions().iter().map(|old| regions[old])), block(&op.block));
             self.build(Position::End(home)).add(copy);
         }
         top.iter().map(block).collect()

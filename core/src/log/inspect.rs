@@ -30,9 +30,9 @@ impl Log {
             let source = dump.snippet(pasted).source;
             let module = Module::open(dump.dialect, source.text());
             for stage in group.iter().map(|&index| &self.stages[index]) {
-                let mut judge = |module: &Module<'_>| -> Result<Vec<Finding>, Finding> {
+                let mut judge = || -> Result<Vec<Finding>, Finding> {
                     let f = module.parse(stage.outline)?;
-                    let mut findings = check::everything(module, &f);
+                    let mut findings = check::everything(&module, &f);
                     let key = (stage.function.as_str(), stage.is_fragment);
                     if let Some(before) =
                         self.comparable(stage).filter(|_| !findings.iter().any(Finding::is_error))
@@ -40,14 +40,13 @@ impl Log {
                         let kept =
                             latest.remove(&key).filter(|kept| kept.0 == before.span).map(|kept| kept.1);
                         let old = kept.or_else(|| Some(before.parse(pasted)?.0));
-                        let warnings = old.iter().flat_map(|old| hazards::between(module, old, &f));
+                        let warnings = old.iter().flat_map(|old| hazards::between(&module, old, &f));
                         findings.extend(warnings.map(|warning| stage.qualify(warning)));
                     }
                     latest.insert(key, (stage.span, f));
                     Ok(findings)
                 };
-                let findings = module.as_ref().map_err(Finding::clone).and_then(&mut judge);
-                let findings = findings.unwrap_or_else(|unreadable| vec![unreadable]);
+                let findings = judge().unwrap_or_else(|unreadable| vec![unreadable]);
                 all.push(findings.into_iter().map(|finding| in_paste(finding, &source)).collect());
             }
         }
@@ -96,7 +95,7 @@ impl Stage {
     /// The function, and the text that its spans lie in.
     pub fn parse<'a>(&self, pasted: &'a str) -> Option<(Function, Source<'a>)> {
         let source = self.dump.snippet(pasted).source;
-        let f = Module::open(self.dump.dialect, source.text()).ok()?.parse(self.outline).ok()?;
+        let f = Module::open(self.dump.dialect, source.text()).parse(self.outline).ok()?;
         Some((f, source))
     }
 

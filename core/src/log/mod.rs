@@ -48,13 +48,9 @@ pub struct Stage {
 }
 
 impl Log {
-    /// None unless the paste has a dump under a banner, or two listings of a function.
-    pub fn read(pasted: &str) -> Option<Log> {
-        Log::among(pasted, &|| paste::pieces(pasted, Span::new(0, pasted.len())))
-    }
-
-    /// Like [`Self::read`], for a caller that may have found the `pieces` of code already.
-    pub fn among(pasted: &str, pieces: &dyn Fn() -> Vec<Piece>) -> Option<Log> {
+    /// None unless the paste has a dump under a banner, or two listings of a function. Only the latter needs
+    /// its `pieces` of code.
+    pub fn read(pasted: &str, pieces: impl FnOnce() -> Vec<Piece>) -> Option<Log> {
         let (banners, mut reader) = (paste::banners(pasted), Reader { pasted, ..Reader::default() });
         let ends = banners.iter().skip(1).map(|next| next.0.start).chain([pasted.len() as u32]);
         let mut above = "";
@@ -194,9 +190,11 @@ impl Reader<'_> {
 
 /// Shows `take` each function of `dump` with its text, or only the `wanted` one if it is there.
 fn each_listing(pasted: &str, dump: Piece, wanted: Option<&str>, mut take: impl FnMut(Stage, &str)) {
+    if dump.dialect == Dialect::Cpp {
+        return;
+    }
     let source = dump.snippet(pasted).source;
-    let module = Some(dump.dialect).filter(|&dialect| dialect != Dialect::Cpp);
-    let Some(Ok(module)) = module.map(|dialect| Module::open(dialect, source.text())) else { return };
+    let module = Module::open(dump.dialect, source.text());
     let chosen = module.outlines().iter().position(|outline| Some(outline.name.as_str()) == wanted);
     for index in chosen.map_or(0..module.outlines().len(), |index| index..index + 1) {
         let outline = &module.outlines()[index];

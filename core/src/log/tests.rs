@@ -46,7 +46,7 @@ fn log(listings: &[&str]) -> String {
 #[test]
 fn numbers_do_not_count_as_changes() {
     let text = log(&[BEFORE, AFTER]);
-    let stages = Log::read(&text).unwrap().stages;
+    let stages = read(&text).unwrap().stages;
     let [old, new]: [Function; 2] = [0, 1].map(|index| stages[index].parse(&text).unwrap().0);
     let matching = Matching::new(&old, &new);
     let ops = |is_wanted: &dyn Fn(_) -> bool| -> Vec<_> {
@@ -64,7 +64,7 @@ fn numbers_do_not_count_as_changes() {
 fn an_instruction_is_followed_to_the_next_stage_that_touches_it() {
     let last = AFTER.replace("  store i32 0, ptr %0\n", "").replace("mul", "mul nsw");
     let text = log(&[BEFORE, BEFORE, AFTER, &last]);
-    let log = Log::read(&text).unwrap();
+    let log = read(&text).unwrap();
     assert_eq!(
         log.stages.iter().map(|stage| stage.is_changed).collect::<Vec<_>>(),
         [true, false, true, true]
@@ -81,5 +81,9 @@ fn an_instruction_is_followed_to_the_next_stage_that_touches_it() {
 
 #[test]
 fn one_listing_of_each_function_is_no_log() {
-    assert!(Log::read(&[BEFORE, &AFTER.replace("@f", "@g")].concat()).is_none());
+    assert!(read(&[BEFORE, &AFTER.replace("@f", "@g")].concat()).is_none());
+}
+
+fn read(text: &str) -> Option<Log> {
+    Log::read(text, || crate::paste::pieces(text, crate::text::Span::new(0, text.len())))
 }

@@ -8,4 +8,4 @@ mod pipeline;
 mod sil_combine;
 
 pub use catalog::{Bug, Pass};
-pub use pipeline::{Outcome, Pipeline};
+pub use pipeline::{Outcome, Parsed, Pipeline};

@@ -12,6 +12,21 @@ pub struct Pipeline<'a> {
     pub bugs: &'a [Bug],
 }
 
+/// Function `index` of a module, with the findings on its structure.
+#[derive(Clone)]
+pub struct Parsed {
+    pub index: usize,
+    pub function: Function,
+    pub findings: Vec<Finding>,
+}
+
+impl Parsed {
+    pub fn new(module: &Module<'_>, index: usize) -> Result<Parsed, Finding> {
+        let function = module.parse(index)?;
+        Ok(Parsed { index, findings: check::structure(module, &function), function })
+    }
+}
+
 pub struct Outcome {
     /// After the last pass, with its numbers up to date.
     pub function: Function,
@@ -56,20 +71,9 @@ impl Pipeline<'_> {
         }
     }
 
-    /// `f` is function `index` of `module`, whose dialect the passes [fit](Self::fits).
-    pub fn run(&self, module: &Module<'_>, index: usize, f: Function, journal: Journal) -> Outcome {
-        let structure = check::structure(module, &f);
-        self.run_checked(module, index, (f, structure), journal)
-    }
-
-    /// Like [`Self::run`], for a function that comes with the findings on its structure.
-    pub fn run_checked(
-        &self,
-        module: &Module<'_>,
-        index: usize,
-        (mut f, mut checked): (Function, Vec<Finding>),
-        mut journal: Journal,
-    ) -> Outcome {
+    /// The passes have to [fit](Self::fits) the dialect of `module`.
+    pub fn run(&self, module: &Module<'_>, parsed: Parsed, mut journal: Journal) -> Outcome {
+        let Parsed { index, function: mut f, findings: mut checked } = parsed;
         let is_sound = !checked.iter().any(Finding::is_error);
         let mut events = Vec::new();
         for &pass in self.passes {

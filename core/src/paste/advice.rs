@@ -16,8 +16,6 @@ pub fn refuse_binary(pasted: &str) -> Result<(), Finding> {
     let zeros = memchr::memchr_iter(0, start).count();
     if pasted.starts_with("BC\u{fffd}") {
         Err(refuse("this is LLVM bitcode. Turn it into text with `llvm-dis x.bc -o -`, and paste that"))
-    } else if zeros > 3 && start.windows(2).all(|pair| pair != [0, 0]) && zeros * 3 > start.len() {
-        Err(refuse("this text is in UTF-16. Save it as UTF-8"))
     } else if zeros > 3 {
         Err(refuse(format!("this is a binary file. Paste the text of {WANTED}")))
     } else {

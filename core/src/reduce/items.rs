@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Picker, spelling};
 use crate::dialect::Module;
-use crate::text::{Span, lines};
+use crate::text::{Span, gaps, lines, splice};
 
 /// A function leaves a declaration behind, which goes in its turn if nothing names it.
 pub fn drop_functions(text: &str, module: &Module<'_>, kept: &str, picker: &mut Picker) -> String {
@@ -16,25 +16,13 @@ pub fn drop_functions(text: &str, module: &Module<'_>, kept: &str, picker: &mut 
     splice(text, changes)
 }
 
-/// `text` with other words in some places, which come in order.
-pub fn splice(text: &str, changes: impl IntoIterator<Item = (Span, String)>) -> String {
-    let (mut result, mut copied) = (String::new(), 0);
-    for (span, new) in changes {
-        result.extend([&text[copied..span.start as usize], &new]);
-        copied = span.end as usize;
-    }
-    result + &text[copied..]
-}
-
 /// Of the chosen declarations, those go that the rest of the text does not lead to.
 pub fn drop_declarations(text: &str, module: &Module<'_>, picker: &mut Picker) -> String {
     let mut items = items(text, module);
     items.retain(|_| picker.takes());
     let mut by_name: FxHashMap<&str, Vec<Span>> = FxHashMap::default();
     items.iter().for_each(|&(span, name)| by_name.entry(name).or_default().push(span));
-    let starts = [0].into_iter().chain(items.iter().map(|item| item.0.end));
-    let ends = items.iter().map(|item| item.0.start).chain([text.len() as u32]);
-    let mut open: Vec<Span> = starts.zip(ends).map(|(start, end)| Span { start, end }).collect();
+    let mut open: Vec<Span> = gaps(text, items.iter().map(|item| item.0)).collect();
     let mut needed = FxHashSet::default();
     while let Some(span) = open.pop() {
         let code = text[span.range()].lines().filter(|line| !line.trim_ascii_start().starts_with("//"));
@@ -43,16 +31,14 @@ pub fn drop_declarations(text: &str, module: &Module<'_>, picker: &mut Picker) -
             open.extend(found);
         }
     }
-    splice(text, items.iter().filter(|item| !needed.contains(&item.0)).map(|item| (item.0, String::new())))
+    splice(text, items.iter().filter(|item| !needed.contains(&item.0)).map(|item| (item.0, "")))
 }
 
 /// The declarations, as whole lines, each with the name that it defines. Tables have an empty name.
 fn items<'a>(text: &'a str, module: &Module<'_>) -> Vec<(Span, &'a str)> {
-    let starts = [0].into_iter().chain(module.outlines().iter().map(|outline| outline.span.end));
-    let ends = module.outlines().iter().map(|outline| outline.span.start).chain([text.len() as u32]);
     let mut items = Vec::new();
-    for (start, end) in starts.zip(ends) {
-        let mut lines = lines(text, Span { start, end });
+    for gap in gaps(text, module.outlines().iter().map(|outline| outline.span)) {
+        let mut lines = lines(text, gap);
         while let Some(first) = lines.next() {
             let (name, mut depth, mut last) = (defined_name(first.text, module), nesting(first.text), first);
             // What a module holds are items too.
@@ -60,7 +46,7 @@ fn items<'a>(text: &'a str, module: &Module<'_>) -> Vec<(Span, &'a str)> {
             while let Some(next) = (depth > 0 && !is_container).then(|| lines.next()).flatten() {
                 (depth, last) = (depth + nesting(next.text), next);
             }
-            let span = Span { start: first.span.start, end: end.min(last.span.end + 1) };
+            let span = Span { start: first.span.start, end: gap.end.min(last.span.end + 1) };
             items.extend(name.map(|name| (span, name)));
         }
     }

@@ -19,8 +19,9 @@ use std::ops::Range;
 use edit::Edit;
 pub use oracle::Oracle;
 
-use crate::dialect::{Dialect, Listing, Module};
+use crate::dialect::{Dialect, Module};
 use crate::ir::{Function, Journal, Rewriter};
+use crate::text::splice;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tactic {
@@ -119,7 +120,7 @@ impl Search {
     }
 
     fn apply(&self, tactic: Tactic, picker: &mut Picker) -> Option<String> {
-        let (text, module) = (&*self.best, Module::open(self.dialect, &self.best).ok()?);
+        let (text, module) = (&*self.best, Module::open(self.dialect, &self.best));
         Some(match tactic {
             Tactic::Functions => items::drop_functions(text, &module, self.oracle.function(), picker),
             Tactic::Declarations => items::drop_declarations(text, &module, picker),
@@ -144,22 +145,18 @@ impl Search {
         if !std::mem::take(&mut self.has_gained) {
             return false;
         }
-        let numbered = Module::open(self.dialect, &self.best).ok().map(|module| {
-            let mut renamed = Vec::new();
-            let mut text = reprint(&self.best, &module, |index, mut f| {
-                renamed.extend(module.renumber(index, &mut f));
-                Some(f)
-            });
-            module.mend(&mut text, &renamed);
-            text
+        let (module, mut renamed) = (Module::open(self.dialect, &self.best), Vec::new());
+        let mut text = reprint(&self.best, &module, |index, mut f| {
+            renamed.extend(module.renumber(index, &mut f));
+            Some(f)
         });
+        module.mend(&mut text, &renamed);
         // Printers add comments of their own.
-        let tidy = |text: String| {
-            let text =
-                strip::comments(&text, self.dialect, &mut Picker { chosen: 0..usize::MAX, offered: 0 });
-            if self.dialect == Dialect::Cir { strip::reindent(&text) } else { text }
-        };
-        if let Some(text) = numbered.map(tidy).filter(|text| self.oracle.adopts(&self.best, text)) {
+        text = strip::comments(&text, self.dialect, &mut Picker { chosen: 0..usize::MAX, offered: 0 });
+        if self.dialect == Dialect::Cir {
+            text = strip::reindent(&text);
+        }
+        if self.oracle.adopts(&self.best, &text) {
             self.best = text;
         }
         self.tactic = 0;
@@ -179,13 +176,8 @@ fn reprint(
     module: &Module<'_>,
     mut change: impl FnMut(usize, Function) -> Option<Function>,
 ) -> String {
-    let (mut listing, mut copied) = (Listing::default(), 0);
-    for (index, outline) in module.outlines().iter().enumerate() {
-        if let Some(f) = module.parse(index).ok().and_then(|f| change(index, f)) {
-            listing.push(&text[copied..outline.span.start as usize]);
-            module.print(&f, &mut listing);
-            copied = outline.span.end as usize;
-        }
-    }
-    listing.text + &text[copied..]
+    let printed = module.outlines().iter().enumerate().filter_map(|(index, outline)| {
+        Some((outline.span, module.listing(&change(index, module.parse(index).ok()?)?).text))
+    });
+    splice(text, printed)
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::check;
 use crate::dialect::{Dialect, Module};
 use crate::ir::{Function, Journal};
-use crate::pass::{Bug, Pass, Pipeline};
+use crate::pass::{Bug, Parsed, Pass, Pipeline};
 use crate::text::Finding;
 
 pub struct Oracle {
@@ -81,7 +81,7 @@ impl Oracle {
     }
 
     fn faults(&self, text: &str) -> Vec<Sighting> {
-        let Ok(module) = Module::open(self.dialect, text) else { return Vec::new() };
+        let module = Module::open(self.dialect, text);
         let (pipeline, mut faults) = (Pipeline { passes: &self.passes, bugs: &self.bugs }, Vec::new());
         for (index, outline) in module.outlines().iter().enumerate() {
             let mut add = |finding: &Finding, is_in_input, renumbered: Option<&Function>| {
@@ -95,13 +95,15 @@ impl Oracle {
                 let words = finding.message.split('`').step_by(2).flat_map(str::chars);
                 faults.push((fault, words.filter(|c| c.is_alphabetic()).collect()));
             };
-            match module.parse(index) {
+            match Parsed::new(&module, index) {
                 Err(finding) => add(&finding, false, None),
-                Ok(f) => {
+                Ok(parsed) => {
                     if !self.passes.is_empty() {
-                        check::everything(&module, &f).iter().for_each(|finding| add(finding, true, None));
+                        check::everything(&module, &parsed.function)
+                            .iter()
+                            .for_each(|finding| add(finding, true, None));
                     }
-                    let outcome = pipeline.run(&module, index, f, Journal::default());
+                    let outcome = pipeline.run(&module, parsed, Journal::default());
                     let renumbered = Some(&outcome.function).filter(|_| !outcome.events.is_empty());
                     outcome.journal.findings.iter().for_each(|raised| add(&raised.0, false, None));
                     outcome.checked.iter().for_each(|finding| add(finding, false, renumbered));

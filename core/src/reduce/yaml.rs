@@ -1,9 +1,10 @@
 //! The trimmings of a MIR file: its embedded IR, and the YAML above each body.
 
 use super::Picker;
-use super::items::splice;
+
 use super::strip::{cut, digits, each_line, llvm_metadata, word};
 use crate::dialect::{Syntax, llvm, mir};
+use crate::text::splice;
 
 /// Keys that can go once the text no longer holds the words beside them. Some are never needed.
 const SECTIONS: [(&str, Option<&str>); 7] = [

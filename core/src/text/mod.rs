@@ -1,10 +1,12 @@
 //! Source text, places in it, and what is found there. Knows nothing of IR.
 
+mod edit;
 mod finding;
 mod lines;
 mod source;
 mod span;
 
+pub use edit::{gaps, splice};
 pub use finding::{Finding, Severity};
 pub use lines::{Line, LineIndex, lines};
 pub use source::Source;

@@ -15,11 +15,21 @@ export async function openFile(file: File): Promise<void> {
       `\`${file.name}\` is larger than the page's limit of ${MAX_FILE_MIB} MiB. The \`edgecase\` command reads more.`,
     );
   }
-  const text = await file.text();
+  const text = await readText(file);
   if (!isState) return paste(text);
   const draft = parseDraft(text);
   if (draft) open(draft.state);
   else complain(`\`${file.name}\` is damaged, or from a newer Edgecase.`);
+}
+
+/** Unlike `File.text`, this goes by a byte order mark, and so reads what PowerShell's `>` writes. */
+function readText(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as string);
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(file);
+  });
 }
 
 export function acceptDrops(): void {

@@ -75,9 +75,8 @@ impl Inspection {
 impl Output {
     /// `text` has the other functions at the stage on show.
     fn new(version: &Version<'_>, flow: &Flow, mut text: String) -> Output {
-        let reopened = Module::open(version.input.snippet.dialect, &text).ok();
-        let span =
-            reopened.and_then(|module| Some(module.outlines().get(version.index)?.span)).unwrap_or_default();
+        let reopened = Module::open(version.input.snippet.dialect, &text);
+        let span = reopened.outlines().get(version.index).map_or(Span::default(), |outline| outline.span);
         let listing = version.listing();
         if version.subject.is_some() {
             text.replace_range(span.range(), &listing.text);

@@ -130,7 +130,7 @@ fn look<T>(state: &State, survey: &Survey, answer: impl FnOnce(Pair<'_>) -> T) -
     }
     let (piece, suspect) = survey.chosen.clone().expect("a text that is no log has a chosen snippet");
     let input = Input::new(&state.text, piece.snippet(&state.text), suspect)?;
-    let module = input.module()?;
+    let module = input.module();
     // Any stage's error counts, so that the choice does not jump as the user goes from one to the next.
     let mut findings = survey.stages.iter().rev().flat_map(|stage| &stage.findings);
     let faulty =

@@ -96,7 +96,7 @@ pub(super) fn look<T>(
         (&log.stages[index], |index: usize| Input::new(text, log.stages[index].dump.snippet(text), None));
     let previous = stage.previous.filter(|&previous| log.stages[previous].is_fragment == stage.is_fragment);
     let (input, old_input) = (read(index)?, previous.and_then(|previous| read(previous).ok()));
-    let (module, old_module) = (input.module()?, old_input.as_ref().and_then(|input| input.module().ok()));
+    let (module, old_module) = (input.module(), old_input.as_ref().map(Input::module));
     let old = old_input.as_ref().zip(old_module.as_ref()).zip(previous);
     let old = old.map(|((input, module), previous)| (input, module, log.stages[previous].outline));
     let findings = log.check(text, &[index]).concat();

@@ -140,7 +140,7 @@ impl Survey {
             passes: snippet.passes.clone(),
             span: snippet.span,
         }));
-        let log = Log::among(text, &|| paste.pieces.clone());
+        let log = Log::read(text, || paste.pieces.clone());
         self.has_log = log.is_some();
         let is_only_listings = |log: &Log| log.has_banners || paste.snippets.len() <= log.stages.len();
         match log.filter(|log| {
@@ -164,7 +164,7 @@ impl Survey {
     }
 
     fn run_passes(&mut self, text: &str, input: &Input<'_>, asked: &Options) -> Result<(), Error> {
-        let (dialect, module) = (input.snippet.dialect, input.module()?);
+        let (dialect, module) = (input.snippet.dialect, input.module());
         match asked.pipeline().fits(dialect) {
             Ok(()) => (self.options.passes, self.options.bugs) = (asked.passes.clone(), asked.bugs.clone()),
             Err(finding) => self.misfit = Some(finding.message),

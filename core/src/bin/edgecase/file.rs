@@ -1,5 +1,6 @@
 //! Reading the input and writing the answer.
 
+use std::borrow::Cow;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
@@ -7,7 +8,7 @@ use edgecase::MAX_INPUT;
 
 pub struct File {
     pub name: String,
-    pub text: String,
+    pub text: Cow<'static, str>,
 }
 
 impl File {
@@ -21,9 +22,7 @@ impl File {
             None => io::stdin().take(limit).read_to_end(&mut bytes),
         };
         read.map_err(|error| format!("error: cannot read {name}: {error}\n"))?;
-        let text = String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        Ok(File { name, text })
+        Ok(File { name, text: encoding_rs::UTF_8.decode(bytes.leak()).0 })
     }
 }
 

@@ -46,13 +46,22 @@ impl File {
         let snippet = Snippet::source(&self.text[start..end]).path(&self.name).line_start(first.line);
         let snippet =
             snippet.annotation(AnnotationKind::Primary.span(range(&finding.place))).annotations(related);
-        let path = if finding.path.len() > 1 {
-            format!(", on the path {}", finding.path.join(" → "))
-        } else {
-            String::new()
-        };
+        let path = describe_path(&finding.path);
         let note = (!finding.function.is_empty())
             .then(|| Level::NOTE.message(format!("in `{}`{path}", finding.function)));
         renderer.render(&[title.id(&finding.code).element(snippet).elements(note)])
+    }
+}
+
+/// Of a long path only both ends are worth reading. JSON has all of it.
+fn describe_path(blocks: &[String]) -> String {
+    const END: usize = 12;
+    match blocks.len() {
+        0 | 1 => String::new(),
+        count if count <= 3 * END => format!(", on the path {}", blocks.join(" → ")),
+        count => {
+            let [start, end] = [&blocks[..END], &blocks[count - END..]].map(|blocks| blocks.join(" → "));
+            format!(", on the path {start} → ({} more) → {end}", count - 2 * END)
+        }
     }
 }

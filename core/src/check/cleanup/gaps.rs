@@ -48,6 +48,9 @@ pub fn survey(module: &Module<'_>, f: &Function) -> Survey {
 
     for (birth, object) in objects {
         survey.unmarked.extend(object.marks.iter().map(|&op| (object.address, op)));
+        if subject.sound.contains(&object.address) {
+            continue;
+        }
         let call = object
             .ops(|event| event == Event::Destroy)
             .filter(|&op| kind(&f[op]) == Kind::Call && f[op].operands() == [object.address]);

@@ -10,10 +10,12 @@
 //!
 //! [`objects`] finds what the function owns. [`paths`] splits the graph by the values of destination
 //! slots and active flags, which leaves only paths that can be taken. [`life`] searches that graph for one
-//! object at a time, and only as far as the object lives. [`gaps`] tells a pass what it can repair.
+//! object at a time, and only as far as the object lives, unless [`nesting`] shows that there is nothing to
+//! find. [`gaps`] tells a pass what it can repair.
 
 mod gaps;
 mod life;
+mod nesting;
 mod objects;
 mod paths;
 mod report;
@@ -21,10 +23,11 @@ mod report;
 pub use gaps::{Gap, survey};
 
 use crate::dialect::cir::{self, Control, Kind, kind};
-use crate::ir::Function;
+use crate::ir::{Function, ValueId};
 use crate::text::{Finding, Severity};
-use objects::Object;
+use objects::{Object, Start};
 use paths::Paths;
+use rustc_hash::FxHashSet;
 
 pub fn check(module: &cir::Module<'_>, f: &Function) -> Vec<Finding> {
     let mut findings = match Subject::new(module, f) {
@@ -45,6 +48,8 @@ struct Subject<'a> {
     control: Control,
     paths: Paths,
     objects: Vec<Object<'a>>,
+    /// The addresses of those that need no search.
+    sound: FxHashSet<ValueId>,
 }
 
 impl<'a> Subject<'a> {
@@ -65,6 +70,20 @@ impl<'a> Subject<'a> {
         let control = Control::new(module, f);
         let paths = Paths::new(module, f, &control);
         let paths = paths.ok_or_else(|| refuse(f.span, "its flags can be set in too many combinations"))?;
-        Ok(Some(Subject { f, control, paths, objects }))
+        let mut subject = Subject { f, control, paths, objects, sound: FxHashSet::default() };
+        subject.sound = subject.nested_locals();
+        Ok(Some(subject))
+    }
+
+    /// Those whose construction does not show are taken apart from the others, as they nest less often.
+    fn nested_locals(&self) -> FxHashSet<ValueId> {
+        let locals = self
+            .objects
+            .iter()
+            .filter(|object| object.is_local && !object.is_array && object.start != Start::Hidden);
+        let (built, others): (Vec<_>, Vec<_>) = locals.partition(|object| object.start == Start::Built);
+        let nested =
+            [built, others].into_iter().filter(|group| !group.is_empty() && nesting::holds(self, group));
+        nested.flatten().map(|object| object.address).collect()
     }
 }

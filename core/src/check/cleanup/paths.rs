@@ -72,7 +72,7 @@ impl Paths {
             |&op: &OpId| matches!(kind(&f[op]), Kind::Call | Kind::TryCall) && module.never_returns(&f[op]);
         let stops: Vec<_> = control.nodes.iter().map(|run| run.ops.iter().copied().find(ends)).collect();
         let explore = |wanted: &dyn Fn(ValueId) -> bool, per_node: usize| {
-            Slots::new(f, control, wanted).explore(
+            Slots::new(f, control, wanted)?.explore(
                 control,
                 stops.clone(),
                 20_000 + per_node * control.nodes.len(),
@@ -95,13 +95,14 @@ struct Slots<'a> {
     tests: Vec<Option<Test>>,
     stores: Vec<Vec<(ValueId, i128)>>,
     /// The slots that a branch may read after the start of a node, before they are stored to.
-    live: FxHashSet<(Node, ValueId)>,
+    live: Vec<SmallVec<[ValueId; 2]>>,
     /// The ways that a node lists for a value or a ticket. There may be one for each of thousands of exits.
     listed: FxHashMap<(Node, i128), SmallVec<[&'a Way; 2]>>,
 }
 
 impl<'a> Slots<'a> {
-    fn new(f: &Function, control: &'a Control, wanted: &dyn Fn(ValueId) -> bool) -> Self {
+    /// None if too many are live at once.
+    fn new(f: &Function, control: &'a Control, wanted: &dyn Fn(ValueId) -> bool) -> Option<Self> {
         let stored = |op: OpId| {
             (kind(&f[op]) == Kind::Store).then(|| (f[op].operands()[1], constant(f, f[op].operands()[0])))
         };
@@ -123,9 +124,15 @@ impl<'a> Slots<'a> {
             Digraph::new(tests.len(), control.ways.iter().filter_map(|way| Some((way.from, way.to?))));
         let mut pending: Vec<_> =
             tests.iter().zip(0..).filter_map(|(test, node)| Some((node, test.as_ref()?.slot))).collect();
-        let mut live = FxHashSet::default();
+        let overwritten: FxHashSet<_> = stores
+            .iter()
+            .zip(0..)
+            .flat_map(|(stores, node)| stores.iter().map(move |store| (node, store.0)))
+            .collect();
+        let mut live = vec![SmallVec::new(); tests.len()];
         while let Some((node, slot)) = pending.pop() {
-            if stores[node].iter().all(|store| store.0 != slot) && live.insert((node, slot)) {
+            if !live[node].contains(&slot) && !overwritten.contains(&(node, slot)) {
+                (live[node].len() < MOST_KNOWN).then(|| live[node].push(slot))?;
                 pending.extend(graph.predecessors(node).iter().map(|&before| (before, slot)));
             }
         }
@@ -136,7 +143,7 @@ impl<'a> Slots<'a> {
                 listed.entry((way.from, value)).or_default().push(way);
             }
         }
-        Slots { tests, stores, live, listed }
+        Some(Slots { tests, stores, live, listed })
     }
 
     /// Breadth first, so that low states are near the entry.
@@ -191,7 +198,7 @@ impl<'a> Slots<'a> {
     /// What is still worth knowing at the far end of `way`.
     fn carry(&self, known: &Known, way: &Way, to: Node) -> Known {
         let matters = |&(slot, _): &(Slot, i128)| match slot {
-            Slot::Alloca(slot) => self.live.contains(&(to, slot)),
+            Slot::Alloca(slot) => self.live[to].contains(&slot),
             Slot::Cleanup(cleanup) => way.needs.is_none_or(|ticket| ticket.cleanup != cleanup),
         };
         let mut known: Known = known.iter().copied().filter(matters).collect();

@@ -9,6 +9,7 @@ use super::Subject;
 use super::life::{Leak, Life, Surplus, Trail};
 use super::objects::{Event, Object, Start};
 use super::paths::State;
+use crate::check::first_few;
 use crate::dialect::cir::{Kind, callee, kind};
 use crate::dialect::demangle;
 use crate::ir::OpId;
@@ -16,8 +17,6 @@ use crate::text::{Finding, Severity};
 
 /// The most leaks that are looked at for one object.
 const LEAKS: usize = 8;
-/// The most findings in one function. Each may have a path through all of it.
-const FINDINGS: usize = 100;
 
 pub fn findings(subject: &Subject<'_>) -> Vec<Finding> {
     let ordered = subject.objects.iter().filter(|object| is_ordered(object));
@@ -26,18 +25,11 @@ pub fn findings(subject: &Subject<'_>) -> Vec<Finding> {
     let ops = subject.control.nodes.iter().flat_map(|run| &run.ops);
     let deaths = ops.filter_map(|&op| Some((op, *owners.get(&op)?))).collect();
     let mut report = Report { subject, names: OnceCell::new(), deaths, findings: Vec::new() };
-    for object in &subject.objects {
-        if report.findings.len() >= FINDINGS {
-            let message = format!(
-                "`{}` and later objects are not checked: {FINDINGS} findings are the limit",
-                object.name
-            );
-            report.findings.push(Finding::note("not-checked", subject.f[object.alloca].span, message));
-            break;
-        }
+    let doubtful = subject.objects.iter().filter(|object| !subject.sound.contains(&object.address));
+    first_few(doubtful.flat_map(|object| {
         report.object(object);
-    }
-    report.findings
+        std::mem::take(&mut report.findings)
+    }))
 }
 
 /// Temporaries and parameters do not nest with locals.

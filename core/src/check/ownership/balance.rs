@@ -9,7 +9,6 @@
 use std::num::Wrapping;
 use std::ops::Range;
 
-use super::layout::subtrees;
 use crate::analysis::{Digraph, Node};
 
 pub struct Balance {
@@ -39,7 +38,7 @@ impl Balance {
             let needed = weights[node] - shortcuts[node];
             weights[parent] += needed;
         }
-        Balance { weights, subtrees: subtrees(graph) }
+        Balance { weights, subtrees: (0..graph.len()).map(|node| search.subtree(node)).collect() }
     }
 
     /// Whether each pass through `birth` is followed by exactly one of `ends`, and the value is alive on

@@ -10,13 +10,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Layout, describe};
 use crate::analysis::Node;
+use crate::check::first_few;
 use crate::dialect::sil::has_flag;
 use crate::ir::{Function, OpId};
 use crate::text::Finding;
 
 pub fn check(layout: &Layout<'_>) -> Vec<Finding> {
     let boxes = layout.ops().filter(|&op| layout.f[op].name == "alloc_box");
-    boxes.filter_map(|op| freed_while_shared(layout, op)).collect()
+    first_few(boxes.filter_map(|op| freed_while_shared(layout, op)))
 }
 
 fn freed_while_shared(layout: &Layout<'_>, allocation: OpId) -> Option<Finding> {

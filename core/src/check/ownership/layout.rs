@@ -1,13 +1,12 @@
 //! Where each op stands in the control flow.
 
 use std::cell::OnceCell;
-use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use slotmap::SecondaryMap;
 
 use super::skeleton::Dominance;
-use crate::analysis::{Cfg, Digraph, Node};
+use crate::analysis::{Cfg, Node};
 use crate::ir::{Def, Function, OpId, ValueId};
 
 /// Points of one block are ordered as they run.
@@ -122,17 +121,6 @@ impl<'a> Layout<'a> {
         path.pop();
         self.cfg.names(self.f, path.into_iter().chain(rest.iter().copied()))
     }
-}
-
-/// The places of each node and its descendants in the preorder of a search. Empty if it is not reached.
-pub(super) fn subtrees(graph: &Digraph) -> Vec<Range<usize>> {
-    let search = graph.search(0);
-    let mut subtrees: Vec<_> =
-        search.number.iter().map(|place| place.map_or(0..0, |at| at..at + 1)).collect();
-    for (node, parent) in search.postorder.iter().filter_map(|&node| Some((node, search.parent[node]?))) {
-        subtrees[parent].end = subtrees[node].end;
-    }
-    subtrees
 }
 
 fn is_exit(f: &Function, op: OpId) -> bool {

@@ -13,6 +13,7 @@ use super::balance::Balance;
 use super::kinds::Effect;
 use super::{Layout, Ownership, Ownerships, Point, describe};
 use crate::analysis::Node;
+use crate::check::first_few;
 use crate::dialect::sil::{self, Role, has_flag, type_of, types};
 use crate::ir::{Def, Function, OpId, Use, ValueId};
 use crate::text::Finding;
@@ -44,21 +45,20 @@ pub fn check(layout: &Layout<'_>, ownerships: &Ownerships<'_>) -> Vec<Finding> {
     let f = layout.f;
     let checker = Checker { f, layout, ownerships };
     let balance = Balance::new(&layout.cfg, |node| layout.is_dead_end(node));
-    let mut findings = Vec::new();
-    for (value, ownership) in ownerships.values() {
-        if ownership == Ownership::Guaranteed {
-            findings.extend(checker.consumed_borrow(value));
-        }
-        let is_scope = checker.is_scope(value);
-        if is_scope || matches!(ownership, Ownership::Owned | Ownership::Unsure) {
-            let (events, birth) = (checker.events(value, is_scope), layout.birth(value));
-            let life = birth.map(|birth| Life { layout, value, is_scope, birth, events });
-            findings.extend(
-                life.into_iter().flat_map(|life| life.judge(&balance, ownership == Ownership::Unsure)),
-            );
-        }
-    }
-    findings
+    let judge = |(value, ownership)| {
+        let consumed = (ownership == Ownership::Guaranteed).then(|| checker.consumed_borrow(value)).flatten();
+        let (is_scope, is_unsure) = (checker.is_scope(value), ownership == Ownership::Unsure);
+        let birth = layout.birth(value).filter(|_| is_scope || is_unsure || ownership == Ownership::Owned);
+        let life = birth.map(|birth| Life {
+            layout,
+            value,
+            is_scope,
+            birth,
+            events: checker.events(value, is_scope),
+        });
+        consumed.into_iter().chain(life.map(|life| life.judge(&balance, is_unsure)).unwrap_or_default())
+    };
+    first_few(ownerships.values().flat_map(judge))
 }
 
 impl Checker<'_> {

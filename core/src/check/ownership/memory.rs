@@ -11,6 +11,7 @@ use super::accesses::{Access, access};
 use super::history::{Event, History, State};
 use super::locations::{Location, derives};
 use super::{Layout, Ownership, Ownerships, Point, describe};
+use crate::check::first_few;
 use crate::dialect::sil::{self, Convention, has_flag, member, type_of, types};
 use crate::ir::{Function, OpId, Props, Use, ValueId};
 use crate::text::Finding;
@@ -41,7 +42,7 @@ pub fn check<'a>(
     let slots =
         layout.ops().filter(|&op| f[op].name == "alloc_stack" && !has_flag(f[op].text(), "dynamic_lifetime"));
     let slots = slots.filter_map(|op| Some((*f[op].results().first()?, None)));
-    arguments.chain(slots).filter_map(|(root, convention)| checker.memory(root, convention)).collect()
+    first_few(arguments.chain(slots).filter_map(|(root, convention)| checker.memory(root, convention)))
 }
 
 impl<'a> Checker<'a> {

@@ -6,7 +6,6 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::layout::subtrees;
 use crate::analysis::{Digraph, Dominators, Node};
 
 pub struct Dominance {
@@ -38,8 +37,7 @@ impl Dominance {
                 }
             }
         }
-        let tree = (0..graph.len()).filter_map(|node| Some((dominators.parent(node)?, node)));
-        Dominance { subtrees: subtrees(&Digraph::new(graph.len(), tree)), frontiers }
+        Dominance { subtrees: (0..graph.len()).map(|node| dominators.subtree(node)).collect(), frontiers }
     }
 
     /// A node dominates itself.

@@ -26,5 +26,5 @@ pub use ops::{Kind, kind, new_op};
 pub use read::*;
 pub use regions::{Case, Role, When, case, cleanup, region, roles};
 pub use special::Special;
-pub use types::{element, inside, items, leading, pointee};
+pub use types::{BOOL, element, inside, items, leading, pointee};
 pub use unwind::{is_marked, only_ends_lifetimes, wants_marks};

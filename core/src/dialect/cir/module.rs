@@ -49,7 +49,7 @@ const USUAL_ALIASES: [(&str, &str); 4] = [
 ];
 
 impl<'a> Module<'a> {
-    pub fn open(text: &'a str) -> Result<Self, Finding> {
+    pub fn open(text: &'a str) -> Self {
         let mut module = Module { text, ..Module::default() };
         let (mut at, mut loose) = (0, None);
         while let Some(line) = lines(text, Span::new(at, text.len())).next() {
@@ -76,7 +76,7 @@ impl<'a> Module<'a> {
             module.outlines.push(Outline { name: "fragment".to_owned(), span });
         }
         module.find_undeclared_destructors();
-        Ok(module)
+        module
     }
 
     /// Returns where the function ends.

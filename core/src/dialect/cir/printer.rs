@@ -77,7 +77,6 @@ impl Printer<'_> {
             self.comments(&block.lead, depth);
             self.new_line(depth);
         }
-        let start = self.out.text.len();
         self.out.push(&block.name);
         if block.label.is_empty() {
             let list: Vec<_> =
@@ -88,7 +87,7 @@ impl Printer<'_> {
         for (text, name) in block.label.split(DEF).zip(names).filter(|_| !block.label.is_empty()) {
             self.out.text.extend([text, name]);
         }
-        self.out.mark_block(id, start);
+
         let is_users = !block.trail.trim().is_empty() && !block.trail.contains("pred");
         match predecessors {
             _ if self.is_verbatim || is_users || block.previous().is_none() => self.out.push(&block.trail),

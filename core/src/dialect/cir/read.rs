@@ -9,6 +9,12 @@ pub fn has_word(op: &Op, word: &str) -> bool {
     op.text().contains(word) && outer_tokens(op.text()).any(|token| token.text == word)
 }
 
+/// The text of an op up to its ` loc(…)`, and the rest.
+pub fn split_location(text: &str) -> (&str, &str) {
+    let location = outer_tokens(text).find(|token| token.text == "loc");
+    text.split_at(location.map_or(text.len(), |token| text[..token.start].trim_end().len()))
+}
+
 /// The first `@symbol` that the op names, without sigil or quotes.
 pub fn symbol(op: &Op) -> Option<&str> {
     symbol_in(op.text())

@@ -5,7 +5,7 @@ use crate::dialect::{Listing, Syntax};
 use crate::ir::Function;
 
 fn function(body: &str) -> Function {
-    Module::open(&format!("cir.func @f() {{\n{body}\n}}")).unwrap().parse(0).unwrap()
+    Module::open(&format!("cir.func @f() {{\n{body}\n}}")).parse(0).unwrap()
 }
 
 /// Also reads the files of the folder that `CIR_FILES` names.
@@ -17,7 +17,7 @@ fn functions_print_back_byte_for_byte() {
     let mut printed = 0;
     for path in files.filter(|path| path.extension().is_some_and(|ending| ending == "cir")) {
         let text = std::fs::read_to_string(&path).unwrap();
-        let module = Module::open(&text).unwrap();
+        let module = Module::open(&text);
         for (index, outline) in module.outlines().iter().enumerate() {
             let f = match module.parse(index) {
                 Err(_) if path.ends_with("malformed.cir") => continue,

@@ -65,7 +65,6 @@ fn label(f: &Function, id: BlockId, predecessors: Option<Names<'_>>, out: &mut L
     let in_comment = block.label.starts_with(COMMENT_LABEL);
     let colon = if in_comment && !block.label.ends_with(':') { "" } else { ":" };
     out.text.extend([if in_comment { COMMENT_LABEL } else { "" }, &block.name, colon]);
-    out.mark_block(id, start);
 
     let old = block.trail.trim_ascii_start().strip_prefix(PREDECESSORS);
     let Some(mut names) = predecessors.filter(|_| old.is_some() || is_new(f, id)) else {

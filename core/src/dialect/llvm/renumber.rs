@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::Lexer;
 use super::printer::{PREDECESSORS, listed_names};
 use crate::ir::Function;
+use crate::text::{Span, splice};
 
 /// Returns the old and new name of each block that changed its number.
 pub fn renumber(f: &mut Function) -> FxHashMap<CompactString, CompactString> {
@@ -49,16 +50,11 @@ pub fn mend_block_addresses(output: &mut String, renamed: &FxHashMap<(&str, &str
     if renamed.is_empty() {
         return;
     }
-    let (mut mended, mut done) = (String::with_capacity(output.len()), 0);
-    for (at, _) in output.match_indices("blockaddress") {
+    let edit = |(at, _)| {
         let tokens: Vec<_> = Lexer::tokens(&output[at..]).take(5).collect();
-        if let [_, _, function, _, block] = tokens[..]
-            && let Some((name, old)) = function.text.strip_prefix('@').zip(block.text.strip_prefix('%'))
-            && let Some(new) = renamed.get(&(name.trim_matches('"'), old))
-        {
-            mended.extend([&output[done..=at + block.span.start as usize], new]);
-            done = at + block.span.end as usize;
-        }
-    }
-    *output = mended + &output[done..];
+        let [_, _, function, _, block] = tokens[..] else { return None };
+        let (name, old) = (function.text.strip_prefix('@')?, block.text.strip_prefix('%')?);
+        Some((Span::of(old, output), *renamed.get(&(name.trim_matches('"'), old))?))
+    };
+    *output = splice(output, output.match_indices("blockaddress").filter_map(edit));
 }

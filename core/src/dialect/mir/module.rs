@@ -34,7 +34,7 @@ pub(super) struct Body {
 }
 
 impl<'a> Module<'a> {
-    pub fn open(text: &'a str) -> Result<Self, Finding> {
+    pub fn open(text: &'a str) -> Self {
         let (mut found, mut ir, mut loose) = (Vec::new(), "", None);
         for part in parts(text) {
             let first = lines(text, part).next().map_or("", |line| line.text.trim_ascii());
@@ -51,13 +51,13 @@ impl<'a> Module<'a> {
             let name = if body.name.is_empty() { "fragment" } else { &text[body.name.range()] };
             Outline { name: name.to_owned(), span }
         };
-        Ok(Module {
+        Module {
             text,
             machine: Machine::of(text),
             variables: ir.lines().filter_map(variable).collect(),
             outlines: found.iter().map(outline).collect(),
             bodies: found.iter().map(|found| found.1).collect(),
-        })
+        }
     }
 }
 

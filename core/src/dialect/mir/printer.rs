@@ -33,9 +33,7 @@ pub fn print(f: &Function, out: &mut Listing) {
         let (list, from) = (list_of(f, block), predecessors.get(&block).map(Vec::as_slice));
         let mut ops = f.ops(block).filter(|&op| Some(op) != list).peekable();
         out.text.extend(if is_new(block) { [&*layout.blank, &layout.label] } else { [&f[block].lead, ""] });
-        let start = out.text.len();
         out.push(&f[block].label);
-        out.mark_block(block, start);
         match list {
             Some(list) if is_new(block) => {
                 out.text

@@ -15,7 +15,7 @@ const SAMPLES: [&str; 8] = [
 
 /// Returns how many functions could be read.
 fn assert_prints_back(text: &str) -> usize {
-    let module = Module::open(text).unwrap();
+    let module = Module::open(text);
     let parsed = module.outlines().iter().enumerate().filter_map(|(index, outline)| {
         let mut out = Listing::default();
         module.print(&module.parse(index).ok()?, &mut out);

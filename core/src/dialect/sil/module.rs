@@ -10,7 +10,7 @@ use super::scan::{self, find_outside, word};
 use super::{Signature, has_flag, ops, parser, printer, types};
 use crate::dialect::{Listing, Outline, Renamed, Syntax, demangle};
 use crate::ir::{Function, OpId};
-use crate::text::{Finding, Line, Span, lines};
+use crate::text::{Finding, Line, Span, gaps, lines};
 
 pub struct Module<'a> {
     pub text: &'a str,
@@ -32,7 +32,7 @@ pub(super) struct Body {
 }
 
 impl<'a> Module<'a> {
-    pub fn open(text: &'a str) -> Result<Self, Finding> {
+    pub fn open(text: &'a str) -> Self {
         let (outlines, bodies, by_symbol, titles, declarations) = Default::default();
         let spells_operand_types = spells_operand_types(text);
         let mut module =
@@ -74,7 +74,7 @@ impl<'a> Module<'a> {
         }
         module.declarations =
             Declarations::read(module.lines_between_functions().map(|line| scan::code(line.text)));
-        Ok(module)
+        module
     }
 
     fn add_function(
@@ -110,9 +110,8 @@ impl<'a> Module<'a> {
     }
 
     fn lines_between_functions(&self) -> impl Iterator<Item = Line<'a>> {
-        let starts = [0].into_iter().chain(self.outlines.iter().map(|outline| outline.span.end));
-        let ends = self.outlines.iter().map(|outline| outline.span.start).chain([self.text.len() as u32]);
-        starts.zip(ends).flat_map(|(start, end)| lines(self.text, Span { start, end }))
+        let functions = self.outlines.iter().map(|outline| outline.span);
+        gaps(self.text, functions).flat_map(|gap| lines(self.text, gap))
     }
 }
 

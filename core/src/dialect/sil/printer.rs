@@ -81,8 +81,7 @@ fn label(f: &Function, id: BlockId, comments: &Comments<'_>, out: &mut Listing) 
     let rest = if arguments.is_empty() { ":".to_owned() } else { format!("({}):", arguments.join(", ")) };
     let written = word(&block.label).1;
     let is_same = written.bytes().filter(u8::is_ascii_graphic).eq(rest.bytes().filter(u8::is_ascii_graphic));
-    let start = out.text.len();
     out.text.extend([&*block.name, if is_same { written } else { &rest }]);
-    out.mark_block(id, start);
+
     comments.after_label(id, out);
 }

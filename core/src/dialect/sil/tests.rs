@@ -4,7 +4,7 @@ use super::*;
 use crate::dialect::{Listing, Syntax};
 
 fn assert_prints_back(text: &str) {
-    let module = Module::open(text).unwrap();
+    let module = Module::open(text);
     for (index, outline) in module.outlines().iter().enumerate() {
         let mut out = Listing::default();
         module.print(&module.parse(index).unwrap(), &mut out);
@@ -42,7 +42,7 @@ fn signatures_list_indirect_results_first() {
 fn triviality_follows_the_declarations() {
     let text = "class C {}\nstruct Pair<T> { var a: T; var b: Int? }\nstruct Loop { var next: Loop }\n\
         enum E {\n  case a, b(Pair<Int>)\n}\nsil @f : $@convention(thin) <U> () -> () {\nbb0:\n  unreachable\n}\n";
-    let module = Module::open(text).unwrap();
+    let module = Module::open(text);
     let f = module.parse(0).unwrap();
     let verdicts = ["Pair<Int>", "Pair<C>", "Pair<U>", "(E, Bool)", "Imported", "Loop"]
         .map(|ty| module.is_trivial(&f, ty));

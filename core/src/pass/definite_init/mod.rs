@@ -24,6 +24,7 @@ use object::Object;
 use plan::Plan;
 
 use crate::check::ownership::Layout;
+use crate::check::{MAX_FAULTS, too_many};
 use crate::dialect::sil;
 use crate::ir::{Rewriter, StepKind, Subject};
 use crate::text::Finding;
@@ -38,12 +39,18 @@ pub fn run(module: &sil::Module<'_>, rw: &mut Rewriter, early_end_borrow: bool) 
     let has_dead_code = dead_paths::cut(module, rw);
     let layout = Layout::new(rw);
     let markers = rw.walk(rw.body()).filter(|&op| rw[op].name == "mark_uninitialized");
-    let objects = markers.filter_map(|marker| Object::new(module, &layout, marker).transpose());
-    let judged =
-        objects.map(|object| object.map(|object| (Plan::new(&layout, &object, rw.is_explaining()), object)));
-    let (judged, exits) = (judged.collect::<Result<Vec<_>, _>>()?, layout.exits);
-    let is_valid =
-        judged.iter().all(|(plan, _)| plan.is_done || !plan.findings.iter().any(Finding::is_error));
+    let (mut judged, mut errors, mut unjudged) = (Vec::new(), 0, None);
+    for marker in markers {
+        if errors >= MAX_FAULTS {
+            unjudged = Some(too_many(rw[marker].span));
+            break;
+        }
+        let Some(object) = Object::new(module, &layout, marker)? else { continue };
+        let plan = Plan::new(&layout, &object, rw.is_explaining());
+        errors += plan.findings.iter().filter(|finding| !plan.is_done && finding.is_error()).count();
+        judged.push((plan, object));
+    }
+    let (is_valid, exits) = (errors == 0, layout.exits);
     if has_dead_code && is_valid {
         dead_paths::erase_dead_blocks(rw);
     }
@@ -69,5 +76,6 @@ pub fn run(module: &sil::Module<'_>, rw: &mut Rewriter, early_end_borrow: bool) 
             }
         }
     }
+    unjudged.into_iter().for_each(|note| rw.raise(note));
     Ok(())
 }

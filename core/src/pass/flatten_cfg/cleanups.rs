@@ -8,10 +8,13 @@ use super::{Flattener, spell};
 use crate::dialect::cir::{
     self, Kind, When, definition, has_word, is_private_slot, kind, new_op, quoted_name,
 };
-use crate::ir::{BlockId, Function, OpId, Position, RegionId, ValueId};
+use crate::ir::{BlockId, Function, Op, OpId, Position, RegionId, ValueId};
 use crate::text::Finding;
 
 const NUMBER: &str = "!s32i";
+/// Past this many exits from one scope, equal ones share a number. Otherwise each exit would cost a block for
+/// every cleanup that it crosses, which is the square of a function's size.
+const FEW_EXITS: usize = 16;
 const MAX_COPIED_DEPTH: usize = 10;
 
 #[derive(Default)]
@@ -44,8 +47,9 @@ pub fn refuse_deep_copies(f: &Function, holders: &[OpId]) -> Result<(), Finding>
 impl Flattener<'_> {
     pub(super) fn cleanup_scope(&mut self, op: OpId, cleanup: RegionId, when: When) {
         let region = self.rw[op].regions()[0];
-        self.drop_dead_yields(region);
-        let mut exits = if when.normal { self.exits_of(region) } else { Vec::new() };
+        let mut body = self.progress.open_blocks(self.module, self.rw, region);
+        self.drop_dead_yields(&mut body);
+        let mut exits = if when.normal { self.exits_of(&body) } else { Vec::new() };
         exits.retain(|&exit| !self.forgets(exit));
         // This has to be asked while the region still shows which values end with it.
         let is_inner = |value: ValueId| {
@@ -60,7 +64,7 @@ impl Flattener<'_> {
 
         let after = self.split_after(op);
         self.results_to_arguments(op, after);
-        let body = self.inline(region, after);
+        self.move_above(region, after);
         if !when.normal {
             self.redirect(&body, Kind::Yield, after);
         }
@@ -79,31 +83,29 @@ impl Flattener<'_> {
     }
 
     /// A yield that nothing leads to would count as one more exit.
-    fn drop_dead_yields(&mut self, region: RegionId) {
+    fn drop_dead_yields(&mut self, body: &mut Vec<BlockId>) {
         let f = &*self.rw;
-        let reached: FxHashSet<_> =
-            f.blocks(region).flat_map(|block| f.successors(block)).map(|to| to.block).collect();
-        let is_dead = |block: &BlockId| {
-            !reached.contains(block) && f[*block].first_op().is_some_and(|op| kind(&f[op]) == Kind::Yield)
+        let is_dead = |&mut block: &mut BlockId| {
+            !self.progress.has_predecessor(block)
+                && f[block].first_op().is_some_and(|op| kind(&f[op]) == Kind::Yield)
         };
-        for block in f.blocks(region).skip(1).filter(is_dead).collect::<Vec<_>>() {
+        for block in body.extract_if(1.., is_dead).collect::<Vec<_>>() {
             self.rw.erase_block(block);
         }
     }
 
     /// The yields, then the other exits in the order of the text.
-    fn exits_of(&self, region: RegionId) -> Vec<OpId> {
+    fn exits_of(&self, body: &[BlockId]) -> Vec<OpId> {
         let f = &*self.rw;
-        let ops = f.blocks(region).flat_map(|block| f.ops(block));
+        let ops = body.iter().flat_map(|&block| f.ops(block));
         let labels: FxHashSet<_> =
-            ops.clone().map(|op| &f[op]).filter(|op| kind(op) == Kind::Label).map(quoted_name).collect();
+            ops.map(|op| &f[op]).filter(|op| kind(op) == Kind::Label).map(quoted_name).collect();
         let leaves = |&op: &OpId| match kind(&f[op]) {
             Kind::Goto => !labels.contains(quoted_name(&f[op])),
             Kind::Return => f[op].previous().is_none_or(|call| !has_word(&f[call], "musttail")),
             kind => matches!(kind, Kind::Yield | Kind::Condition | Kind::Break | Kind::Continue),
         };
-        let mut exits: Vec<_> =
-            f.blocks(region).filter_map(|block| f.terminator(block)).filter(leaves).collect();
+        let mut exits: Vec<_> = body.iter().filter_map(|&block| f.terminator(block)).filter(leaves).collect();
         exits.sort_by_key(|&exit| kind(&f[exit]) != Kind::Yield);
         exits
     }
@@ -126,8 +128,8 @@ impl Flattener<'_> {
         let blocks = self.inline(cleanup, anchor);
         let dispatch =
             (exits.len() > 1).then(|| (self.block_above(anchor, span), self.destination_slot(&written)));
-        let mut landings = Vec::new();
-        for (&exit, number) in exits.iter().zip(0..) {
+        let (mut landings, mut numbers) = (Vec::new(), FxHashMap::default());
+        for &exit in exits {
             let (from, span) = (self.rw[exit].block(), self.rw[exit].span);
             let landing = self.block_above(anchor, span);
             self.rw.move_op(exit, Position::End(landing));
@@ -136,13 +138,21 @@ impl Flattener<'_> {
                     self.carry_operand(exit, index, from, &written);
                 }
             }
+            let mut number = landings.len();
+            if exits.len() > FEW_EXITS {
+                number = *numbers.entry(gist(self.rw, landing)).or_insert(number);
+            }
+            if number == landings.len() {
+                landings.push(landing)
+            } else {
+                self.rw.erase_block(landing)
+            }
             let mut at = self.append(from);
             if let Some((_, slot)) = dispatch {
-                let number = at.add_value(spell::integer(number, NUMBER).at(span), NUMBER);
+                let number = at.add_value(spell::integer(number as i128, NUMBER).at(span), NUMBER);
                 at.add(spell::store(number, slot, NUMBER).at(span));
             }
             at.add(spell::jump(blocks[0]).at(span));
-            landings.push(landing);
         }
         if let Some((block, slot)) = dispatch {
             let default = self.block_above(anchor, span);
@@ -210,4 +220,11 @@ impl Flattener<'_> {
             .build(Position::Start(entry))
             .add_value(self.era.alloca(name, ty, flag), &format!("!cir.ptr<{ty}>"))
     }
+}
+
+/// What the ops of `block` do, wherever they come from. An operand is the place of its op there, or else itself.
+fn gist(f: &Function, block: BlockId) -> Vec<(String, Vec<Result<usize, ValueId>>)> {
+    let source = |&value: &ValueId| f.ops(block).position(|op| f[op].results() == [value]).ok_or(value);
+    let code = |op: &Op| cir::split_location(op.text()).0.to_owned();
+    f.ops(block).map(|op| (code(&f[op]), f[op].operands().iter().map(source).collect())).collect()
 }

@@ -11,11 +11,16 @@ impl Flattener<'_> {
         self.rw.split_block(Position::After(op))
     }
 
-    /// Moves the blocks of `region` to just above `anchor`, and returns them. There is at least one.
+    /// Moves the blocks of `region` to just above `anchor`, and returns the [open](super::Progress) ones.
     pub(super) fn inline(&mut self, region: RegionId, anchor: BlockId) -> Vec<BlockId> {
-        let (blocks, home): (Vec<_>, _) = (self.rw.blocks(region).collect(), self.rw[anchor].region());
-        blocks.iter().for_each(|&block| self.rw.move_block(block, home, Some(anchor)));
-        blocks
+        let open = self.progress.open_blocks(self.module, self.rw, region);
+        self.move_above(region, anchor);
+        open
+    }
+
+    pub(super) fn move_above(&mut self, region: RegionId, anchor: BlockId) {
+        let home = self.rw[anchor].region();
+        self.rw.move_blocks(region, home, Some(anchor));
     }
 
     pub(super) fn block_above(&mut self, anchor: BlockId, span: Span) -> BlockId {

@@ -2,8 +2,8 @@
 //! call's cleanup and hands a pointer and a type number to a chain of tests.
 
 use super::Flattener;
-use super::spell::{self, BOOL};
-use crate::dialect::cir::{Kind, Role, has_word, is_marked, kind, new_op, roles, symbol_in};
+use super::spell;
+use crate::dialect::cir::{BOOL, Kind, Role, has_word, is_marked, kind, new_op, roles, symbol_in};
 use crate::ir::template::{DEF, USE};
 use crate::ir::{BlockId, Op, OpId, Position, ValueId};
 

@@ -1,7 +1,7 @@
 //! `cir.while`, `cir.do` and `cir.for`.
 
 use super::{Flattener, spell};
-use crate::dialect::cir::{Kind, Role, When, kind, new_op, region};
+use crate::dialect::cir::{BOOL, Kind, Role, When, kind, new_op, region};
 use crate::ir::template::{DEF, REGION, USE};
 use crate::ir::{BlockId, OpId, Position, RegionId};
 
@@ -39,14 +39,11 @@ impl Flattener<'_> {
         let leave = self.append(end).add(new_op("cir.break"));
         self.loop_ends.insert(leave);
         self.lay_out(op, end);
-        for block in self.rw.blocks(cleanup).collect::<Vec<_>>() {
-            self.rw.move_block(block, moved, None);
-        }
-
+        self.rw.move_blocks(cleanup, moved, None);
         let regions: Vec<_> = (0..2 + usize::from(is_for)).map(|_| self.rw.add_region()).collect();
         let blocks: Vec<_> = regions.iter().map(|&region| self.rw.add_block(region, None, span)).collect();
         let mut cond = self.append(blocks[0]);
-        let always = cond.add_value(new_op(format!("{DEF} = cir.const #true")), spell::BOOL);
+        let always = cond.add_value(new_op(format!("{DEF} = cir.const #true")), BOOL);
         cond.add(new_op(format!("cir.condition({USE})")).using([always]));
         for &block in &blocks[1..] {
             self.append(block).add(new_op("cir.yield"));

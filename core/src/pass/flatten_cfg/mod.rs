@@ -10,6 +10,7 @@ mod edit;
 mod landing_pads;
 mod loops;
 mod prepare;
+mod progress;
 mod spell;
 mod switches;
 mod unwinding;
@@ -18,6 +19,7 @@ use std::iter::successors;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::progress::Progress;
 use crate::dialect::cir::{self, Kind, kind};
 use crate::ir::{Function, Op, OpId, Rewriter, StepKind, Subject};
 use crate::text::Finding;
@@ -46,6 +48,7 @@ pub fn run(module: &cir::Module<'_>, rw: &mut Rewriter, break_skips_cleanup: boo
         era: spell::Era::of(rw),
         cases: switches::Cases::new(rw, &due),
         slots: cleanups::Slots::default(),
+        progress: Progress::default(),
         loop_ends: FxHashSet::default(),
         owed: FxHashMap::default(),
         rw,
@@ -65,6 +68,7 @@ struct Flattener<'a> {
     era: spell::Era,
     cases: switches::Cases,
     slots: cleanups::Slots,
+    progress: Progress,
     /// The breaks that stand for a false condition, and that the user never wrote.
     loop_ends: FxHashSet<OpId>,
     /// The destructor calls for the landing pad of a call that has no cleanup region to hold them.

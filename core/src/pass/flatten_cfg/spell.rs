@@ -1,11 +1,10 @@
 //! The text of the ops that the pass makes.
 
-use crate::dialect::cir::{Kind, inside, kind, new_op};
+use crate::dialect::cir::{BOOL, Kind, inside, kind, new_op, split_location};
 use crate::ir::template::{DEF, REGION, SUCC, USE};
 use crate::ir::{BlockId, Function, Op, Successor, ValueId};
 use crate::text::Span;
 
-pub const BOOL: &str = "!cir.bool";
 pub const TOKEN: &str = "!cir.eh_token";
 
 /// Which older spellings a function uses, so that new ops look like its own.
@@ -111,7 +110,7 @@ pub fn switch(value: ValueId, ty: &str, default: BlockId, cases: &[(i128, BlockI
 pub fn trying(op: &Op, normal: BlockId, unwind: BlockId) -> Op {
     let (text, targets) = (op.text(), format!(" {SUCC}, {SUCC}"));
     let text = if kind(op) == Kind::Throw {
-        let (head, place) = text.split_at(text.find(" loc(").unwrap_or(text.len()));
+        let (head, place) = split_location(text);
         format!("{}{targets}{place}", head.replacen("cir.throw", "cir.try_throw", 1))
     } else {
         let end = inside(text, "(").map(|arguments| Span::of(arguments, text).end as usize + 1);

@@ -6,7 +6,7 @@ use std::iter::successors;
 use rustc_hash::FxHashMap;
 
 use super::{Flattener, spell};
-use crate::dialect::cir::{Case, Kind, Role, case, inside, items, kind, roles};
+use crate::dialect::cir::{BOOL, Case, Kind, Role, case, inside, items, kind, roles};
 use crate::ir::{BlockId, Function, OpId, ValueId};
 
 /// A range of more values is tested, not listed.
@@ -115,6 +115,6 @@ impl Flattener<'_> {
         let offset = at.add_value(era.subtract(ty).using([value, first]), ty);
         let offset = at.add_value(era.convert(ty, &unsigned).using([offset]), &unsigned);
         let length = at.add_value(spell::integer(high.saturating_sub(low), &unsigned), &unsigned);
-        at.add_value(era.compare("le", &unsigned).using([offset, length]), spell::BOOL)
+        at.add_value(era.compare("le", &unsigned).using([offset, length]), BOOL)
     }
 }

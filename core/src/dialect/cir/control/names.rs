@@ -40,7 +40,7 @@ impl Control {
             for region in f[id].regions() {
                 let outer = &bands[&f[f[id].block()].region()];
                 let separator = if outer.is_empty() { "" } else { " › " };
-                bands.insert(*region, format!("{outer}{separator}{}", parts[region].1));
+                bands.insert(*region, last_part(format!("{outer}{separator}{}", parts[region].1)));
             }
         }
         let nodes = self.nodes.iter().zip(self.names(f)).map(|(run, name)| FlowNode {
@@ -63,6 +63,15 @@ impl Control {
             op.regions().iter().zip(roles(op)).map(move |(&region, role)| (region, describe(op, role)))
         });
         parts.collect()
+    }
+}
+
+/// Only the innermost regions fit on a block.
+fn last_part(band: String) -> String {
+    const COLUMNS: usize = 40;
+    match band.chars().count().saturating_sub(COLUMNS) {
+        0 => band,
+        excess => std::iter::once('…').chain(band.chars().skip(excess + 1)).collect(),
     }
 }
 

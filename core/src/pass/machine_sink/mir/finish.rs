@@ -1,14 +1,12 @@
 //! What the moves have made untrue, put right once when the last sweep is over.
 
-use std::ops::Range;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edges::JumpTables;
 use crate::dialect::mir::{Instruction, Sort, header};
 use crate::ir::template::{BLOCK, SUCC};
 use crate::ir::{Event, Function, OpId, Props, Rewriter, StepKind, Subject, ValueId};
-use crate::text::Span;
+use crate::text::{Span, splice};
 
 /// `killed` marks the last use of a register, and a use that moved down may now come after it.
 pub fn clear_kill_flags(rw: &mut Rewriter) {
@@ -23,10 +21,9 @@ pub fn clear_kill_flags(rw: &mut Rewriter) {
         let it = Instruction::of(&rw[op]);
         let uses = it.registers(Sort::Virtual).filter(|register| !register.is_def).zip(rw[op].operands());
         let flags = uses.filter(|(register, value)| register.has("killed") && values.contains(value));
-        let edits: Vec<_> = flags
-            .map(|(register, _)| (it.place(register.flags), register.flags.replace("killed ", "")))
-            .collect();
-        (!edits.is_empty()).then(|| (op, edited(rw[op].text(), edits)))
+        let edit = |flags: &str| (Span::of(flags, rw[op].text()), flags.replace("killed ", ""));
+        let edits: Vec<_> = flags.map(|(register, _)| edit(register.flags)).collect();
+        (!edits.is_empty()).then(|| (op, splice(rw[op].text(), edits)))
     };
     let changes: Vec<_> = rw.walk(rw.body()).filter(uses_one).filter_map(cleared).collect();
     if !changes.is_empty() {
@@ -55,7 +52,7 @@ pub fn drop_block_names(rw: &mut Rewriter) {
 }
 
 /// The calls that the header names by the position of their block and their offset in it.
-pub struct Places(Vec<([Range<usize>; 2], OpId)>);
+pub struct Places(Vec<([Span; 2], OpId)>);
 
 impl Places {
     pub fn new(f: &Function) -> Places {
@@ -66,7 +63,7 @@ impl Places {
         let place = |item| {
             let numbers = [header::field(item, "bb")?, header::field(item, "offset")?];
             let call = calls.get(&[numbers[0].parse().ok()?, numbers[1].parse().ok()?])?;
-            Some((numbers.map(|number| Span::of(number, &f.header).range()), *call))
+            Some((numbers.map(|number| Span::of(number, &f.header)), *call))
         };
         Places(items().filter_map(place).collect())
     }
@@ -97,29 +94,17 @@ pub fn update_header(rw: &mut Rewriter, tables: &JumpTables, places: &Places) {
         let detours: FxHashMap<&str, &str> =
             middles.map(|middle| (&*rw[rw.successors(middle)[0].block].name, &*rw[middle].name)).collect();
         for name in header::block_names(entries) {
-            edits.extend(detours.get(name).map(|&new| (Span::of(name, &rw.header).range(), new.to_owned())));
+            edits.extend(detours.get(name).map(|&new| (Span::of(name, &rw.header), new.to_owned())));
         }
     }
     if !places.0.is_empty() && !rw.events().is_empty() {
         let now: FxHashMap<_, _> = calls(rw).collect();
         for (ranges, at) in places.0.iter().filter_map(|(ranges, call)| Some((ranges, now.get(call)?))) {
-            edits.extend(ranges.iter().cloned().zip(at.map(|number| number.to_string())));
+            edits.extend(ranges.iter().copied().zip(at.map(|number| number.to_string())));
         }
     }
     if !edits.is_empty() {
-        rw.set_header(edited(&rw.header, edits));
+        edits.sort_by_key(|edit| edit.0.start);
+        rw.set_header(splice(&rw.header, edits));
     }
-}
-
-/// `text` with each range replaced. The first of two edits that overlap wins.
-fn edited(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
-    edits.sort_by_key(|edit| edit.0.start);
-    let (mut out, mut copied) = (String::with_capacity(text.len()), 0);
-    for (range, new) in edits {
-        if let Some(kept) = text.get(copied..range.start) {
-            out.extend([kept, &new]);
-            copied = range.end;
-        }
-    }
-    out + &text[copied..]
 }

@@ -25,7 +25,7 @@ struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     fn new(text: &'a str) -> Self {
-        Subject { module: Module::open(Dialect::Sil, text).unwrap(), table: TABLE, bug: false }
+        Subject { module: Module::open(Dialect::Sil, text), table: TABLE, bug: false }
     }
 
     fn functions(&self) -> impl Iterator<Item = (&str, Function)> {
