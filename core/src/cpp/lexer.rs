@@ -2,7 +2,7 @@
 //! the first word, literal or directive that can only be outside the subset.
 
 use super::{Result, invalid, unsupported};
-use crate::text::{Finding, Span};
+use crate::text::{Finding, Span, among};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -124,8 +124,7 @@ impl<'a> Lexer<'a> {
                 ")" | "]" => return Ok(never_returns),
                 _ if name == "noreturn" => never_returns = true,
                 "," | "::" => {}
-                _ if token.kind == Kind::String
-                    || HARMLESS_ATTRIBUTES.split(' ').any(|known| known == name) => {}
+                _ if token.kind == Kind::String || among(HARMLESS_ATTRIBUTES, name) => {}
                 "" => return invalid(token.span, "the text ends in an attribute"),
                 _ => return unsupported(token.span, format!("the attribute `{name}`")),
             }

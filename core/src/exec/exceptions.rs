@@ -8,7 +8,7 @@ use super::types::Type;
 use super::{ABORTED, Result, UNDEFINED, stop};
 use crate::dialect::cir::{self, inside, items, symbol_in};
 use crate::dialect::demangle;
-use crate::text::{Finding, Span};
+use crate::text::{Finding, MAX_NESTING, Span, among};
 
 /// The standard exceptions with their bases, which no module defines.
 const STANDARD_BASES: [(&str, &str); 2] = [
@@ -163,7 +163,7 @@ impl<'a> Machine<'a> {
     fn base_offset(&mut self, class: &str, base: &str) -> Option<u64> {
         let mut open = vec![(class, 0u64)];
         // The text may make a class its own base.
-        for _ in 0..=crate::text::MAX_NESTING {
+        for _ in 0..=MAX_NESTING {
             let (class, offset) = open.pop()?;
             if class == base {
                 return Some(offset);
@@ -178,8 +178,7 @@ impl<'a> Machine<'a> {
                 let name = symbol_in(entry[0]).and_then(|symbol| symbol.get(4..)).filter(|_| flags & 3 == 2);
                 open.extend(name.map(|name| (name, offset.wrapping_add(flags >> 8))));
             }
-            let standard =
-                STANDARD_BASES.iter().find(|(_, derived)| derived.split(' ').any(|name| name == class));
+            let standard = STANDARD_BASES.iter().find(|(_, derived)| among(derived, class));
             open.extend(standard.map(|&(name, _)| (name, offset)));
         }
         None

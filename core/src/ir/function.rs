@@ -30,8 +30,8 @@ pub struct Function {
     pub(super) values: SlotMap<ValueId, Value>,
     /// What numbered blocks are called (`^bb`), and the first numbers that nothing has.
     pub(super) block_prefix: &'static str,
-    pub(super) next_block: u64,
-    pub(super) next_value: u64,
+    next_block: u64,
+    next_value: u64,
 }
 
 #[derive(Clone, Debug, Default)]

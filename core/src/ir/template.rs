@@ -17,7 +17,7 @@ pub const REGION: char = '\u{5}';
 /// The next argument of the entry block of the region that comes next.
 pub const ARG: char = '\u{6}';
 
-pub fn is_hole(c: char) -> bool {
+fn is_hole(c: char) -> bool {
     (DEF..=ARG).contains(&c)
 }
 

@@ -1,4 +1,4 @@
-//! Takes out of one line what no compiler has printed: colours, odd spaces, a fence that sticks to the
+//! Takes out of one line what no compiler has printed: colours, odd spaces, HTML's escapes, a fence that sticks to the
 //! code, an arrow that somebody has typed beside it.
 
 use std::ops::Range;
@@ -12,6 +12,8 @@ pub fn plain_length(bytes: &[u8]) -> usize {
         (b < b' ') & (b != b'\n') & (b != b'\t') & (b != b'\r')
             | (b >= 0xc2)
             | (b == b'`')
+            | (b == b'&')
+            | (b == b'^') & (next == b'[')
             | (b == b'<') & ((next == b'-') | (next == b'=') | (next == b'<'))
     };
     let next = bytes.get(1..).unwrap_or_default();
@@ -38,6 +40,9 @@ pub fn scrub(line: &str) -> Vec<(&str, Range<usize>)> {
             '\u{fffd}' | '␛' if is_code && line[at + 3..].starts_with('[') => {
                 ("", 3 + escape_length(&line[at + 3..]))
             }
+            // So does `cat -v`.
+            '^' if is_code && is_spelled_colour(&line[at..]) => ("", 2 + escape_length(&line[at + 2..])),
+            '&' if is_code && entity(line, at).is_some() => entity(line, at).unwrap_or_default(),
             '\0'..' ' if c != '\t' => (" ", 1),
             '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}' if is_code => (" ", c.len_utf8()),
             '\u{200b}' | '\u{feff}' if is_code => ("", c.len_utf8()),
@@ -55,6 +60,26 @@ pub fn scrub(line: &str) -> Vec<(&str, Range<usize>)> {
     }
     pieces.push((&line[kept..], kept..line.len()));
     pieces
+}
+
+fn is_spelled_colour(text: &str) -> bool {
+    let after = text
+        .strip_prefix("^[[")
+        .map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';'));
+    after.is_some_and(|after| after.starts_with(['m', 'K']))
+}
+
+/// The character that an escape of HTML at `at` stands for, and its length.
+fn entity(line: &str, at: usize) -> Option<(&'static str, usize)> {
+    const ENTITIES: [(&str, &str); 6] =
+        [("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"), ("&quot;", "\""), ("&#39;", "'"), ("&nbsp;", " ")];
+    let (before, rest) = line.split_at(at);
+    let (name, character) = ENTITIES.into_iter().find(|(name, _)| rest.starts_with(name))?;
+    // In C++, `p = &amp;` takes an address.
+    let is_address = ["= ", ": ", "return "].iter().any(|lead| before.ends_with(lead))
+        && "<>&".contains(character)
+        && rest[name.len()..].chars().next().is_none_or(|c| c == ' ');
+    (!is_address).then_some((character, name.len()))
 }
 
 /// The line without a fence that shares it with code, as chat programs allow.

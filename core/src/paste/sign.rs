@@ -2,6 +2,7 @@
 //! [`Sign::Unknown`], and its neighbours decide.
 
 use crate::dialect::{Dialect, sil};
+use crate::text::among;
 
 /// What Edgecase reads, and what people paste in its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,10 +54,6 @@ const CONSOLE_WORDS: &str = "cat EOF clang clang++ opt llc swiftc swift-frontend
     Invalidating Clearing Skipping BISECT:";
 const MNEMONICS: &str = "mov movl movq movabsq push pushq pop popq retq lea leaq callq jmp jne je xorl addq \
     subq cmpl ldr str stp ldp adrp cbz cbnz bl addi sd ld li";
-
-fn among(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
-}
 
 fn is_name(c: char) -> bool {
     c.is_alphanumeric() || "_.$-".contains(c)

@@ -84,6 +84,18 @@ proptest! {
 }
 
 #[test]
+fn escapes_of_html_and_of_cat_are_undone() {
+    let code = "cir.func @f(%p: !cir.ptr<!s32i>) -> !s32i {\n  %0 = cir.alloca \"a&b\" : !cir.ptr<!s32i>\n}";
+    let html = code.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    let coloured = code.replace("cir.alloca", "^[[1;32m^[[Kcir.alloca^[[0m");
+    for pasted in [html, coloured] {
+        assert_eq!(texts(&pasted), [(Dialect::Cir, code.to_owned())]);
+    }
+    let lookalikes = "void f() {\n  p = &amp;\n  q = a ? &lt : &gt;\n  match(\"^[[m]] &lt;\");\n}";
+    assert_eq!(texts(lookalikes), [(Dialect::Cpp, lookalikes.to_owned())]);
+}
+
+#[test]
 fn tidy_text_is_not_even_copied() {
     for (dialect, text) in SAMPLES.into_iter().chain([(Dialect::Cpp, CPP)]) {
         let [snippet] = &read(text, None).unwrap().snippets[..] else { panic!("{text} is cut up") };

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Picker, spelling};
 use crate::dialect::Module;
-use crate::text::{Span, gaps, lines, splice};
+use crate::text::{Span, among, gaps, lines, splice};
 
 /// A function leaves a declaration behind, which goes in its turn if nothing names it.
 pub fn drop_functions(text: &str, module: &Module<'_>, kept: &str, picker: &mut Picker) -> String {
@@ -77,7 +77,7 @@ fn defined_name<'a>(line: &'a str, module: &Module<'_>) -> Option<&'a str> {
         "import" | "sil_stage" | "sil_scope" => None,
         _ if first.starts_with("sil_") => Some(""),
         _ if matches!(module, Module::Sil(_)) => {
-            words.find(|word| SWIFT.split(' ').any(|keyword| keyword == *word))?;
+            words.find(|word| among(SWIFT, word))?;
             words.next()
         }
         // Named metadata is found by nothing.

@@ -8,6 +8,7 @@ use super::machine;
 use crate::dialect::{Module, cir, llvm, mir, sil};
 use crate::ir::template::{SUCC, USE};
 use crate::ir::{BlockId, Function, Op, OpId, Position, Props, Rewriter, Successor, ValueId};
+use crate::text::among;
 
 /// Such an op goes only with the one that opens its scope.
 pub fn ends_scope(op: &Op) -> bool {
@@ -141,9 +142,7 @@ pub fn declaration(module: &Module<'_>, header: &str) -> Option<String> {
     let indent = &before[..before.len() - before.trim_ascii_start().len()];
     Some(match module {
         Module::Llvm(_) => {
-            let words = before
-                .split_ascii_whitespace()
-                .filter(|word| !LINKAGES.split(' ').any(|linkage| linkage == *word));
+            let words = before.split_ascii_whitespace().filter(|word| !among(LINKAGES, word));
             let (mut depth, mut in_name) = (0, false);
             let end = rest.find(|c| {
                 in_name ^= c == '"';

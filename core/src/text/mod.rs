@@ -12,5 +12,10 @@ pub use lines::{Line, LineIndex, lines};
 pub use source::Source;
 pub use span::Span;
 
+/// Long lists of words are written as one string, which reads better than an array.
+pub fn among(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
+}
+
 /// Regions, brackets and expressions may nest this deep.
 pub const MAX_NESTING: usize = 1000;

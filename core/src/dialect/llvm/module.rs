@@ -18,7 +18,7 @@ pub struct Module<'a> {
     /// Variables, as against aliases and functions, and those of them that never change.
     pub(super) variables: FxHashSet<&'a str>,
     pub(super) constants: FxHashSet<&'a str>,
-    pub(super) takes_block_addresses: bool,
+    takes_block_addresses: bool,
 }
 
 impl<'a> Module<'a> {

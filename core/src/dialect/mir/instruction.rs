@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::ir::Op;
 use crate::ir::template::{BLOCK, DEF, USE};
-use crate::text::Span;
+use crate::text::{Span, among};
 
 #[derive(Default)]
 pub struct Instruction<'a> {
@@ -163,7 +163,7 @@ impl<'a> Operand<'a> {
     }
 
     pub fn has(&self, flag: &str) -> bool {
-        self.flags.split(' ').any(|word| word == flag)
+        among(self.flags, flag)
     }
 
     /// The `.sub_32` of a register, or the `.entry` of a block.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::scan::{find_outside, group, is_word_byte, parts, word};
 use super::{Module, types};
+use crate::text::among;
 
 #[derive(Default)]
 pub struct Declarations<'a> {
@@ -88,7 +89,7 @@ impl<'a> Declarations<'a> {
         let (name, after) =
             rest.split_at(rest.bytes().position(|it| !is_word_byte(it) && it != b'$').unwrap_or(rest.len()));
         let after = after.trim_start_matches('`');
-        let has = |modifier| modifiers.split(' ').any(|word| word == modifier);
+        let has = |modifier| among(modifiers, modifier);
         let kind = match keyword {
             "extension" => return rest.split([' ', ':']).next().map(str::to_owned),
             "var" | "let" if has("static") || has("class") => return None,
@@ -174,7 +175,7 @@ impl<'a> Module<'a> {
         let (name, arguments) = types::nominal(ty);
         let declaration = self.declarations.get(&name)?;
         let field = |member: &Member<'a>| {
-            let has = |modifier| member.modifiers.split(' ').any(|word| word == modifier);
+            let has = |modifier| among(member.modifiers, modifier);
             let written = self.declarations.qualified(&name, member.ty);
             let ty = types::substitute(
                 &lower(written.as_deref().unwrap_or(member.ty), 0),

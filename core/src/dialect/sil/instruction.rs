@@ -8,7 +8,7 @@ use super::scan::{find_outside, group, is_word_byte, outside, parts, string_leng
 use super::{ops, types};
 use crate::ir::template::{DEF, SUCC, USE};
 use crate::ir::{Assembler, Op, Props, Successor};
-use crate::text::{Finding, Span};
+use crate::text::{Finding, Span, among};
 
 /// Whether `[flag]` stands in an op's text, as in `load [take]`.
 pub fn has_flag(text: &str, flag: &str) -> bool {
@@ -179,7 +179,7 @@ fn value_names(text: &str, are_bare: bool) -> Names<'_> {
             b'[' if are_bare => group(&text[at..], '[').map_or(1, |(flag, _)| flag.len() + 2),
             b'a'..=b'z' if (are_bare || byte == b'u') && starts_word() => {
                 let name = word(&text[at..]).0;
-                let is_value = name == "undef" || are_bare && !KEYWORDS.split(' ').any(|key| key == name);
+                let is_value = name == "undef" || are_bare && !among(KEYWORDS, name);
                 names.extend(is_value.then_some(name));
                 name.len()
             }

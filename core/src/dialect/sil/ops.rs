@@ -5,6 +5,7 @@ use super::scan::word;
 use super::{Module, type_of, types};
 use crate::ir::template::USE;
 use crate::ir::{Function, Op, Props, ValueId};
+use crate::text::among;
 
 /// What an instruction does with the ownership of its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -280,8 +281,7 @@ fn is_arithmetic(builtin: &str) -> bool {
     let names = "add sub mul and or xor shl lshr ashr fadd fsub fmul fdiv frem fneg cmp fcmp trunc zext sext \
         truncOrBitCast zextOrBitCast sextOrBitCast bitcast fptrunc fpext fptosi fptoui sitofp uitofp ptrtoint \
         inttoptr sadd uadd ssub usub smul umul sdiv udiv srem urem sizeof strideof alignof s u";
-    let stem = builtin.split('_').next();
-    names.split(' ').any(|name| Some(name) == stem) || builtin.starts_with("int_expect")
+    among(names, builtin.split('_').next().unwrap_or_default()) || builtin.starts_with("int_expect")
 }
 
 /// In the text for [`Module::op`], an operand that is followed by its type: `%3 : $Res`.

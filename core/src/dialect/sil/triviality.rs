@@ -5,6 +5,7 @@ use super::declarations::Kind;
 use super::scan::word;
 use super::{Module, header_signature, types};
 use crate::ir::Function;
+use crate::text::among;
 
 const TRIVIAL: &str = "Int Int8 Int16 Int32 Int64 Int128 UInt UInt8 UInt16 UInt32 UInt64 UInt128 Bool Float \
     Float16 Float80 Double CGFloat Never Void StaticString ObjectIdentifier OpaquePointer Unmanaged Hasher \
@@ -21,10 +22,6 @@ const BUILTIN_REFERENCES: &str = "NativeObject BridgeObject UnknownObject AnyObj
 
 /// Types may contain themselves, or double at each level.
 const MOST_QUESTIONS: usize = 200;
-
-fn is_among(list: &str, name: &str) -> bool {
-    list.split(' ').any(|listed| listed == name)
-}
 
 impl Module<'_> {
     /// Whether an object of type `ty` in `f` needs no destroy. None if the text does not tell.
@@ -58,7 +55,7 @@ impl Module<'_> {
             return (!attributes.contains("@noescape")).then_some(is_thin);
         }
         if let Some(builtin) = ty.strip_prefix("Builtin.") {
-            return Some(!is_among(BUILTIN_REFERENCES, builtin));
+            return Some(!among(BUILTIN_REFERENCES, builtin));
         }
         if ty.starts_with('*') || ty.starts_with("@sil_unmanaged") || ty.ends_with(".Type") {
             return Some(true);
@@ -73,9 +70,9 @@ impl Module<'_> {
         }
         match self.fields(ty) {
             Some(fields) => parts.extend(fields.into_iter().map(|field| field.ty)),
-            None if is_among(WRAPPERS, &name) => parts.push(arguments),
-            None if is_among(NOT_TRIVIAL, &name) => return Some(false),
-            None => return is_among(TRIVIAL, &name).then_some(true),
+            None if among(WRAPPERS, &name) => parts.push(arguments),
+            None if among(NOT_TRIVIAL, &name) => return Some(false),
+            None => return among(TRIVIAL, &name).then_some(true),
         }
         Some(true)
     }
@@ -98,7 +95,7 @@ impl Module<'_> {
                 return false;
             } else if let Some(fields) = self.fields(&ty) {
                 open.extend(fields.into_iter().map(|field| field.ty));
-            } else if !is_among(TRIVIAL, &name) && !is_among(LOADABLE, &name) {
+            } else if !among(TRIVIAL, &name) && !among(LOADABLE, &name) {
                 return false;
             }
         }
@@ -132,7 +129,7 @@ impl Module<'_> {
         }
         let is_class =
             || self.declarations.get(&types::nominal(ty).0).is_some_and(|it| it.kind == Kind::Class);
-        is_among(BUILTIN_REFERENCES, ty.trim_start_matches("Builtin.")) || types::is_box(ty) || is_class()
+        among(BUILTIN_REFERENCES, ty.trim_start_matches("Builtin.")) || types::is_box(ty) || is_class()
     }
 }
 

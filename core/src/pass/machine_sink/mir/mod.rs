@@ -14,6 +14,7 @@ use self::finish::Places;
 use self::registers::Registers;
 use super::stay::Stay;
 use super::target::{DebugInfo, Target};
+use crate::dialect::llvm::debug::with_fragment;
 use crate::dialect::mir::{self, Instruction, Sort, memory};
 use crate::ir::{BlockId, EdgeIndex, Function, Op, OpId, Props, Rewriter, Use, ValueId};
 use crate::text::Finding;
@@ -114,9 +115,8 @@ impl Target for Mir<'_> {
     fn debug_info(&self, op: &Op) -> DebugInfo {
         let it = Instruction::of(op);
         let variable = it.operands.iter().find(|operand| operand.text.starts_with('!'));
-        let part = op.text().split_once("DW_OP_LLVM_fragment").and_then(|(_, rest)| rest.split(')').next());
         match variable.filter(|_| op.name != "DBG_LABEL") {
-            Some(variable) => DebugInfo::Value([variable.text, part.unwrap_or_default()].concat()),
+            Some(variable) => DebugInfo::Value(with_fragment(variable.text, op)),
             None => DebugInfo::Other,
         }
     }
