@@ -60,8 +60,10 @@ def size(path: Path) -> str:
     return f"{path.stat().st_size / 1e6:.1f} MB"
 
 
-def race(work: str, ours: Cost, tool: str, theirs: Cost) -> None:
-    row(work, ours, f"`{tool}`", theirs, f"{theirs.seconds / ours.seconds:.1f}x")
+def race(work: str, ours: Command, text: Path, tool: str, theirs: Cost) -> None:
+    """The real tools use one core, so we are also timed on one."""
+    spread, alone = cost(ours, text), cost(("env", "RAYON_NUM_THREADS=1", *ours), text)
+    row(work, spread, f"`{tool}`", theirs, *(f"{theirs.seconds / each.seconds:.1f}x" for each in (spread, alone)))
 
 
 def generated_ir(folder: Path, functions: int, statements: int = 8) -> Path:
@@ -70,23 +72,23 @@ def generated_ir(folder: Path, functions: int, statements: int = 8) -> Path:
 
 
 def beside_the_tools(folder: Path) -> None:
-    table("Work", "Edgecase", "Beside", "Its cost", "We are faster by")
+    table("Work", "Edgecase", "Beside", "Its cost", "We are faster by", "On one core")
     cpp = PROGRAMS / "llvm/regex-log-report.cpp"
     inputs = {"generated C": generated_ir(folder, 750), "C++": saved(folder / "real.ll", llvm_ir(cpp))}
     for kind, ir in {**inputs, "C++ with `-g`": saved(folder / "debug.ll", llvm_ir(cpp, "-g"))}.items():
-        race(f"LLVM IR of {kind}, {size(ir)}", cost(SINK, ir), "opt -passes=sink", cost(OPT, ir))
+        race(f"LLVM IR of {kind}, {size(ir)}", SINK, ir, "opt -passes=sink", cost(OPT, ir))
     # llc is slow, and cannot read back all the debug information that it writes.
     for kind, ir in {**inputs, "generated C": generated_ir(folder, 100)}.items():
         mir = saved(folder / "in.mir", output(*LLC, "-stop-before=machine-sink", ir))
         llc = cost((*LLC, "-x", "mir", "-run-pass=machine-sink"), mir)
-        race(f"MIR of {kind}, {size(mir)}", cost(SINK, mir), "llc -run-pass=machine-sink", llc)
+        race(f"MIR of {kind}, {size(mir)}", SINK, mir, "llc -run-pass=machine-sink", llc)
     raw = saved(folder / "raw.sil", output(SWIFT, "frontend", "-emit-silgen", stdin=generate.swift(1, functions=300)))
-    ours, theirs = cost((EDGECASE, "run", "-p", "definite-init"), raw), cost((SWIFT, "sil-opt", "-definite-init"), raw)
-    race(f"Raw SIL of generated Swift, {size(raw)}", ours, "sil-opt -definite-init", theirs)
+    ours, theirs = (EDGECASE, "run", "-p", "definite-init"), cost((SWIFT, "sil-opt", "-definite-init"), raw)
+    race(f"Raw SIL of generated Swift, {size(raw)}", ours, raw, "sil-opt -definite-init", theirs)
     ir, draw = generated_ir(folder, 1, 40), (EDGECASE, "graph", "--function", "f0")
     blocks = len(json.loads(output(*draw, "--format", "json", ir))["blocks"])
     dot = saved(folder / "f0.dot", output(*draw, "--format", "dot", ir))
-    race(f"Text to SVG, {blocks} blocks", cost(draw, ir), "dot -Tsvg", cost(("dot", "-Tsvg"), dot))
+    race(f"Text to SVG, {blocks} blocks", draw, ir, "dot -Tsvg", cost(("dot", "-Tsvg"), dot))
 
 
 def growth(folder: Path) -> None:
