@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -61,8 +62,10 @@ def llvm_ir(source: Path, *flags: str) -> str:
     """Without an -O flag, the program in SSA form and otherwise unoptimized, which leaves most to sink."""
     is_optimized = any(flag.startswith("-O") for flag in flags)
     if source.suffix == ".rs":
-        level = f"-Copt-level={2 if is_optimized else 0}"
-        return output("rustc", "--edition=2021", "--crate-name=demo", "-g", level, "--emit=llvm-ir=-", source)
+        rustc = ("rustc", "--edition=2021", "--crate-name=demo", "-g", f"-Copt-level={2 if is_optimized else 0}")
+        # Even the standard output goes through a file, whose name is the same for cases that run side by side.
+        with tempfile.TemporaryDirectory() as own:
+            return output(*rustc, "--emit=llvm-ir=-", "--out-dir", own, source)
     clang = ("clang++-22" if source.suffix == ".cpp" else "clang-22", "-w", "-S", "-emit-llvm", "-o", "-", *flags)
     if is_optimized:
         return output(*clang, source)
