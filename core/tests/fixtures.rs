@@ -64,3 +64,17 @@ fn a_file_with_a_byte_order_mark_reads_as_its_text() {
         assert_eq!(String::from_utf8(done.stdout).unwrap(), text);
     }
 }
+
+#[test]
+fn findings_look_the_same_with_any_line_ends() {
+    let text = include_str!("../../examples/flatten-cfg/incubator-break.cir");
+    let shown = |line_end: &str| {
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("line-ends.cir");
+        fs::write(&path, text.replace('\n', line_end)).unwrap();
+        let done = Command::new(env!("CARGO_BIN_EXE_edgecase")).arg("check").arg(path).output().unwrap();
+        String::from_utf8(done.stdout).unwrap()
+    };
+    assert!(shown("\n").contains("line-ends.cir:12:9"));
+    assert_eq!(shown("\r\n"), shown("\n"));
+    assert_eq!(shown("\r"), shown("\n"));
+}

@@ -31,7 +31,9 @@ pub struct LineIndex<'a> {
 
 impl<'a> LineIndex<'a> {
     pub fn new(text: &'a str) -> Self {
-        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
+        // As in editors, a carriage return alone ends a line too.
+        let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
+        let breaks = ends.filter(|&at| !text[at..].starts_with("\r\n")).map(|at| at as u32 + 1);
         let mut surplus = Vec::new();
         if !text.is_ascii() {
             let mut total = 0;

@@ -7,6 +7,8 @@ use edgecase::{Diagnostic, Error, Place, Severity};
 
 use crate::file::File;
 
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
+
 impl File {
     /// Why a command could not work.
     pub fn refuse(&self, error: &Error) -> String {
@@ -33,9 +35,11 @@ impl File {
         // The renderer reads all the text that it is given, so it gets only the lines that matter.
         let places = || finding.related.iter().map(|related| &related.place).chain([&finding.place]);
         let first = places().min_by_key(|place| place.bytes.start).unwrap_or(&finding.place);
-        let start = self.text[..first.bytes.start].rfind('\n').map_or(0, |at| at + 1);
+        let start = self.text[..first.bytes.start].rfind(LINE_ENDS).map_or(0, |at| at + 1);
         let line_end = |place: &Place| {
-            self.text[place.bytes.start..].find('\n').map_or(self.text.len(), |at| place.bytes.start + at)
+            self.text[place.bytes.start..]
+                .find(LINE_ENDS)
+                .map_or(self.text.len(), |at| place.bytes.start + at)
         };
         let end = places().map(line_end).max().unwrap_or(start);
         let range = |place: &Place| place.bytes.start - start..place.bytes.end.min(line_end(place)) - start;
@@ -43,7 +47,8 @@ impl File {
             .related
             .iter()
             .map(|related| AnnotationKind::Context.span(range(&related.place)).label(&related.message));
-        let snippet = Snippet::source(&self.text[start..end]).path(&self.name).line_start(first.line);
+        let snippet =
+            Snippet::source(with_line_feeds(&self.text[start..end])).path(&self.name).line_start(first.line);
         let snippet =
             snippet.annotation(AnnotationKind::Primary.span(range(&finding.place))).annotations(related);
         let path = describe_path(&finding.path);
@@ -51,6 +56,11 @@ impl File {
             .then(|| Level::NOTE.message(format!("in `{}`{path}", finding.function)));
         renderer.render(&[title.id(&finding.code).element(snippet).elements(note)])
     }
+}
+
+/// The renderer does not end a line at a carriage return alone. Offsets stay as they are.
+fn with_line_feeds(text: &str) -> String {
+    text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
 }
 
 /// Of a long path only both ends are worth reading. JSON has all of it.
