@@ -18,7 +18,7 @@ use slotmap::SecondaryMap;
 
 use super::{MAX_FAULTS, too_many};
 use crate::analysis::{Cfg, Dominators};
-use crate::ir::{BlockId, Def, Function, OpId, Props, RegionId, Use, ValueId};
+use crate::ir::{BlockId, Def, Function, Op, OpId, Props, RegionId, Use, Value, ValueId};
 use crate::text::Finding;
 
 /// Where dialects differ.
@@ -70,7 +70,7 @@ struct Checker<'a> {
     reported: FxHashSet<&'a str>,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     fn block(&mut self, block: BlockId) {
         let (f, name) = (self.f, &self.f[block].name);
         if f[block].is_missing {
@@ -99,31 +99,37 @@ impl Checker<'_> {
             self.findings.push(finding.on_path([name.as_str()]));
         }
         let mut is_past_phis = false;
-        for op in f.ops(block) {
+        for id in f.ops(block) {
+            let op = &f[id];
             self.placement(op, is_past_phis);
-            is_past_phis |= !f[op].is(Props::PHI | Props::DEBUG);
+            is_past_phis |= !op.is(Props::PHI | Props::DEBUG);
             self.successors(op);
-            (0..f[op].operands().len() as u32).for_each(|index| self.operand(Use { op, index }));
-            if f[op].is(Props::PHI) && !f.is_fragment {
-                self.phi(op);
+            for (&value, index) in op.operands().iter().zip(0..) {
+                // The commonest case needs no graph.
+                if !f[value].defining_op().is_some_and(|def| self.is_just_above(def, id)) {
+                    self.operand(Use { op: id, index }, &f[value]);
+                }
+            }
+            if op.is(Props::PHI) && !f.is_fragment {
+                self.phi(id);
             }
         }
     }
 
-    fn report(&mut self, code: &'static str, op: OpId, message: String) {
-        let block = self.f[self.f[op].block()].name.as_str();
-        self.findings.push(Finding::error(code, self.f[op].span, message).on_path([block]));
+    fn report(&mut self, code: &'static str, op: &Op, message: String) {
+        let block = self.f[op.block()].name.as_str();
+        self.findings.push(Finding::error(code, op.span, message).on_path([block]));
     }
 
-    fn placement(&mut self, id: OpId, is_past_phis: bool) {
-        let (op, block) = (&self.f[id], &self.f[self.f[id].block()].name);
+    fn placement(&mut self, op: &'a Op, is_past_phis: bool) {
+        let block = &self.f[op.block()].name;
         if op.is(Props::PHI) && is_past_phis {
-            self.report("misplaced-phi", id, format!("this PHI is not at the top of `{block}`"));
+            self.report("misplaced-phi", op, format!("this PHI is not at the top of `{block}`"));
         }
         if op.is(Props::TERMINATOR) && op.next().is_some() && !self.rules.has_several_terminators {
             self.report(
                 "misplaced-terminator",
-                id,
+                op,
                 format!("`{}` ends `{block}`, but more follows it", op.name),
             );
         }
@@ -134,8 +140,8 @@ impl Checker<'_> {
         }
     }
 
-    fn successors(&mut self, op: OpId) {
-        for to in self.f[op].successors() {
+    fn successors(&mut self, op: &Op) {
+        for to in op.successors() {
             let target = &self.f[to.block];
             if target.is_missing {
                 continue;
@@ -205,15 +211,13 @@ impl Checker<'_> {
         }
     }
 
-    /// The commonest case, which needs no graph.
     fn is_just_above(&self, def: OpId, user: OpId) -> bool {
         let f = self.f;
         f[def].block() == f[user].block() && self.places[def] < self.places[user] && !f[user].is(Props::PHI)
     }
 
-    fn operand(&mut self, used: Use) {
+    fn operand(&mut self, used: Use, value: &'a Value) {
         let f = self.f;
-        let value = &f[f[used.op].operands()[used.index as usize]];
         let (home, def) = match value.def() {
             _ if f.is_fragment || !f.is_ssa => return,
             Def::Literal => return,
@@ -226,16 +230,15 @@ impl Checker<'_> {
             }
             Def::Undefined => return,
             _ if f[used.op].is(Props::DEBUG) => return,
-            Def::Result(op) if self.is_just_above(op, used.op) => return,
             Def::Result(op) => (f[op].block(), Some(op)),
             Def::Argument(block) => (block, None),
         };
         // A use in a nested region counts as a use by the op that holds it.
-        let mut user = Some(used.op);
-        while let Some(op) = user.filter(|&op| f[f[op].block()].region() != f[home].region()) {
+        let (mut user, region) = (Some(used.op), f[home].region());
+        while let Some(op) = user.filter(|&op| f[f[op].block()].region() != region) {
             user = f.parent(op);
         }
-        let (dominators, cfg) = &self.graphs[&f[home].region()];
+        let (dominators, cfg) = &self.graphs[&region];
         let path = match user {
             None => Vec::new(),
             Some(user) => {

@@ -20,7 +20,7 @@ mod tests;
 
 pub use assembler::Assembler;
 pub use builder::{Builder, Position};
-pub use function::{Block, Def, Function, Region, Use};
+pub use function::{Block, Def, Function, Region, Use, Value};
 pub use op::{Op, Successor};
 pub use props::Props;
 pub use rewriter::{Event, Rewriter};

@@ -19,7 +19,7 @@ pub struct Op {
     pub lead: CompactString,
     /// The spaces and the comment after it on its last line.
     pub trail: CompactString,
-    pub(super) text: Box<str>,
+    pub(super) text: CompactString,
     pub(super) results: SmallVec<[ValueId; 2]>,
     pub(super) operands: SmallVec<[ValueId; 2]>,
     /// For each operand, where it stands in its value's use list.
@@ -58,7 +58,7 @@ impl Successor {
 
 impl Op {
     /// `text` is a [template](super::template).
-    pub fn new(name: &str, props: Props, text: impl Into<Box<str>>) -> Op {
+    pub fn new(name: &str, props: Props, text: impl Into<CompactString>) -> Op {
         Op {
             name: name.into(),
             props,

@@ -107,7 +107,7 @@ impl Rewriter {
     }
 
     /// Gives `op` another template with the same holes.
-    pub fn set_text(&mut self, op: OpId, text: impl Into<Box<str>>) {
+    pub fn set_text(&mut self, op: OpId, text: impl Into<CompactString>) {
         self.function.ops[op].text = text.into();
         self.emit(Event::Changed(op));
     }

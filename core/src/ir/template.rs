@@ -17,8 +17,8 @@ pub const REGION: char = '\u{5}';
 /// The next argument of the entry block of the region that comes next.
 pub const ARG: char = '\u{6}';
 
-fn is_hole(c: char) -> bool {
-    (DEF..=ARG).contains(&c)
+fn is_hole(byte: u8) -> bool {
+    (DEF as u8..=ARG as u8).contains(&byte)
 }
 
 /// A stretch of an op's text, or what fills a hole in it.
@@ -40,7 +40,7 @@ pub fn pieces<'a>(f: &'a Function, op: &'a Op) -> impl Iterator<Item = Piece<'a>
     }
     std::iter::from_fn(move || {
         while !rest.is_empty() {
-            let hole = rest.bytes().position(|b| is_hole(b as char)).unwrap_or(rest.len());
+            let hole = rest.bytes().position(is_hole).unwrap_or(rest.len());
             let (head, tail) = rest.split_at(hole.max(1));
             rest = tail;
             let piece = match head.as_bytes()[0] as char {

@@ -8,21 +8,23 @@ use super::sign::{self, Sign};
 /// How many bytes at the start are sure to need no scrubbing.
 pub fn plain_length(bytes: &[u8]) -> usize {
     const CHUNK: usize = 64;
-    let is_odd = |(&b, &next): (&u8, &u8)| {
-        (b < b' ') & (b != b'\n') & (b != b'\t') & (b != b'\r')
-            | (b >= 0xc2)
-            | (b == b'`')
-            | (b == b'&')
-            | (b == b'^') & (next == b'[')
-            | (b == b'<') & ((next == b'-') | (next == b'=') | (next == b'<'))
+    // Zero for a plain byte. Masks in place of `bool`s, and no early exit inside a chunk, make this vector code.
+    let oddness = |(&b, &next): (&u8, &u8)| {
+        let (is, then) = (|c| u8::from(b == c).wrapping_neg(), |c| u8::from(next == c).wrapping_neg());
+        b' '.saturating_sub(b) & !(is(b'\n') | is(b'\t') | is(b'\r'))
+            | b.saturating_sub(0xc1)
+            | is(b'`')
+            | is(b'&')
+            | is(b'^') & then(b'[')
+            | is(b'<') & (then(b'-') | then(b'=') | then(b'<'))
     };
     let next = bytes.get(1..).unwrap_or_default();
-    // Without an early exit inside a chunk, this becomes vector code.
-    let is_plain = |(a, b): &(&[u8], &[u8])| !a.iter().zip(*b).fold(false, |odd, pair| odd | is_odd(pair));
-    let start =
-        next.len().min(bytes.chunks(CHUNK).zip(next.chunks(CHUNK)).take_while(is_plain).count() * CHUNK);
+    let is_plain = |(a, b): &(&[u8; CHUNK], &[u8; CHUNK])| {
+        a.iter().zip(*b).fold(0, |odd, pair| odd | oddness(pair)) == 0
+    };
+    let start = bytes.as_chunks().0.iter().zip(next.as_chunks().0).take_while(is_plain).count() * CHUNK;
     let pairs = bytes[start..].iter().zip(next[start..].iter().chain(b" "));
-    start + pairs.take_while(|&pair| !is_odd(pair)).count()
+    start + pairs.take_while(|&pair| oddness(pair) == 0).count()
 }
 
 /// The pieces of a line that stay or are replaced, each with the bytes that it stands for. Control

@@ -7,7 +7,8 @@ use std::ops::Range;
 const SEAMS: [&str; 2] = [")(", ") const("];
 
 pub fn has_demangled(text: &str) -> bool {
-    SEAMS.iter().any(|seam| text.contains(seam)) && text.lines().any(|line| demangled(line).is_some())
+    let has = |seam: &&str| memchr::memmem::find(text.as_bytes(), seam.as_bytes()).is_some();
+    SEAMS.iter().any(has) && text.lines().any(|line| demangled(line).is_some())
 }
 
 /// `pieces` make up `line`, and each has its place in the paste.

@@ -3,6 +3,8 @@
 
 use std::ops::RangeInclusive;
 
+use compact_str::CompactString;
+
 use crate::ir::{Op, Props};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,10 +68,10 @@ pub fn kind(op: &Op) -> Kind {
 }
 
 /// `text` is a template, and `name` is taken from it.
-pub fn new_op(text: impl Into<Box<str>>) -> Op {
+pub fn new_op(text: impl Into<CompactString>) -> Op {
     let text = text.into();
     let name = super::lexer::tokens(&text).map(|token| token.text).find(|word| word.starts_with("cir."));
-    let name = compact_str::CompactString::from(name.unwrap_or_default());
+    let name = CompactString::from(name.unwrap_or_default());
     Op::new(&name, Kind::named(&name).props(), text)
 }
 

@@ -295,7 +295,7 @@ impl<'a> Parser<'a> {
     /// What is left of the line, if that is no code.
     fn keep_comment(&mut self) -> &'a str {
         let gap = &self.module.text[self.kept..self.token.span.start as usize];
-        let end = gap.bytes().position(|b| b == b'\n');
+        let end = if gap.starts_with('\n') { None } else { memchr::memchr(b'\n', gap.as_bytes()) };
         let length = end.filter(|&end| !gap[..end].trim_ascii_start().starts_with("/*")).unwrap_or(0);
         self.keep_until((self.kept + length) as u32)
     }

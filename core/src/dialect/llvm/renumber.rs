@@ -25,7 +25,8 @@ pub fn renumber(f: &mut Function) -> FxHashMap<CompactString, CompactString> {
         let mut next = f[block].first_op();
         while let Some(op) = next {
             if let Some(&result) = f[op].results().first()
-                && let Some(new) = number(&f[result].name[1..]).and_then(|_| numbers.next())
+                && let Some(old) = number(&f[result].name[1..])
+                && let Some(new) = numbers.next().filter(|&new| new != old)
             {
                 f.rename_value(result, format_compact!("%{new}"));
             }

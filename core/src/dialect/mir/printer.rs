@@ -1,5 +1,6 @@
 //! Prints a function in the form that it was read in.
 
+use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::header::block_names;
@@ -10,7 +11,7 @@ pub(super) const PREDECESSORS: &str = "; predecessors: ";
 
 /// The last op of a block, still without its successors. The lines before and after `successors:`, up to
 /// the first instruction, are its lead and its trail.
-pub fn successor_list(template: impl Into<Box<str>>) -> Op {
+pub fn successor_list(template: impl Into<CompactString>) -> Op {
     Op::new("successors", Props::TERMINATOR | Props::IMPLICIT, template)
 }
 
