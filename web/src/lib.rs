@@ -28,20 +28,20 @@ impl Playground {
         Playground::default()
     }
 
-    pub fn view(&mut self, state: JsValue) -> Result<JsValue, JsError> {
-        to_js(&self.0.view(&from_value(state)?))
+    pub fn view(&mut self, state: JsValue, text: Vec<u8>) -> Result<JsValue, JsError> {
+        to_js(&self.0.view(&joined(state, text)?))
     }
 
-    pub fn export(&mut self, state: JsValue, format: JsValue) -> Result<String, JsError> {
-        Ok(self.0.export(&from_value(state)?, from_value(format)?)?)
+    pub fn export(&mut self, state: JsValue, text: Vec<u8>, format: JsValue) -> Result<String, JsError> {
+        Ok(self.0.export(&joined(state, text)?, from_value(format)?)?)
     }
 
-    pub fn life(&mut self, state: JsValue) -> Result<JsValue, JsError> {
-        to_js(&self.0.life(&from_value(state)?)?)
+    pub fn life(&mut self, state: JsValue, text: Vec<u8>) -> Result<JsValue, JsError> {
+        to_js(&self.0.life(&joined(state, text)?)?)
     }
 
-    pub fn next_touch(&mut self, state: JsValue) -> Result<JsValue, JsError> {
-        to_js(&self.0.next_touch(&from_value(state)?))
+    pub fn next_touch(&mut self, state: JsValue, text: Vec<u8>) -> Result<JsValue, JsError> {
+        to_js(&self.0.next_touch(&joined(state, text)?))
     }
 }
 
@@ -70,8 +70,8 @@ impl Reduction {
 
 /// The work of `edgecase run` and no more, so that the benchmark can set the wasm beside `opt`.
 #[wasm_bindgen]
-pub fn run(state: JsValue) -> Result<String, JsError> {
-    let State { text, options, .. } = from_value(state)?;
+pub fn run(state: JsValue, text: Vec<u8>) -> Result<String, JsError> {
+    let State { text, options, .. } = joined(state, text)?;
     Ok(edgecase::run(&text, &options)?.output)
 }
 
@@ -83,6 +83,11 @@ pub fn encode(state: JsValue) -> Result<String, JsError> {
 #[wasm_bindgen]
 pub fn decode(link: &str) -> Result<JsValue, JsError> {
     to_js(&page::decode(link)?)
+}
+
+/// The text of a state comes apart from it, as UTF-8, since wasm-bindgen copies a string one character at a time.
+fn joined(state: JsValue, text: Vec<u8>) -> Result<State, JsError> {
+    Ok(State { text: String::from_utf8(text)?, ..from_value(state)? })
 }
 
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {

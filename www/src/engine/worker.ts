@@ -12,18 +12,22 @@ const [LONG, HUGE] = [4_000, 500_000];
 
 let reduction: InstanceType<Wasm["Reduction"]> | undefined;
 
+function apart(state: State): [State, Uint8Array] {
+  return [{ ...state, text: "" }, new TextEncoder().encode(state.text)];
+}
+
 function calls({ Playground, Reduction, decode, encode, run }: Wasm) {
   const playground = new Playground();
   return {
-    view: (state: State): View => playground.view(state),
-    life: (state: State): number[] => playground.life(state),
-    nextTouch: (state: State): Touched | null => playground.next_touch(state),
+    view: (state: State): View => playground.view(...apart(state)),
+    life: (state: State): number[] => playground.life(...apart(state)),
+    nextTouch: (state: State): Touched | null => playground.next_touch(...apart(state)),
     startReducing: (state: State, code: string): void => {
       reduction = new Reduction(state, code);
     },
     reduce: (milliseconds: number): Progress => reduction?.advance(milliseconds),
-    export: (state: State, format: GraphFormat): string => playground.export(state, format),
-    run: (state: State): string => run(state),
+    export: (state: State, format: GraphFormat): string => playground.export(...apart(state), format),
+    run: (state: State): string => run(...apart(state)),
     encode: (state: State): string => encode(state),
     decode: (link: string): State => decode(link),
   };
