@@ -16,7 +16,7 @@ import shapes
 from tools import EDGECASE, HERE, PROGRAMS, SWIFT, expect, llvm_ir, missing, output, saved
 
 NEEDS = ("clang-22", "clang++-22", "opt-22", "llc-22", "dot", "time", SWIFT)
-RUNS = 5
+RUNS = 9
 SINK = (EDGECASE, "run", "-p", "machine-sink")
 OPT = ("opt-22", "-S", "-passes=sink")
 LLC = ("llc-22", "-mtriple=x86_64-linux-gnu", "-O2", "-o", "-")
@@ -32,18 +32,23 @@ class Cost(NamedTuple):
         return f"{self.seconds * 1000:,.0f} ms, {self.megabytes:,.0f} MB"
 
 
-def cost(command: Command, text: Path) -> Cost:
-    """The median wall time, and the peak of resident memory."""
-    times, peak = [], text.with_name("peak")
-    for _ in range(RUNS):
-        with text.open("rb") as source:
-            start = time.perf_counter()
-            done = subprocess.run(
-                ["time", "-f%M", "-o", peak, *command], stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-            )
-        times.append(time.perf_counter() - start)
-        expect(done.returncode == 0, f"{Path(command[0]).name} failed on {text.name}: {done.stderr[:300]!r}")
-    return Cost(median(times), int(peak.read_text()) / 1000)
+def once(command: Command, text: Path) -> Cost:
+    """The wall time, and the peak of resident memory."""
+    peak = text.with_name("peak")
+    with text.open("rb") as source:
+        start = time.perf_counter()
+        done = subprocess.run(
+            ["time", "-f%M", "-o", peak, *command], stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        )
+    seconds = time.perf_counter() - start
+    expect(done.returncode == 0, f"{Path(command[0]).name} failed on {text.name}: {done.stderr[:300]!r}")
+    return Cost(seconds, int(peak.read_text()) / 1000)
+
+
+def costs(*jobs: tuple[Command, Path]) -> list[Cost]:
+    """The medians. The jobs take turns, so that a slow spell of the machine falls on all of them."""
+    rounds = [[once(*job) for job in jobs] for _ in range(RUNS)]
+    return [Cost(*map(median, zip(*runs))) for runs in zip(*rounds)]
 
 
 def row(*cells: object) -> None:
@@ -60,9 +65,9 @@ def size(path: Path) -> str:
     return f"{path.stat().st_size / 1e6:.1f} MB"
 
 
-def race(work: str, ours: Command, text: Path, tool: str, theirs: Cost) -> None:
+def race(work: str, ours: Command, text: Path, tool: str, rival: tuple[Command, Path]) -> None:
     """The real tools use one core, so we are also timed on one."""
-    spread, alone = cost(ours, text), cost(("env", "RAYON_NUM_THREADS=1", *ours), text)
+    spread, alone, theirs = costs((ours, text), (("env", "RAYON_NUM_THREADS=1", *ours), text), rival)
     row(work, spread, f"`{tool}`", theirs, *(f"{theirs.seconds / each.seconds:.1f}x" for each in (spread, alone)))
 
 
@@ -76,19 +81,19 @@ def beside_the_tools(folder: Path) -> None:
     cpp = PROGRAMS / "llvm/regex-log-report.cpp"
     inputs = {"generated C": generated_ir(folder, 750), "C++": saved(folder / "real.ll", llvm_ir(cpp))}
     for kind, ir in {**inputs, "C++ with `-g`": saved(folder / "debug.ll", llvm_ir(cpp, "-g"))}.items():
-        race(f"LLVM IR of {kind}, {size(ir)}", SINK, ir, "opt -passes=sink", cost(OPT, ir))
+        race(f"LLVM IR of {kind}, {size(ir)}", SINK, ir, "opt -passes=sink", (OPT, ir))
     # llc is slow, and cannot read back all the debug information that it writes.
     for kind, ir in {**inputs, "generated C": generated_ir(folder, 100)}.items():
         mir = saved(folder / "in.mir", output(*LLC, "-stop-before=machine-sink", ir))
-        llc = cost((*LLC, "-x", "mir", "-run-pass=machine-sink"), mir)
+        llc = ((*LLC, "-x", "mir", "-run-pass=machine-sink"), mir)
         race(f"MIR of {kind}, {size(mir)}", SINK, mir, "llc -run-pass=machine-sink", llc)
     raw = saved(folder / "raw.sil", output(SWIFT, "frontend", "-emit-silgen", stdin=generate.swift(1, functions=300)))
-    ours, theirs = (EDGECASE, "run", "-p", "definite-init"), cost((SWIFT, "sil-opt", "-definite-init"), raw)
+    ours, theirs = (EDGECASE, "run", "-p", "definite-init"), ((SWIFT, "sil-opt", "-definite-init"), raw)
     race(f"Raw SIL of generated Swift, {size(raw)}", ours, raw, "sil-opt -definite-init", theirs)
     ir, draw = generated_ir(folder, 1, 40), (EDGECASE, "graph", "--function", "f0")
     blocks = len(json.loads(output(*draw, "--format", "json", ir))["blocks"])
     dot = saved(folder / "f0.dot", output(*draw, "--format", "dot", ir))
-    race(f"Text to SVG, {blocks} blocks", draw, ir, "dot -Tsvg", cost(("dot", "-Tsvg"), dot))
+    race(f"Text to SVG, {blocks} blocks", draw, ir, "dot -Tsvg", (("dot", "-Tsvg"), dot))
 
 
 def growth(folder: Path) -> None:
@@ -96,7 +101,7 @@ def growth(folder: Path) -> None:
         return output(EDGECASE, "run", stdin=shapes.cpp(functions, links))
 
     def ratio(command: Command, texts: list[Path]) -> str:
-        small, large = (cost((EDGECASE, *command), text) for text in texts)
+        small, large = costs(*(((EDGECASE, *command), text) for text in texts))
         return f"{large.seconds / small.seconds:.1f}x, {large.megabytes / small.megabytes:.1f}x"
 
     table("Ten times the input: time, memory", "Read and check", "With the pass", "Graph")
@@ -117,11 +122,11 @@ def growth(folder: Path) -> None:
 
 def in_the_browser(folder: Path) -> None:
     ir = generated_ir(folder, 750)
-    page = json.loads(output("node", HERE.parent / "playwright-tests/bench.mjs", ir))
-    opt = cost(OPT, ir).seconds * 1000
+    page = json.loads(output("node", HERE.parent / "playwright-tests/bench.mjs", ir, *OPT))
     table("In Chromium", "")
     for call, work in (("run", "Read, pass, check, print"), ("view", "All that the page shows: two stages, graph, output")):
-        row(f"{work}; {size(ir)} of LLVM IR", f"{page[call]:,.0f} ms, {opt / page[call]:.1f}x as fast as `opt`")
+        ours, theirs = page[call]
+        row(f"{work}; {size(ir)} of LLVM IR", f"{ours:,.0f} ms, {theirs / ours:.1f}x as fast as `opt`")
     for blocks, milliseconds in page["paint"].items():
         row(f"Edit to paint with `machine-sink`, {int(blocks):,} blocks", f"{milliseconds:,.0f} ms")
     row("First visit, gzipped", f"{page['bytes'] / 1000:,.0f} KB")

@@ -1,5 +1,7 @@
-// Measures the built page in Chromium, for conformance/bench.py. Takes a large LLVM file, prints JSON.
+// Measures the built page in Chromium, for conformance/bench.py. Takes a large LLVM file and a command to race on it,
+// and prints JSON.
 
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -8,6 +10,7 @@ import { preview } from "vite";
 import { launchOptions } from "./chromium.mjs";
 import { diamonds } from "./inputs.mjs";
 
+const [file, rival, ...rivalArguments] = process.argv.slice(2);
 const outDir = fileURLToPath(new URL("../www/dist", import.meta.url));
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -48,28 +51,36 @@ async function editToPaint(page, blocks) {
   return median(times);
 }
 
-/** From the text sent to the worker until the page has the output, by the call `run` or `view`. */
-function sink(page, name, text) {
-  const measure = async ([url, name, text]) => {
-    const [worker, times] = [new Worker(url, { type: "module" }), []];
-    for (let run = 0; run < 5; run++) {
-      const state = {
-        text: `${text}; ${run}\n`,
-        options: { passes: ["machine-sink"] },
-        sight: { tab: "output" },
-      };
-      const start = performance.now();
-      worker.postMessage({ name, args: [state] });
-      const { data } = await new Promise((resolve) =>
-        worker.addEventListener("message", resolve, { once: true }),
-      );
-      times.push(performance.now() - start);
-      if (!(data.value?.inspection?.output.text ?? data.value)?.length)
-        throw new Error("the engine gave no output");
-    }
-    return times;
+/** From the text sent to a worker until the page has the output, by the call `run` or `view`. Runs in the page. */
+async function sink({ worker, text }, [name, round]) {
+  const state = {
+    text: `${text}; ${round}\n`,
+    options: { passes: ["machine-sink"] },
+    sight: { tab: "output" },
   };
-  return page.evaluate(measure, [page.workers()[0].url(), name, text]).then(median);
+  const start = performance.now();
+  worker.postMessage({ name, args: [state] });
+  const { data } = await new Promise((resolve) =>
+    worker.addEventListener("message", resolve, { once: true }),
+  );
+  const time = performance.now() - start;
+  if (!(data.value?.inspection?.output.text ?? data.value)?.length)
+    throw new Error("the engine gave no output");
+  return time;
+}
+
+/** Our median and the rival's. They take turns, so that a slow spell of the machine falls on both. */
+async function race(page, name) {
+  const open = ([url, text]) => ({ worker: new Worker(url, { type: "module" }), text });
+  const track = await page.evaluateHandle(open, [page.workers()[0].url(), readFileSync(file, "utf8")]);
+  const [ours, theirs] = [[], []];
+  for (let round = 0; round < 9; round++) {
+    ours.push(await track.evaluate(sink, [name, round]));
+    const start = performance.now();
+    execFileSync(rival, [...rivalArguments, file], { stdio: "ignore" });
+    theirs.push(performance.now() - start);
+  }
+  return [median(ours), median(theirs)];
 }
 
 const server = await preview({
@@ -83,8 +94,7 @@ const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ser
 await page.goto(server.resolvedUrls.local[0]);
 await page.locator("[data-block]").first().waitFor();
 const paint = { 100: await editToPaint(page, 100), 2000: await editToPaint(page, 2000) };
-const text = readFileSync(process.argv[2], "utf8");
-const [run, view] = [await sink(page, "run", text), await sink(page, "view", text)];
+const [run, view] = [await race(page, "run"), await race(page, "view")];
 console.log(JSON.stringify({ bytes: firstVisit(), paint, run, view }));
 await browser.close();
 await server.close();
