@@ -19,7 +19,9 @@ fn exec(text: &str) -> Execution {
 /// Edgecase reads one file, and ignores `#include`.
 fn with_headers(text: &str, path: &std::path::Path) -> String {
     let expand = |line: &str| match line.strip_prefix("#include \"") {
-        Some(name) => std::fs::read_to_string(path.with_file_name(name.trim_end_matches('"'))).unwrap(),
+        Some(name) => {
+            std::fs::read_to_string(path.with_file_name(name.trim_end_matches('"'))).unwrap()
+        }
         None => format!("{line}\n"),
     };
     text.lines().map(expand).collect()
@@ -32,12 +34,14 @@ fn programs_print_what_clangs_print() {
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "cpp"));
     assert!(paths.len() > 50);
     for path in paths {
-        let [text, expected] =
-            ["cpp", "out"].map(|ending| std::fs::read_to_string(path.with_extension(ending)).unwrap());
+        let [text, expected] = ["cpp", "out"]
+            .map(|ending| std::fs::read_to_string(path.with_extension(ending)).unwrap());
         let text = with_headers(&text, &path);
         for options in [Options::default(), flattening()] {
-            let (report, run) =
-                (edgecase::check(&text, &options).unwrap(), edgecase::exec(&text, &options).unwrap());
+            let (report, run) = (
+                edgecase::check(&text, &options).unwrap(),
+                edgecase::exec(&text, &options).unwrap(),
+            );
             assert!(!report.has_errors(), "{path:?}: {:#?}", report.findings);
             assert_eq!(run.output, expected, "{path:?}: {:#?}", run.findings);
             let has_exited = matches!(run.ending, Ending::Exited { .. });
@@ -57,7 +61,10 @@ fn what_is_outside_the_subset_is_refused_by_name_at_its_line() {
         ("void f(auto x) {}", "templates"),
         ("auto f = [] {};", "lambdas"),
         ("struct A { virtual ~A(); };", "virtual functions"),
-        ("struct E : std::exception { const char *what() const noexcept; };", "virtual functions (`what`)"),
+        (
+            "struct E : std::exception { const char *what() const noexcept; };",
+            "virtual functions (`what`)",
+        ),
         ("void f(std::exception *e) { delete e; }", "virtual functions"),
         ("#define N 3", "macros (`#define`)"),
         ("void f() { assert(1); }", "macros, and `assert`"),
@@ -94,7 +101,11 @@ fn a_run_that_goes_wrong_says_why() {
         ("int a[3], *p = a; p[-1] = 1;", Ending::Fault, "at byte -4 of 12"),
         ("int *p = nullptr; *p = 1;", Ending::Fault, "null pointer"),
         ("return *escape();", Ending::Fault, "`local` after its function has returned"),
-        ("int *p = escape(); for (int i = 0; i < 5000; ++i) escape(); *p = 1;", Ending::Fault, "dangling"),
+        (
+            "int *p = escape(); for (int i = 0; i < 5000; ++i) escape(); *p = 1;",
+            Ending::Fault,
+            "dangling",
+        ),
         ("*(char *)\"a\" = 1;", Ending::Fault, "constant"),
         ("void (*f)() = nullptr; f();", Ending::Fault, "no function"),
         ("int zero = 0; return 1 / zero;", Ending::Fault, "divides by zero"),
@@ -108,9 +119,13 @@ fn a_run_that_goes_wrong_says_why() {
         ("printf(\"%2000000000d\", 1);", Ending::Limit, "prints more"),
     ];
     for (body, ending, why) in cases {
-        let helpers = "int *escape() { int local = 1; return &local; }\nvoid forever() { forever(); }";
-        let run = exec(&format!("#include <cstdio>\n{helpers}\nint main() {{ puts(\"start\"); {body} }}\n"));
-        let error = run.findings.iter().find(|finding| finding.severity == Severity::Error).expect(body);
+        let helpers =
+            "int *escape() { int local = 1; return &local; }\nvoid forever() { forever(); }";
+        let run = exec(&format!(
+            "#include <cstdio>\n{helpers}\nint main() {{ puts(\"start\"); {body} }}\n"
+        ));
+        let error =
+            run.findings.iter().find(|finding| finding.severity == Severity::Error).expect(body);
         assert_eq!((run.ending, &*run.output), (ending, "start\n"), "{body}");
         assert!(error.message.contains(why), "{body}: {}", error.message);
         assert_eq!(error.place.line, if body == "forever();" { 3 } else { 4 }, "{body}");
@@ -125,11 +140,21 @@ fn the_timeline_points_into_the_output_and_the_text() {
         .into_iter()
         .map(|e| (e.change, e.object, e.name, e.offset, e.place.line))
         .collect();
-    let expected =
-        [(Change::Built, 1, 4), (Change::Built, 2, 8), (Change::Destroyed, 2, 8), (Change::Destroyed, 1, 8)];
+    let expected = [
+        (Change::Built, 1, 4),
+        (Change::Built, 2, 8),
+        (Change::Destroyed, 2, 8),
+        (Change::Destroyed, 1, 8),
+    ];
     assert_eq!(
         events,
-        expected.map(|(change, object, offset)| (change, object, format!("a[{}]", object - 1), offset, 3))
+        expected.map(|(change, object, offset)| (
+            change,
+            object,
+            format!("a[{}]", object - 1),
+            offset,
+            3
+        ))
     );
 }
 
@@ -146,11 +171,17 @@ fn nesting_works_up_to_its_limit() {
         for (open, middle, close) in shapes {
             let text = |depth: usize| {
                 let body = format!("{}{middle}{}", open.repeat(depth), close.repeat(depth));
-                format!("int same(int x) {{ return x; }}\nint main() {{\nint k = 1; {body};\nreturn k;\n}}\n")
+                format!(
+                    "int same(int x) {{ return x; }}\nint main() {{\nint k = 1; {body};\nreturn k;\n}}\n"
+                )
             };
             assert_eq!(exec(&text(990)).ending, Ending::Exited { status: 7 }, "{open}");
             let error = edgecase::check(&text(5000), &Options::default()).unwrap_err();
-            assert_eq!((&*error.diagnostic().code, error.diagnostic().place.line), ("limit", 3), "{open}");
+            assert_eq!(
+                (&*error.diagnostic().code, error.diagnostic().place.line),
+                ("limit", 3),
+                "{open}"
+            );
         }
     };
     std::thread::Builder::new().stack_size(8 << 20).spawn(nest).unwrap().join().unwrap();

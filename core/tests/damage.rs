@@ -46,9 +46,11 @@ fn damaged_input_never_panics() {
         path.extension().is_some_and(|ending| ending != "out" && ending != "json")
     };
     let paths = files("tests/fixtures").into_iter().chain(files("../examples")).filter(is_input);
-    let texts: Vec<String> =
-        paths.map(|path| String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned()).collect();
-    let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
+    let texts: Vec<String> = paths
+        .map(|path| String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned())
+        .collect();
+    let setting =
+        |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
     let mut runner = TestRunner::new(ProptestConfig {
         cases: setting("DAMAGE_CASES", 600),
         rng_seed: RngSeed::Fixed(setting("DAMAGE_SEED", 1).into()),
@@ -71,7 +73,9 @@ fn damaged_input_never_panics() {
         prop::collection::vec((kinds, any::<bool>(), any::<[Index; 2]>()), 1..4),
     );
     let inputs = inputs.prop_map(|(text, damages)| {
-        damages.into_iter().fold(text, |text, (kind, by_line, at)| damaged(&text, kind, by_line, at))
+        damages
+            .into_iter()
+            .fold(text, |text, (kind, by_line, at)| damaged(&text, kind, by_line, at))
     });
     let outcome = runner.run(&inputs, |text| {
         exercise(&text);

@@ -11,7 +11,8 @@ use edgecase::{Bug, Options, Pass, Severity};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-const PASSES: [Pass; 4] = [Pass::FlattenCfg, Pass::MachineSink, Pass::DefiniteInit, Pass::SilCombine];
+const PASSES: [Pass; 4] =
+    [Pass::FlattenCfg, Pass::MachineSink, Pass::DefiniteInit, Pass::SilCombine];
 
 #[derive(Deserialize)]
 struct Example {
@@ -45,7 +46,8 @@ fn json<T: DeserializeOwned>(path: impl AsRef<Path>) -> T {
 
 fn examples() -> Vec<Example> {
     let mut all = Vec::new();
-    for index in files::files("../examples").into_iter().filter(|path| path.ends_with("index.json")) {
+    for index in files::files("../examples").into_iter().filter(|path| path.ends_with("index.json"))
+    {
         for example in json::<Vec<Example>>(&index) {
             all.push(Example {
                 text: fs::read_to_string(index.with_file_name(&example.file)).unwrap(),
@@ -71,7 +73,10 @@ fn each_example_has_the_errors_that_it_lists() {
     for Example { name, mut options, finds, text, .. } in examples() {
         assert_eq!(errors(&text, &options), finds, "{name}");
         if !std::mem::take(&mut options.bugs).is_empty() {
-            assert!(!finds.is_empty() && errors(&text, &options).is_empty(), "{name} does not show its bug");
+            assert!(
+                !finds.is_empty() && errors(&text, &options).is_empty(),
+                "{name} does not show its bug"
+            );
         }
         assert!(names.insert(name));
     }
@@ -83,7 +88,10 @@ fn each_pass_has_four_examples_from_a_starter_to_its_bug() {
     for pass in PASSES {
         let own: Vec<_> = all.iter().filter(|example| example.options.passes == [pass]).collect();
         assert!(own.len() >= 4, "{pass:?}");
-        assert!(own.iter().any(|example| example.starter && example.text.lines().count() <= 20), "{pass:?}");
+        assert!(
+            own.iter().any(|example| example.starter && example.text.lines().count() <= 20),
+            "{pass:?}"
+        );
         assert!(own.iter().any(|example| example.options.bugs == [pass.bug()]), "{pass:?}");
     }
 }
@@ -95,7 +103,9 @@ fn each_bug_has_a_lesson_whose_steps_exist() {
     for Lesson { example, stops, .. } in lessons {
         let text = &all.iter().find(|other| other.name == example).unwrap().text;
         assert!((5..=8).contains(&stops.len()), "{example}");
-        for (options, words) in stops.iter().filter_map(|stop| Some((&stop.options, stop.step.as_ref()?))) {
+        for (options, words) in
+            stops.iter().filter_map(|stop| Some((&stop.options, stop.step.as_ref()?)))
+        {
             let steps = edgecase::explain(text, options).unwrap().steps;
             assert!(
                 steps.iter().any(|step| step.message.contains(words)),

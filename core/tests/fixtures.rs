@@ -25,7 +25,8 @@ fn transcript(path: &Path) -> String {
             .args(arguments.split_whitespace())
             .arg(path.file_name().unwrap());
         let done = command.output().unwrap();
-        let (out, err) = (String::from_utf8(done.stdout).unwrap(), String::from_utf8(done.stderr).unwrap());
+        let (out, err) =
+            (String::from_utf8(done.stdout).unwrap(), String::from_utf8(done.stderr).unwrap());
         let out = if out == text { "(the input, byte for byte)\n" } else { &out };
         let status = done.status.code().filter(|&status| status <= 2);
         let status = status.unwrap_or_else(|| panic!("{} crashed: {err}", path.display()));
@@ -60,7 +61,8 @@ fn a_file_with_a_byte_order_mark_reads_as_its_text() {
     for bytes in [marked.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("marked.ll");
         fs::write(&path, bytes).unwrap();
-        let done = Command::new(env!("CARGO_BIN_EXE_edgecase")).arg("run").arg(path).output().unwrap();
+        let done =
+            Command::new(env!("CARGO_BIN_EXE_edgecase")).arg("run").arg(path).output().unwrap();
         assert_eq!(String::from_utf8(done.stdout).unwrap(), text);
     }
 }
@@ -71,7 +73,8 @@ fn findings_look_the_same_with_any_line_ends() {
     let shown = |line_end: &str| {
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("line-ends.cir");
         fs::write(&path, text.replace('\n', line_end)).unwrap();
-        let done = Command::new(env!("CARGO_BIN_EXE_edgecase")).arg("check").arg(path).output().unwrap();
+        let done =
+            Command::new(env!("CARGO_BIN_EXE_edgecase")).arg("check").arg(path).output().unwrap();
         String::from_utf8(done.stdout).unwrap()
     };
     assert!(shown("\n").contains("line-ends.cir:12:9"));

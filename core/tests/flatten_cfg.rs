@@ -32,11 +32,13 @@ enum Form {
 
 fn programs() -> impl Strategy<Value = Vec<Statement>> {
     use {Form::*, Statement::*};
-    let simple =
-        prop::sample::select(vec![Declare, Declare, Declare, Call, Break, Break, Continue, Return, Goto]);
+    let simple = prop::sample::select(vec![
+        Declare, Declare, Declare, Call, Break, Break, Continue, Return, Goto,
+    ]);
     let statement = simple.prop_recursive(4, 40, 4, |inner| {
-        let forms =
-            prop::sample::select(vec![Scope, If, While, Do, For, Switch, Try, LabelAbove, LabelBelow]);
+        let forms = prop::sample::select(vec![
+            Scope, If, While, Do, For, Switch, Try, LabelAbove, LabelBelow,
+        ]);
         let block = || prop::collection::vec(inner.clone(), 0..4);
         (forms, block(), block()).prop_map(|(form, first, second)| Nested(form, first, second))
     });
@@ -82,26 +84,42 @@ impl Writer {
             }
             Statement::Continue if targets.continues => exit("cir.continue"),
             Statement::Return => exit("cir.return"),
-            Statement::Goto => targets.label.map(|n| exit(&format!("cir.goto \"l{n}\""))).unwrap_or_default(),
-            Statement::Nested(form, first, second) => self.nested(*form, n, [first, second], targets),
+            Statement::Goto => {
+                targets.label.map(|n| exit(&format!("cir.goto \"l{n}\""))).unwrap_or_default()
+            }
+            Statement::Nested(form, first, second) => {
+                self.nested(*form, n, [first, second], targets)
+            }
             _ => String::new(),
         };
         text + &self.sequence(rest, targets)
     }
 
     fn object(&mut self, n: usize, rest: &[Statement], targets: Targets) -> String {
-        let rest = self.sequence(rest, Targets { breaks: targets.breaks.map(|count| count + 1), ..targets });
-        let call = |name: &str| format!("cir.call @_ZN1S{name}Ev(%s{n}) nothrow : (!cir.ptr<!S>) -> ()\n");
+        let rest = self
+            .sequence(rest, Targets { breaks: targets.breaks.map(|count| count + 1), ..targets });
+        let call =
+            |name: &str| format!("cir.call @_ZN1S{name}Ev(%s{n}) nothrow : (!cir.ptr<!S>) -> ()\n");
         let built = format!("%s{n} = cir.alloca \"s{n}\" init : !cir.ptr<!S>\n{}", call("C1"));
         match self.is_incubator {
             true => format!("{built}{rest}{}", call("D1")),
-            false => format!("{built}cir.cleanup.scope {{\n{rest}}} cleanup all {{\n{}}}\n", call("D1")),
+            false => {
+                format!("{built}cir.cleanup.scope {{\n{rest}}} cleanup all {{\n{}}}\n", call("D1"))
+            }
         }
     }
 
-    fn nested(&mut self, form: Form, n: usize, parts: [&[Statement]; 2], targets: Targets) -> String {
+    fn nested(
+        &mut self,
+        form: Form,
+        n: usize,
+        parts: [&[Statement]; 2],
+        targets: Targets,
+    ) -> String {
         let inner = match form {
-            Form::While | Form::Do | Form::For => Targets { breaks: Some(0), continues: true, ..targets },
+            Form::While | Form::Do | Form::For => {
+                Targets { breaks: Some(0), continues: true, ..targets }
+            }
             Form::Switch => Targets { breaks: Some(0), ..targets },
             Form::LabelAbove | Form::LabelBelow => Targets { label: Some(n), ..targets },
             _ => targets,
@@ -179,10 +197,10 @@ proptest! {
 #[test]
 fn the_deepest_nesting_is_checked_and_flattened() {
     let (open, close) = ("cir.scope {\n".repeat(1000), "}\n".repeat(1000));
-    let object =
-        "%s = cir.alloca \"s\" init : !cir.ptr<!S>\ncir.call @_ZN1SC1Ev(%s) : (!cir.ptr<!S>) -> ()\n";
+    let object = "%s = cir.alloca \"s\" init : !cir.ptr<!S>\ncir.call @_ZN1SC1Ev(%s) : (!cir.ptr<!S>) -> ()\n";
     let destructor = "cir.call @_ZN1SD1Ev(%s) : (!cir.ptr<!S>) -> ()\n";
-    let text = format!("cir.func @f() {{\n{object}{open}cir.return\n{close}{destructor}cir.return\n}}\n");
+    let text =
+        format!("cir.func @f() {{\n{object}{open}cir.return\n{close}{destructor}cir.return\n}}\n");
     assert_eq!(codes(&text), ["missed-cleanup"]);
     assert_eq!(flatten(&text, &[]).findings.len(), 0);
 }
@@ -190,8 +208,9 @@ fn the_deepest_nesting_is_checked_and_flattened() {
 #[test]
 fn cleanups_in_cleanups_are_not_copied_without_end() {
     let open = "cir.cleanup.scope {\ncir.call @work() : () -> ()\n} cleanup all {\n";
-    let nested =
-        |depth| format!("cir.func @f() {{\n{}{}cir.return\n}}\n", open.repeat(depth), "}\n".repeat(depth));
+    let nested = |depth| {
+        format!("cir.func @f() {{\n{}{}cir.return\n}}\n", open.repeat(depth), "}\n".repeat(depth))
+    };
     assert_eq!(flatten(&nested(10), &[]).findings.len(), 0);
     assert_eq!(flatten(&nested(11), &[]).findings[0].code, "limit");
 }

@@ -18,13 +18,23 @@ fn cpp(body: &str) -> String {
 
 fn sil(body: &str) -> String {
     let head = "sil [ossa] @f : $@convention(thin) () -> () {\nbb0:\n";
-    format!("sil_stage raw\nclass C {{}}\n{head}{body}  %none = tuple ()\n  return %none : $()\n}}\n")
+    format!(
+        "sil_stage raw\nclass C {{}}\n{head}{body}  %none = tuple ()\n  return %none : $()\n}}\n"
+    )
 }
 
 fn assert_stops_at_100(report: &Report, code: &str) {
-    assert_eq!(report.findings.iter().filter(|finding| finding.code == code).count(), 100, "{code}");
+    assert_eq!(
+        report.findings.iter().filter(|finding| finding.code == code).count(),
+        100,
+        "{code}"
+    );
     let notes = report.findings.iter().filter(|finding| finding.severity == Severity::Note);
-    assert_eq!(notes.filter(|note| note.message.contains("only the first 100")).count(), 1, "{code}");
+    assert_eq!(
+        notes.filter(|note| note.message.contains("only the first 100")).count(),
+        1,
+        "{code}"
+    );
 }
 
 #[test]
@@ -41,7 +51,8 @@ fn a_function_lists_100_faults_and_says_so() {
     assert_stops_at_100(&run(&sil(&unset), Pass::DefiniteInit), "use-before-init");
 
     let early = repeat(150, |i| format!("  %{i} = add i32 %late, 1\n"));
-    let text = format!("define void @f() {{\nentry:\n{early}  %late = add i32 1, 1\n  ret void\n}}\n");
+    let text =
+        format!("define void @f() {{\nentry:\n{early}  %late = add i32 1, 1\n  ret void\n}}\n");
     assert_stops_at_100(&run(&text, Pass::MachineSink), "use-not-dominated");
 
     let built = repeat(150, |i| {
@@ -49,8 +60,9 @@ fn a_function_lists_100_faults_and_says_so() {
             "%{i} = cir.alloca \"s\" init : !cir.ptr<!S>\ncir.call @_ZN1SC1Ev(%{i}) : (!cir.ptr<!S>) -> ()\n"
         )
     });
-    let text =
-        format!("cir.func private @_ZN1SD1Ev(!cir.ptr<!S>)\ncir.func @f() {{\n{built}cir.return\n}}\n");
+    let text = format!(
+        "cir.func private @_ZN1SD1Ev(!cir.ptr<!S>)\ncir.func @f() {{\n{built}cir.return\n}}\n"
+    );
     assert_stops_at_100(&run(&text, Pass::FlattenCfg), "missed-cleanup");
 }
 
@@ -76,10 +88,13 @@ fn too_many_flags_of_the_users_are_not_followed() {
 #[test]
 fn several_functions_may_each_nest_to_the_limit() {
     let (open, close) = ("cir.scope {\n".repeat(1000), "}\n".repeat(1000));
-    let object =
-        "%s = cir.alloca \"s\" init : !cir.ptr<!S>\ncir.call @_ZN1SC1Ev(%s) : (!cir.ptr<!S>) -> ()\n";
-    let functions = repeat(3, |i| format!("cir.func @f{i}() {{\n{object}{open}{close}cir.return\n}}\n"));
+    let object = "%s = cir.alloca \"s\" init : !cir.ptr<!S>\ncir.call @_ZN1SC1Ev(%s) : (!cir.ptr<!S>) -> ()\n";
+    let functions =
+        repeat(3, |i| format!("cir.func @f{i}() {{\n{object}{open}{close}cir.return\n}}\n"));
     let text = format!("cir.func private @_ZN1SD1Ev(!cir.ptr<!S>)\n{functions}");
     let report = edgecase::check(&text, &Options::default()).unwrap();
-    assert_eq!(Vec::from_iter(report.findings.iter().map(|finding| &finding.function)), ["f0", "f1", "f2"]);
+    assert_eq!(
+        Vec::from_iter(report.findings.iter().map(|finding| &finding.function)),
+        ["f0", "f1", "f2"]
+    );
 }

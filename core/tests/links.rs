@@ -10,9 +10,9 @@ const V1: &str = include_str!("links/v1.txt");
 
 /// Later releases may add fields.
 fn holds(actual: &Value, expected: &Value) -> bool {
-    expected
-        .as_object()
-        .map_or(actual == expected, |fields| fields.iter().all(|(name, value)| holds(&actual[name], value)))
+    expected.as_object().map_or(actual == expected, |fields| {
+        fields.iter().all(|(name, value)| holds(&actual[name], value))
+    })
 }
 
 fn link_to(json: &[u8]) -> String {

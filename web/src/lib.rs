@@ -32,7 +32,12 @@ impl Playground {
         to_js(&self.0.view(&joined(state, text)?))
     }
 
-    pub fn export(&mut self, state: JsValue, text: Vec<u8>, format: JsValue) -> Result<String, JsError> {
+    pub fn export(
+        &mut self,
+        state: JsValue,
+        text: Vec<u8>,
+        format: JsValue,
+    ) -> Result<String, JsError> {
         Ok(self.0.export(&joined(state, text)?, from_value(format)?)?)
     }
 

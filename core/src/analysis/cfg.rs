@@ -17,7 +17,10 @@ impl Cfg {
         let blocks: Vec<BlockId> = f.blocks(region).collect();
         let nodes: FxHashMap<BlockId, Node> = blocks.iter().copied().zip(0..).collect();
         let edges = blocks.iter().enumerate().flat_map(|(from, &block)| {
-            f.successors(block).iter().filter_map(|to| nodes.get(&to.block)).map(move |&to| (from, to))
+            f.successors(block)
+                .iter()
+                .filter_map(|to| nodes.get(&to.block))
+                .map(move |&to| (from, to))
         });
         Cfg { graph: Digraph::new(blocks.len(), edges), blocks, nodes }
     }

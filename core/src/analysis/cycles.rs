@@ -62,7 +62,14 @@ impl Cycles {
                     if is_inside { work.push(node) } else { outside.push(node) }
                 }
             }
-            all.push(Cycle { header, parent: None, is_reducible, depth: 1, height: 1, places: 0..1 });
+            all.push(Cycle {
+                header,
+                parent: None,
+                is_reducible,
+                depth: 1,
+                height: 1,
+                places: 0..1,
+            });
             feeders.push(outside);
         }
         measure(&mut all);

@@ -18,7 +18,11 @@ pub trait Problem {
 }
 
 /// The state at the start of each node; none where the entry does not lead.
-pub fn solve<P: Problem>(graph: &Digraph, problem: &P, at_entry: P::State) -> Vec<Option<P::State>> {
+pub fn solve<P: Problem>(
+    graph: &Digraph,
+    problem: &P,
+    at_entry: P::State,
+) -> Vec<Option<P::State>> {
     let mut states = vec![None; graph.len()];
     let order = graph.reverse_postorder();
     let mut rank = vec![0; graph.len()];

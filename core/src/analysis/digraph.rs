@@ -51,12 +51,14 @@ impl Digraph {
     /// Successors keep the order of `edges`; a repeated edge counts once.
     pub fn new(nodes: usize, edges: impl IntoIterator<Item = (Node, Node)>) -> Digraph {
         let listed = Lists::new(nodes, &Vec::from_iter(edges));
-        let (mut pairs, mut last_source) = (Vec::with_capacity(listed.items.len()), vec![nodes; nodes]);
+        let (mut pairs, mut last_source) =
+            (Vec::with_capacity(listed.items.len()), vec![nodes; nodes]);
         for from in 0..nodes {
             let is_new = |&&to: &&Node| std::mem::replace(&mut last_source[to], from) != from;
             pairs.extend(listed.of(from).iter().filter(is_new).map(|&to| (from, to)));
         }
-        let successors = if pairs.len() == listed.items.len() { listed } else { Lists::new(nodes, &pairs) };
+        let successors =
+            if pairs.len() == listed.items.len() { listed } else { Lists::new(nodes, &pairs) };
         pairs.iter_mut().for_each(|pair| *pair = (pair.1, pair.0));
         Digraph { successors, predecessors: Lists::new(nodes, &pairs) }
     }
@@ -117,7 +119,12 @@ impl Digraph {
     }
 
     /// A shortest path from `from` to `to`, both included, whose inner nodes are all `open`.
-    pub fn shortest_path(&self, from: Node, to: Node, open: impl Fn(Node) -> bool) -> Option<Vec<Node>> {
+    pub fn shortest_path(
+        &self,
+        from: Node,
+        to: Node,
+        open: impl Fn(Node) -> bool,
+    ) -> Option<Vec<Node>> {
         // From the end backwards, so that the links read forwards.
         let mut next = rustc_hash::FxHashMap::from_iter([(to, None)]);
         let mut queue = VecDeque::from([to]);

@@ -77,7 +77,10 @@ impl Dominators {
                 idom[w] = idom[idom[w]];
             }
         }
-        let tree = Digraph::new(graph.len(), (1..preorder.len()).map(|w| (preorder[idom[w]], preorder[w])));
+        let tree = Digraph::new(
+            graph.len(),
+            (1..preorder.len()).map(|w| (preorder[idom[w]], preorder[w])),
+        );
         Dominators { walk: tree.search(root), tree, nodes }
     }
 }

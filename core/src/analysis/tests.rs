@@ -25,15 +25,23 @@ fn reach(graph: &Digraph, starts: &[Node], open: impl Fn(Node) -> bool) -> BTree
 }
 
 /// (header, nodes, is reducible) for each cycle among `nodes`.
-fn naive_cycles(graph: &Digraph, nodes: &BTreeSet<Node>, found: &mut BTreeSet<(Node, BTreeSet<Node>, bool)>) {
+fn naive_cycles(
+    graph: &Digraph,
+    nodes: &BTreeSet<Node>,
+    found: &mut BTreeSet<(Node, BTreeSet<Node>, bool)>,
+) {
     let (number, live) = (graph.search(0).number, reach(graph, &[0], |_| true));
-    let leads = |a: Node, b: Node| reach(graph, graph.successors(a), |n| nodes.contains(&n)).contains(&b);
+    let leads =
+        |a: Node, b: Node| reach(graph, graph.successors(a), |n| nodes.contains(&n)).contains(&b);
     for &header in nodes {
         let mut cycle: BTreeSet<Node> =
             nodes.iter().copied().filter(|&n| leads(header, n) && leads(n, header)).collect();
         if cycle.iter().min_by_key(|&&n| number[n]) == Some(&header) {
             let side_door = |&(from, to): &(Node, Node)| {
-                live.contains(&from) && !cycle.contains(&from) && cycle.contains(&to) && to != header
+                live.contains(&from)
+                    && !cycle.contains(&from)
+                    && cycle.contains(&to)
+                    && to != header
             };
             found.insert((header, cycle.clone(), !graph.edges().any(|edge| side_door(&edge))));
             cycle.remove(&header);

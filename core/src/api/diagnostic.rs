@@ -105,10 +105,12 @@ impl<'a> Locator<'a> {
 
     pub fn place(&self, span: Span) -> Place {
         // A parser may point at a byte inside a character, or past the end.
-        let snap =
-            |offset: u32| (0..=offset).rfind(|&at| self.text.is_char_boundary(at as usize)).unwrap_or(0);
+        let snap = |offset: u32| {
+            (0..=offset).rfind(|&at| self.text.is_char_boundary(at as usize)).unwrap_or(0)
+        };
         let span = Span { start: snap(span.start), end: snap(span.end.max(span.start)) };
-        let ((line, column), [from, to]) = (self.index().line_and_column(span.start), self.utf16(span));
+        let ((line, column), [from, to]) =
+            (self.index().line_and_column(span.start), self.utf16(span));
         Place { line, column, from, to, bytes: span.range() }
     }
 
@@ -117,7 +119,12 @@ impl<'a> Locator<'a> {
     }
 
     /// `origin` leads from the spans of `finding` to this text.
-    pub fn diagnose(&self, finding: &Finding, function: &str, origin: impl Fn(Span) -> Span) -> Diagnostic {
+    pub fn diagnose(
+        &self,
+        finding: &Finding,
+        function: &str,
+        origin: impl Fn(Span) -> Span,
+    ) -> Diagnostic {
         let related = finding.related.iter();
         Diagnostic {
             code: finding.code.to_owned(),
@@ -127,7 +134,10 @@ impl<'a> Locator<'a> {
             place: self.place(origin(finding.span)),
             path: finding.path.clone(),
             related: related
-                .map(|(span, message)| Related { message: message.clone(), place: self.place(origin(*span)) })
+                .map(|(span, message)| Related {
+                    message: message.clone(),
+                    place: self.place(origin(*span)),
+                })
                 .collect(),
         }
     }

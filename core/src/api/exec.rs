@@ -135,11 +135,18 @@ fn entry_point(module: &Module<'_>, options: &Options) -> Result<usize, Error> {
     }
     let outlines = module.outlines();
     let is_free = |&index: &usize| {
-        !["_ZN", "_ZZ", "__cxx_", "_GLOBAL__"].iter().any(|start| outlines[index].name.starts_with(start))
+        !["_ZN", "_ZZ", "__cxx_", "_GLOBAL__"]
+            .iter()
+            .any(|start| outlines[index].name.starts_with(start))
     };
-    match (find_function(module, "main"), &(0..outlines.len()).filter(is_free).collect::<Vec<_>>()[..]) {
+    match (
+        find_function(module, "main"),
+        &(0..outlines.len()).filter(is_free).collect::<Vec<_>>()[..],
+    ) {
         (Ok(index), _) | (_, &[index]) => Ok(index),
         _ if outlines.len() == 1 => Ok(0),
-        (Err(error), _) => Err(Error::usage(format!("{error}. Choose the function to run (`--function`)"))),
+        (Err(error), _) => {
+            Err(Error::usage(format!("{error}. Choose the function to run (`--function`)")))
+        }
     }
 }

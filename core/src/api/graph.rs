@@ -32,14 +32,16 @@ pub fn graph(text: &str, options: &Options, format: GraphFormat) -> Result<Strin
         None => {
             // One that cannot be read cannot be drawn.
             let mut errors = report(&input, options, Detail::Findings)?.findings;
-            let unreadable: Vec<_> =
-                errors.extract_if(.., |finding| matches!(&*finding.code, "syntax" | "limit")).collect();
+            let unreadable: Vec<_> = errors
+                .extract_if(.., |finding| matches!(&*finding.code, "syntax" | "limit"))
+                .collect();
             errors.retain(|finding| finding.severity == Severity::Error);
-            let is_readable = |name: &str| !unreadable.iter().any(|finding| finding.function == name);
+            let is_readable =
+                |name: &str| !unreadable.iter().any(|finding| finding.function == name);
             let is_first = |name: &str| {
-                errors
-                    .first()
-                    .map_or(!unreadable.is_empty() && is_readable(name), |first| first.function == name)
+                errors.first().map_or(!unreadable.is_empty() && is_readable(name), |first| {
+                    first.function == name
+                })
             };
             default_function(&input, &module, is_first)?
         }
@@ -84,8 +86,11 @@ pub(crate) fn write(version: &Version<'_>, sight: &Sight, format: GraphFormat) -
             let arrows: rustc_hash::FxHashMap<_, _> =
                 scene.arrows.iter().map(|arrow| ((arrow.from, arrow.to), arrow)).collect();
             let edges = flow.edges.iter().map(|edge| {
-                let (arrow, from, to) =
-                    (arrows[&(edge.from, edge.to)], &scene.boxes[edge.from].name, &scene.boxes[edge.to].name);
+                let (arrow, from, to) = (
+                    arrows[&(edge.from, edge.to)],
+                    &scene.boxes[edge.from].name,
+                    &scene.boxes[edge.to].name,
+                );
                 JsonEdge {
                     from,
                     to,
@@ -95,10 +100,18 @@ pub(crate) fn write(version: &Version<'_>, sight: &Sight, format: GraphFormat) -
                     points: &arrow.route.points,
                 }
             });
-            let blocks =
-                scene.boxes.iter().map(|shown| JsonBlock { name: &shown.name, rect: shown.rect }).collect();
-            let json =
-                Json { function, width: scene.width, height: scene.height, blocks, edges: edges.collect() };
+            let blocks = scene
+                .boxes
+                .iter()
+                .map(|shown| JsonBlock { name: &shown.name, rect: shown.rect })
+                .collect();
+            let json = Json {
+                function,
+                width: scene.width,
+                height: scene.height,
+                blocks,
+                edges: edges.collect(),
+            };
             serde_json::to_string(&json).expect("a graph is plain data") + "\n"
         }
     }

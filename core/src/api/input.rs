@@ -36,7 +36,8 @@ impl Options {
 }
 
 pub(crate) fn fits(text: &str) -> Result<(), Error> {
-    let refusal = || Error::usage(format!("the input is larger than the limit of {} MiB", MAX_INPUT >> 20));
+    let refusal =
+        || Error::usage(format!("the input is larger than the limit of {} MiB", MAX_INPUT >> 20));
     if text.len() > MAX_INPUT { Err(refusal()) } else { Ok(()) }
 }
 
@@ -70,20 +71,29 @@ impl<'a> Input<'a> {
             Ok(()) => Ok(Input { count, ..input }),
             Err(finding) => Err(input.refuse(&finding)),
         };
-        Input::new(pasted, snippets.swap_remove(number - 1), function).and_then(fit).map_err(|error| {
-            let mut refusal = error.diagnostic().clone();
-            if count > 1 && options.snippet.is_none() {
-                refusal.message +=
-                    &format!(". This is the first of {count} snippets: `--snippet` chooses another");
-            }
-            refusal.into()
-        })
+        Input::new(pasted, snippets.swap_remove(number - 1), function).and_then(fit).map_err(
+            |error| {
+                let mut refusal = error.diagnostic().clone();
+                if count > 1 && options.snippet.is_none() {
+                    refusal.message += &format!(
+                        ". This is the first of {count} snippets: `--snippet` chooses another"
+                    );
+                }
+                refusal.into()
+            },
+        )
     }
 
-    pub fn new(pasted: &'a str, snippet: Snippet<'a>, suspect: Option<String>) -> Result<Self, Error> {
-        let mut input = Input { snippet, suspect, locator: Locator::new(pasted), count: 1, lowered: None };
+    pub fn new(
+        pasted: &'a str,
+        snippet: Snippet<'a>,
+        suspect: Option<String>,
+    ) -> Result<Self, Error> {
+        let mut input =
+            Input { snippet, suspect, locator: Locator::new(pasted), count: 1, lowered: None };
         if input.snippet.dialect == Dialect::Cpp {
-            input.lowered = Some(cpp::lower(input.text()).map_err(|finding| input.refuse(&finding))?);
+            input.lowered =
+                Some(cpp::lower(input.text()).map_err(|finding| input.refuse(&finding))?);
         }
         Ok(input)
     }
@@ -99,7 +109,9 @@ impl<'a> Input<'a> {
 
     /// From a span of [`Self::text`] to the paste.
     pub fn origin(&self, span: Span) -> Span {
-        self.snippet.source.origin(self.lowered.as_ref().map_or(span, |lowered| lowered.origin(span)))
+        self.snippet
+            .source
+            .origin(self.lowered.as_ref().map_or(span, |lowered| lowered.origin(span)))
     }
 
     pub fn place(&self, span: Span) -> Place {
@@ -121,12 +133,15 @@ pub(crate) fn find_function(module: &Module<'_>, name: &str) -> Result<usize, Er
     let is_title = |title: String| title == name || title.split('(').next() == Some(name);
     let found = outlines.iter().position(|outline| outline.name == symbol);
     found
-        .or_else(|| outlines.iter().position(|outline| module.title(&outline.name).is_some_and(is_title)))
+        .or_else(|| {
+            outlines.iter().position(|outline| module.title(&outline.name).is_some_and(is_title))
+        })
         .ok_or_else(|| {
             let mut names: Vec<_> =
                 outlines.iter().take(8).map(|outline| format!("`{}`", outline.name)).collect();
             names.extend((outlines.len() > 8).then(|| format!("and {} more", outlines.len() - 8)));
-            let others = if names.is_empty() { "none with a body".to_owned() } else { names.join(", ") };
+            let others =
+                if names.is_empty() { "none with a body".to_owned() } else { names.join(", ") };
             Error::usage(format!("there is no function `{name}`; the text has {others}"))
         })
 }

@@ -23,7 +23,11 @@ pub fn link(text: &str, options: &Options, base: &str) -> Result<String, Error> 
             find_function(&input.module(), name)?;
         }
     }
-    Ok(format!("{}{}", base.split('#').next().unwrap_or_default(), encode(&State::new(text, options))))
+    Ok(format!(
+        "{}{}",
+        base.split('#').next().unwrap_or_default(),
+        encode(&State::new(text, options))
+    ))
 }
 
 pub(crate) fn fits_the_page(text: &str) -> Result<(), Error> {
@@ -31,7 +35,10 @@ pub(crate) fn fits_the_page(text: &str) -> Result<(), Error> {
 }
 
 fn too_large() -> Error {
-    Error::usage(format!("the text is larger than the page's limit of {} MiB", MAX_PAGE_INPUT >> 20))
+    Error::usage(format!(
+        "the text is larger than the page's limit of {} MiB",
+        MAX_PAGE_INPUT >> 20
+    ))
 }
 
 /// The fragment, with its `#`.
@@ -44,11 +51,13 @@ pub fn encode(state: &State) -> String {
 
 /// Takes a whole address, or only its fragment.
 pub fn decode(link: &str) -> Result<State, Error> {
-    let damaged = || Error::usage("this link is cut off or damaged. Ask for it again, or for the file");
+    let damaged =
+        || Error::usage("this link is cut off or damaged. Ask for it again, or for the file");
     let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment);
     let (version, data) = fragment.split_once('.').ok_or_else(damaged)?;
     if version != VERSION {
-        let is_newer = version.strip_prefix('v').and_then(|number| number.parse::<u32>().ok()) > Some(1);
+        let is_newer =
+            version.strip_prefix('v').and_then(|number| number.parse::<u32>().ok()) > Some(1);
         let newer = || {
             Error::usage(format!(
                 "this link was made by a newer Edgecase (format {version}). Reload the page to update it"
@@ -61,10 +70,14 @@ pub fn decode(link: &str) -> Result<State, Error> {
         .decode(data.trim_end_matches(['.', ',', ')', '>', '=', ' ', '\n']))
         .map_err(|_| damaged())?;
     // JSON writes quotes and line feeds as two bytes.
-    let json = decompress_to_vec_with_limit(&bytes, 2 * MAX_PAGE_INPUT + (1 << 20))
-        .map_err(|error| if error.status == TINFLStatus::HasMoreOutput { too_large() } else { damaged() })?;
+    let json =
+        decompress_to_vec_with_limit(&bytes, 2 * MAX_PAGE_INPUT + (1 << 20)).map_err(|error| {
+            if error.status == TINFLStatus::HasMoreOutput { too_large() } else { damaged() }
+        })?;
     let state: State = serde_json::from_slice(&json).map_err(|error| match error.is_data() {
-        true => Error::usage(format!("this link asks for something that only a newer Edgecase has: {error}")),
+        true => Error::usage(format!(
+            "this link asks for something that only a newer Edgecase has: {error}"
+        )),
         false => damaged(),
     })?;
     fits_the_page(&state.text).map(|()| state)

@@ -26,10 +26,14 @@ impl Reducer {
     pub fn new(text: &str, options: &Options, code: &str) -> Result<Reducer, Error> {
         let input = Input::read(text, options)?;
         let (module, text) = (input.module(), input.text());
-        let index = options.function.as_ref().map(|name| find_function(&module, name)).transpose()?;
+        let index =
+            options.function.as_ref().map(|name| find_function(&module, name)).transpose()?;
         let function = index.map(|index| module.outlines()[index].name.as_str());
-        let dialect =
-            if input.snippet.dialect == Dialect::Cpp { Dialect::Cir } else { input.snippet.dialect };
+        let dialect = if input.snippet.dialect == Dialect::Cpp {
+            Dialect::Cir
+        } else {
+            input.snippet.dialect
+        };
         let oracle = Oracle::new(text, dialect, options.pipeline(), code, function).map_err(|mut codes| {
             codes.sort_unstable();
             codes.dedup();

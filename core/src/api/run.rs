@@ -76,7 +76,11 @@ pub(crate) enum Detail {
     Steps,
 }
 
-pub(crate) fn report(input: &Input<'_>, options: &Options, detail: Detail) -> Result<Report, Error> {
+pub(crate) fn report(
+    input: &Input<'_>,
+    options: &Options,
+    detail: Detail,
+) -> Result<Report, Error> {
     let module = input.module();
     let chosen = match &options.function {
         Some(name) => find_function(&module, name).map(|index| index..index + 1)?,
@@ -93,13 +97,18 @@ pub(crate) fn reports(
     pipelines: &[Pipeline<'_>],
     detail: Detail,
 ) -> Result<Vec<Report>, Error> {
-    let functions = on_all_cores(chosen.clone(), |index| shares(input, module, index, pipelines, detail));
+    let functions =
+        on_all_cores(chosen.clone(), |index| shares(input, module, index, pipelines, detail));
     if let Some(Err(first)) = functions.first().filter(|_| functions.iter().all(Result::is_err)) {
         return Err(input.diagnose(first, &module.outlines()[chosen.start].name).into());
     }
-    let blank =
-        Report { checked: subjects(input.snippet.dialect), snippets: input.count, ..Report::default() };
-    let mut drafts: Vec<_> = pipelines.iter().map(|_| (blank.clone(), Vec::new(), Vec::new())).collect();
+    let blank = Report {
+        checked: subjects(input.snippet.dialect),
+        snippets: input.count,
+        ..Report::default()
+    };
+    let mut drafts: Vec<_> =
+        pipelines.iter().map(|_| (blank.clone(), Vec::new(), Vec::new())).collect();
     for (function, outline) in functions.into_iter().zip(&module.outlines()[chosen]) {
         let shares = function.unwrap_or_else(|unreadable| {
             let findings = vec![input.diagnose(&unreadable, &outline.name)];
@@ -146,7 +155,8 @@ fn shares(
     let mut untouched = None;
     let share = |pipeline: &Pipeline<'_>| {
         let parsed = untouched.take().map_or_else(|| Parsed::new(module, index), Ok)?;
-        let before = if detail == Detail::Steps { everything(module, &parsed.function) } else { Vec::new() };
+        let before =
+            if detail == Detail::Steps { everything(module, &parsed.function) } else { Vec::new() };
         let (name, structure) = (&module.outlines()[index].name, parsed.findings.clone());
         let outcome = pipeline.run(module, parsed, Journal::new(detail == Detail::Steps, None));
         let is_changed = !outcome.events.is_empty();
@@ -154,11 +164,15 @@ fn shares(
             findings: outcome.findings().map(|finding| input.diagnose(finding, name)).collect(),
             steps: steps(input, module, index, &before, &outcome),
             is_malformed: outcome.was_malformed,
-            text: (is_changed && detail >= Detail::Output).then(|| module.listing(&outcome.function).text),
+            text: (is_changed && detail >= Detail::Output)
+                .then(|| module.listing(&outcome.function).text),
             renamed: outcome.renamed,
         };
-        untouched =
-            (!is_changed).then_some(Parsed { index, function: outcome.function, findings: structure });
+        untouched = (!is_changed).then_some(Parsed {
+            index,
+            function: outcome.function,
+            findings: structure,
+        });
         Ok(share)
     };
     pipelines.iter().map(share).collect()
@@ -172,7 +186,8 @@ pub(crate) fn steps(
     before: &[Finding],
     outcome: &Outcome,
 ) -> Vec<Step> {
-    let is_gone = |old: &&Finding| old.is_error() && !outcome.checked.iter().any(|new| new.code == old.code);
+    let is_gone =
+        |old: &&Finding| old.is_error() && !outcome.checked.iter().any(|new| new.code == old.code);
     let repairs = before.iter().filter(is_gone).map(|old| ir::Step {
         kind: StepKind::Note,
         message: format!("This repairs an error in the input: {}", old.message),

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 /// The results in the order of `indices`. Without the feature `threads`, as in the page, one core does it all.
-pub fn on_all_cores<T: Send>(indices: Range<usize>, work: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
+pub fn on_all_cores<T: Send>(
+    indices: Range<usize>,
+    work: impl Fn(usize) -> T + Send + Sync,
+) -> Vec<T> {
     #[cfg(feature = "threads")]
     if indices.len() > 1
         && let Ok(pool) = &*POOL

@@ -63,9 +63,13 @@ impl<'a> Pair<'a> {
             Version { findings, is_changed, ..Version::new(home, outcome.function) }
         };
         let at_step = |step: usize| {
-            let Journal { snapshot, findings, .. } = run(count, Journal::new(false, Some(step))).journal;
-            let findings =
-                findings.into_iter().filter(|raised| raised.1 == step).map(|raised| raised.0).collect();
+            let Journal { snapshot, findings, .. } =
+                run(count, Journal::new(false, Some(step))).journal;
+            let findings = findings
+                .into_iter()
+                .filter(|raised| raised.1 == step)
+                .map(|raised| raised.0)
+                .collect();
             let Snapshot { function, subject, events, panel } = snapshot?;
             Some((
                 Version {
@@ -84,26 +88,34 @@ impl<'a> Pair<'a> {
             Some(_) => count,
             None => sight.stage.map_or(count, |stage| stage.min(count)),
         };
-        let (mut before, mut after, events) = match sight.step.and_then(|step| Some((step, at_step(step)?))) {
-            Some((step, (after, events))) => {
-                let before = at_step(step - 1).map(|before| Version { subject: None, ..before.0 });
-                (before.unwrap_or_else(|| Version::new(home, parsed.function.clone())), after, events)
-            }
-            None if count == 0 => {
-                return Ok(Pair {
-                    shown: at_stage(outcomes.remove(0)),
-                    other: None,
-                    shown_is_first: true,
-                    steps,
-                });
-            }
-            None => {
-                let (after, before) = (outcomes.remove(stage.max(1)), outcomes.remove(stage.max(1) - 1));
-                let events = after.events[before.events.len()..].to_vec();
-                (at_stage(before), at_stage(after), events)
-            }
-        };
-        [before.marks, after.marks] = Marks::from_events(&before.function, &after.function, &events);
+        let (mut before, mut after, events) =
+            match sight.step.and_then(|step| Some((step, at_step(step)?))) {
+                Some((step, (after, events))) => {
+                    let before =
+                        at_step(step - 1).map(|before| Version { subject: None, ..before.0 });
+                    (
+                        before.unwrap_or_else(|| Version::new(home, parsed.function.clone())),
+                        after,
+                        events,
+                    )
+                }
+                None if count == 0 => {
+                    return Ok(Pair {
+                        shown: at_stage(outcomes.remove(0)),
+                        other: None,
+                        shown_is_first: true,
+                        steps,
+                    });
+                }
+                None => {
+                    let (after, before) =
+                        (outcomes.remove(stage.max(1)), outcomes.remove(stage.max(1) - 1));
+                    let events = after.events[before.events.len()..].to_vec();
+                    (at_stage(before), at_stage(after), events)
+                }
+            };
+        [before.marks, after.marks] =
+            Marks::from_events(&before.function, &after.function, &events);
         let (shown, other) = if stage == 0 { (before, after) } else { (after, before) };
         Ok(Pair { shown, other: Some(other), shown_is_first: stage == 0, steps })
     }
@@ -114,7 +126,8 @@ impl<'a> Pair<'a> {
         old: Option<Home<'a>>,
         findings: Vec<Finding>,
     ) -> Result<Pair<'a>, Error> {
-        let mut shown = Version { findings, is_listing: true, ..Version::new(new, parse(new)?.function) };
+        let mut shown =
+            Version { findings, is_listing: true, ..Version::new(new, parse(new)?.function) };
         let mut other = old.and_then(|old| {
             Some(Version { is_listing: true, ..Version::new(old, parse(old).ok()?.function) })
         });
@@ -131,9 +144,9 @@ impl<'a> Pair<'a> {
     }
 
     pub fn in_order(&self) -> Option<[&Version<'a>; 2]> {
-        self.other
-            .as_ref()
-            .map(|other| if self.shown_is_first { [&self.shown, other] } else { [other, &self.shown] })
+        self.other.as_ref().map(|other| {
+            if self.shown_is_first { [&self.shown, other] } else { [other, &self.shown] }
+        })
     }
 }
 
@@ -147,7 +160,9 @@ fn renamed(mut finding: Finding, input: &Function, output: &Function) -> Finding
     let blocks: FxHashMap<&str, BlockId> =
         input.blocks(input.body()).map(|block| (&*input[block].name, block)).collect();
     for name in &mut finding.path {
-        if let Some(&block) = blocks.get(name.as_str()).filter(|&&block| output.contains_block(block)) {
+        if let Some(&block) =
+            blocks.get(name.as_str()).filter(|&&block| output.contains_block(block))
+        {
             *name = output[block].name.to_string();
         }
     }
@@ -179,7 +194,8 @@ impl<'a> Version<'a> {
 
     /// The finding that is lit: the chosen one, or else the gravest.
     pub fn lit(&self, chosen: Option<usize>) -> Option<usize> {
-        let gravest = self.findings.iter().zip(0..).filter(|(finding, _)| finding.severity != Severity::Note);
+        let gravest =
+            self.findings.iter().zip(0..).filter(|(finding, _)| finding.severity != Severity::Note);
         chosen
             .filter(|&index| index < self.findings.len())
             .or(gravest.min_by_key(|(finding, _)| finding.severity).map(|found| found.1))
@@ -207,7 +223,9 @@ impl<'a> Version<'a> {
         if let Some(finding) = self.lit(finding).map(|index| &self.findings[index]) {
             (emphasis.path, emphasis.is_fault) = (finding.path.clone(), finding.is_error());
             emphasis.shows_gaps = finding.code == "not-an-edge";
-            let start = |span: Span| if self.is_listing { self.input.origin(span).start } else { span.start };
+            let start = |span: Span| {
+                if self.is_listing { self.input.origin(span).start } else { span.start }
+            };
             // Copies and created ops share a place, so only those on the path count.
             let places: Vec<_> =
                 finding.related.iter().map(|related| related.0).chain([finding.span]).collect();
@@ -217,9 +235,9 @@ impl<'a> Version<'a> {
                 .iter()
                 .filter(|node| path.is_empty() || path.contains(&*node.name))
                 .flat_map(|node| &node.ops);
-            emphasis
-                .ops
-                .extend(on_path.filter(|&&op| places.iter().any(|place| place.start == start(f[op].span))));
+            emphasis.ops.extend(
+                on_path.filter(|&&op| places.iter().any(|place| place.start == start(f[op].span))),
+            );
         } else {
             match self.subject {
                 Some(Subject::Op(op)) => {
@@ -254,8 +272,12 @@ pub(crate) fn default_function(
     let outlines = module.outlines();
     let suspect = input.suspect.as_deref().and_then(|name| find_function(module, name).ok());
     // A C++ program starts with its constructors, and what it is about is usually the longest.
-    let longest = || (0..outlines.len()).rev().max_by_key(|&index| outlines[index].span.range().len());
-    let plain = if input.snippet.dialect == Dialect::Cpp { longest() } else { (0..outlines.len()).next() };
-    let found = suspect.or_else(|| outlines.iter().position(|outline| has_error(&outline.name))).or(plain);
-    found.ok_or_else(|| Error::usage("there is nothing to draw: no function in the text has a body"))
+    let longest =
+        || (0..outlines.len()).rev().max_by_key(|&index| outlines[index].span.range().len());
+    let plain =
+        if input.snippet.dialect == Dialect::Cpp { longest() } else { (0..outlines.len()).next() };
+    let found =
+        suspect.or_else(|| outlines.iter().position(|outline| has_error(&outline.name))).or(plain);
+    found
+        .ok_or_else(|| Error::usage("there is nothing to draw: no function in the text has a body"))
 }

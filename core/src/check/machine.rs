@@ -31,8 +31,10 @@ fn instructions(f: &Function, block: BlockId) -> Vec<Finding> {
         let op = &f[id];
         for value in op.results().iter().map(|&result| &f[result]) {
             if f.is_ssa && value.defining_op() != Some(id) {
-                let message =
-                    format!("`{}` is defined twice, but the function claims to be in SSA form", value.name);
+                let message = format!(
+                    "`{}` is defined twice, but the function claims to be in SSA form",
+                    value.name
+                );
                 faults.push(
                     Finding::error("defined-twice", op.span, message)
                         .related(value.span, "first defined here"),
@@ -42,11 +44,17 @@ fn instructions(f: &Function, block: BlockId) -> Vec<Finding> {
         // Late passes put labels and bundles among the terminators.
         if op.is(Props::TERMINATOR) {
             terminator = Some(op);
-        } else if !op.is(Props::DEBUG | Props::UNKNOWN | Props::HEAD | Props::PINNED | Props::EFFECTS)
+        } else if !op.is(Props::DEBUG
+            | Props::UNKNOWN
+            | Props::HEAD
+            | Props::PINNED
+            | Props::EFFECTS)
             && let Some(terminator) = terminator.take()
         {
-            let message =
-                format!("`{}` ends `{}`, but `{}` follows it", terminator.name, f[block].name, op.name);
+            let message = format!(
+                "`{}` ends `{}`, but `{}` follows it",
+                terminator.name, f[block].name, op.name
+            );
             faults.push(Finding::error("misplaced-terminator", op.span, message));
         }
     }
@@ -58,11 +66,15 @@ fn successors(f: &Function, block: BlockId, ending: &Ending) -> Vec<Finding> {
     let (here, mut faults) = (f[block].name.as_str(), Vec::new());
     let mut report = |op: &Op, to: Option<BlockId>, fault: String| {
         let path = std::iter::once(here).chain(to.map(|to| f[to].name.as_str()));
-        faults.push(Finding::error("successor-mismatch", op.span, format!("`{here}` {fault}")).on_path(path));
+        faults.push(
+            Finding::error("successor-mismatch", op.span, format!("`{here}` {fault}"))
+                .on_path(path),
+        );
     };
     let listed: FxHashSet<BlockId> = list.successors().iter().map(|to| to.block).collect();
     for branch in ending.branches.iter().rev().chain(&ending.jump).map(|&op| &f[op]) {
-        for &to in branch.mentions().iter().filter(|&to| !listed.contains(to) && !f[*to].is_missing) {
+        for &to in branch.mentions().iter().filter(|&to| !listed.contains(to) && !f[*to].is_missing)
+        {
             report(
                 branch,
                 Some(to),
@@ -71,7 +83,9 @@ fn successors(f: &Function, block: BlockId, ending: &Ending) -> Vec<Finding> {
         }
     }
     let next = f[block].next().filter(|&next| ending.jump.is_none() && !f[next].is_missing);
-    if let Some(branch) = ending.branches.first().filter(|_| ending.jump.is_none()).map(|&op| &f[op]) {
+    if let Some(branch) =
+        ending.branches.first().filter(|_| ending.jump.is_none()).map(|&op| &f[op])
+    {
         match next {
             None => report(branch, None, "falls off the end of the function".to_owned()),
             Some(to) if listed.contains(&to) => {}

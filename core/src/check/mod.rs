@@ -13,8 +13,12 @@ use crate::text::{Finding, Severity, Span};
 pub fn structure(module: &Module<'_>, f: &Function) -> Vec<Finding> {
     use structure::Rules;
     let rules = match module {
-        Module::Llvm(_) => Rules { lists_every_edge: true, knows_every_op: true, ..Rules::default() },
-        Module::Mir(_) => Rules { has_several_terminators: true, may_reenter: true, ..Rules::default() },
+        Module::Llvm(_) => {
+            Rules { lists_every_edge: true, knows_every_op: true, ..Rules::default() }
+        }
+        Module::Mir(_) => {
+            Rules { has_several_terminators: true, may_reenter: true, ..Rules::default() }
+        }
         Module::Cir(_) => Rules::default(),
         Module::Sil(_) => Rules { may_reenter: f.is_fragment, ..Rules::default() },
     };
@@ -48,7 +52,9 @@ pub fn subjects(dialect: Dialect) -> Vec<&'static str> {
         Dialect::Llvm => &["PHIs against predecessors"],
         Dialect::Mir => &["PHIs against predecessors", "successor lists against branches"],
         Dialect::Cir | Dialect::Cpp => &["destructors on every path"],
-        Dialect::Sil => &["ownership", "borrow scopes", "stack nesting", "initialization of memory"],
+        Dialect::Sil => {
+            &["ownership", "borrow scopes", "stack nesting", "initialization of memory"]
+        }
     };
     [&["terminators", "undefined names", "dominance of uses"], own].concat()
 }

@@ -34,7 +34,8 @@ pub struct Rules {
 
 pub fn check(f: &Function, rules: Rules) -> Vec<Finding> {
     let (places, graphs, repeated, listed, findings, reported) = Default::default();
-    let mut checker = Checker { f, rules, places, graphs, repeated, listed, findings, paths: 0, reported };
+    let mut checker =
+        Checker { f, rules, places, graphs, repeated, listed, findings, paths: 0, reported };
     let mut regions = vec![f.body()];
     for (place, op) in f.walk(f.body()).enumerate() {
         checker.places.insert(op, place as u32);
@@ -43,7 +44,8 @@ pub fn check(f: &Function, rules: Rules) -> Vec<Finding> {
     for &region in &regions {
         let cfg = Cfg::new(f, region);
         for (node, &from) in cfg.blocks().iter().enumerate() {
-            let edges = Some(f.successors(from)).filter(|edges| edges.len() > cfg.successors(node).len());
+            let edges =
+                Some(f.successors(from)).filter(|edges| edges.len() > cfg.successors(node).len());
             for to in edges.unwrap_or_default() {
                 *checker.repeated.entry((from, to.block)).or_default() += 1;
             }
@@ -74,10 +76,17 @@ impl<'a> Checker<'a> {
     fn block(&mut self, block: BlockId) {
         let (f, name) = (self.f, &self.f[block].name);
         if f[block].is_missing {
-            let undefined =
-                || Finding::error("undefined-block", f[block].span, format!("there is no block `{name}`"));
+            let undefined = || {
+                Finding::error(
+                    "undefined-block",
+                    f[block].span,
+                    format!("there is no block `{name}`"),
+                )
+            };
             // Alive2 names its own blocks with `#`, and leaves out the one where unrolled loops end.
-            return self.findings.extend((!f.is_fragment && !name.starts_with('#')).then(undefined));
+            return self
+                .findings
+                .extend((!f.is_fragment && !name.starts_with('#')).then(undefined));
         }
         if f.terminator(block).is_none() && !f.is_fragment {
             let last = f[block].last_op().map(|op| &f[op]);
@@ -134,8 +143,10 @@ impl<'a> Checker<'a> {
             );
         }
         if op.is(Props::UNKNOWN) && self.rules.knows_every_op && self.reported.insert(&op.name) {
-            let message =
-                format!("`{}` is not a known instruction, and is taken to have every effect", op.name);
+            let message = format!(
+                "`{}` is not a known instruction, and is taken to have every effect",
+                op.name
+            );
             self.findings.push(Finding::note("unknown-op", op.span, message));
         }
     }
@@ -175,11 +186,15 @@ impl<'a> Checker<'a> {
         let mut faults = Vec::new();
         for (&from, &value) in f[phi].mentions().iter().zip(f[phi].operands()) {
             let earlier = self.listed.get(from).filter(|entry| entry.0 == phi);
-            let (count, first) = earlier.map_or((1, value), |&(_, count, first)| (count + 1, first));
+            let (count, first) =
+                earlier.map_or((1, value), |&(_, count, first)| (count + 1, first));
             self.listed.insert(from, (phi, count, first));
             if first != value && f[first].name != f[value].name {
                 faults.push((from, format!("has two different values for `{}`", f[from].name)));
-            } else if count == 1 && !f[from].is_missing && !cfg.has_edge(cfg.node(from), cfg.node(block)) {
+            } else if count == 1
+                && !f[from].is_missing
+                && !cfg.has_edge(cfg.node(from), cfg.node(block))
+            {
                 faults.push((
                     from,
                     format!("has a value for `{}`, which does not lead to `{here}`", f[from].name),
@@ -189,8 +204,10 @@ impl<'a> Checker<'a> {
         for from in cfg.predecessors(cfg.node(block)).iter().map(|&node| cfg.block(node)) {
             let edges = || self.repeated.get(&(from, block)).copied().unwrap_or(1);
             match self.listed.get(from).filter(|entry| entry.0 == phi) {
-                None => faults
-                    .push((from, format!("has no value for `{}`, which leads to `{here}`", f[from].name))),
+                None => faults.push((
+                    from,
+                    format!("has no value for `{}`, which leads to `{here}`", f[from].name),
+                )),
                 Some(&(_, count, _)) if self.rules.lists_every_edge && count != edges() => {
                     faults.push((
                         from,
@@ -213,7 +230,9 @@ impl<'a> Checker<'a> {
 
     fn is_just_above(&self, def: OpId, user: OpId) -> bool {
         let f = self.f;
-        f[def].block() == f[user].block() && self.places[def] < self.places[user] && !f[user].is(Props::PHI)
+        f[def].block() == f[user].block()
+            && self.places[def] < self.places[user]
+            && !f[user].is(Props::PHI)
     }
 
     fn operand(&mut self, used: Use, value: &'a Value) {
@@ -224,8 +243,11 @@ impl<'a> Checker<'a> {
             Def::Undefined if self.reported.insert(&value.name) => {
                 let within = f[used.op].span.range().contains(&(value.span.start as usize));
                 let span = if within { value.span } else { f[used.op].span };
-                let finding =
-                    Finding::error("undefined-value", span, format!("`{}` is never defined", value.name));
+                let finding = Finding::error(
+                    "undefined-value",
+                    span,
+                    format!("`{}` is never defined", value.name),
+                );
                 return self.findings.push(finding.on_path([f[f[used.op].block()].name.as_str()]));
             }
             Def::Undefined => return,
@@ -259,7 +281,9 @@ impl<'a> Checker<'a> {
                         dominators.dominates(normal, to)
                             && ways_in.all(|&way| way == from || dominators.dominates(normal, way))
                     }
-                    None if from == to => is_phi || def.is_none_or(|def| self.is_just_above(def, user)),
+                    None if from == to => {
+                        is_phi || def.is_none_or(|def| self.is_just_above(def, user))
+                    }
                     None => dominators.dominates(from, to),
                 };
                 if is_defined || !dominators.is_reachable(to) {
@@ -272,7 +296,8 @@ impl<'a> Checker<'a> {
                         .findings
                         .extend((self.paths == MAX_FAULTS + 1).then(|| too_many(f[used.op].span)));
                 }
-                let path = cfg.shortest_path(0, to, |node| node != avoided).unwrap_or_else(|| vec![to]);
+                let path =
+                    cfg.shortest_path(0, to, |node| node != avoided).unwrap_or_else(|| vec![to]);
                 cfg.names(f, path.into_iter().chain(is_phi.then(|| cfg.node(f[user].block()))))
             }
         };

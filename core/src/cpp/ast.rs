@@ -116,7 +116,11 @@ pub enum Layer {
 
 impl Declarator {
     pub fn prototype(&self) -> Option<&Prototype> {
-        if let Some(Layer::Function(prototype)) = self.layers.last() { Some(prototype) } else { None }
+        if let Some(Layer::Function(prototype)) = self.layers.last() {
+            Some(prototype)
+        } else {
+            None
+        }
     }
 }
 

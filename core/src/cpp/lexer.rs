@@ -47,10 +47,9 @@ fn feature_beyond(word: &str) -> Option<&'static str> {
         "typeid" | "dynamic_cast" => "run-time type information",
         "wchar_t" | "char8_t" | "char16_t" | "char32_t" => "wide characters",
         "concept" | "requires" => "concepts",
-        "volatile" | "register" | "decltype" | "alignas" | "thread_local" | "consteval" | "constinit"
-        | "export" | "__int128" | "__asm__" | "__label__" | "__restrict" | "_Complex" | "_Atomic" => {
-            "this keyword"
-        }
+        "volatile" | "register" | "decltype" | "alignas" | "thread_local" | "consteval"
+        | "constinit" | "export" | "__int128" | "__asm__" | "__label__" | "__restrict"
+        | "_Complex" | "_Atomic" => "this keyword",
         "->*" | ".*" => "pointers to members",
         "<=>" => "three-way comparison",
         _ => return None,
@@ -105,7 +104,9 @@ impl<'a> Lexer<'a> {
                 }
                 text => match feature_beyond(text) {
                     Some("this keyword") => return unsupported(token.span, format!("`{text}`")),
-                    Some(feature) => return unsupported(token.span, format!("{feature} (`{text}`)")),
+                    Some(feature) => {
+                        return unsupported(token.span, format!("{feature} (`{text}`)"));
+                    }
                     None => return Ok(token),
                 },
             }
@@ -144,8 +145,16 @@ impl<'a> Lexer<'a> {
                 };
                 (if quote == '"' { Kind::String } else { Kind::Character }, length)
             }
-            Some(_) if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) => {
-                (Kind::Number, rest.find(|c| !is_word(c) && c != '.' && c != '\'').unwrap_or(rest.len()))
+            Some(_)
+                if rest
+                    .strip_prefix('.')
+                    .unwrap_or(rest)
+                    .starts_with(|c: char| c.is_ascii_digit()) =>
+            {
+                (
+                    Kind::Number,
+                    rest.find(|c| !is_word(c) && c != '.' && c != '\'').unwrap_or(rest.len()),
+                )
             }
             Some(first) if is_word(first) => {
                 let (word, after) = rest.split_at(rest.find(|c| !is_word(c)).unwrap_or(rest.len()));
@@ -179,7 +188,8 @@ impl<'a> Lexer<'a> {
 
     fn skip_space(&mut self) -> Result<()> {
         loop {
-            let rest = self.rest().trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+            let rest =
+                self.rest().trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
             self.at = self.text.len() - rest.len();
             self.at += if rest.starts_with("//") {
                 line_length(rest)
@@ -188,7 +198,12 @@ impl<'a> Lexer<'a> {
             } else if let Some(comment) = rest.strip_prefix("/*") {
                 match comment.find("*/") {
                     Some(length) => length + 4,
-                    None => return invalid(Span::new(self.at, self.at + 2), "this comment is never closed"),
+                    None => {
+                        return invalid(
+                            Span::new(self.at, self.at + 2),
+                            "this comment is never closed",
+                        );
+                    }
                 }
             } else if rest.starts_with('#') {
                 self.directive(&rest[..line_length(rest)])?
@@ -202,7 +217,8 @@ impl<'a> Lexer<'a> {
     fn directive(&self, line: &str) -> Result<usize> {
         let line = line.split_once("/*").map_or(line, |(code, _)| code);
         let span = Span::new(self.at, self.at + line.trim_end().len());
-        let mut words = line[1..].split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let mut words =
+            line[1..].split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         match (words.next().unwrap_or(""), words.next(), words.next()) {
             ("include", ..) | ("pragma", Some("once"), _) | ("pragma", _, Some("diagnostic")) => {
                 Ok(line.len())

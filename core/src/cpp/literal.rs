@@ -21,15 +21,26 @@ pub fn integer(token: Token<'_>) -> Result<(i128, Int)> {
     let Ok(value) = u64::from_str_radix(digits, radix).map(i128::from) else {
         return invalid(token.span, "this is not an integer of at most 64 bits");
     };
-    let types =
-        [Int::Signed, Int::Unsigned, Int::Long, Int::UnsignedLong, Int::LongLong, Int::UnsignedLongLong];
+    let types = [
+        Int::Signed,
+        Int::Unsigned,
+        Int::Long,
+        Int::UnsignedLong,
+        Int::LongLong,
+        Int::UnsignedLongLong,
+    ];
     let is_unsigned = suffix.contains('u');
     let fits = |int: &Int| {
-        int.wrap(value) == value && if int.is_signed() { !is_unsigned } else { is_unsigned || radix != 10 }
+        int.wrap(value) == value
+            && if int.is_signed() { !is_unsigned } else { is_unsigned || radix != 10 }
     };
     Ok((
         value,
-        types.into_iter().skip(2 * suffix.matches('l').count()).find(fits).unwrap_or(Int::UnsignedLongLong),
+        types
+            .into_iter()
+            .skip(2 * suffix.matches('l').count())
+            .find(fits)
+            .unwrap_or(Int::UnsignedLongLong),
     ))
 }
 
@@ -63,7 +74,8 @@ pub fn bytes(token: Token<'_>) -> Result<Vec<u8>> {
                 continue;
             }
         };
-        let end = start + escape[start..].chars().take(most).take_while(|c| c.is_digit(radix)).count();
+        let end =
+            start + escape[start..].chars().take(most).take_while(|c| c.is_digit(radix)).count();
         let code = u32::from_str_radix(&escape[start..end], radix).unwrap_or(u32::MAX);
         match (escape.starts_with(['u', 'U']), char::from_u32(code), u8::try_from(code)) {
             (true, Some(c), _) => bytes.extend(c.to_string().bytes()),

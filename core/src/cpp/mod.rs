@@ -58,7 +58,11 @@ fn invalid<T>(span: Span, message: impl Into<String>) -> Result<T> {
 
 /// The program may be C++, but not of our subset.
 fn unsupported<T>(span: Span, what: impl std::fmt::Display) -> Result<T> {
-    Err(Box::new(Finding::error("unsupported", span, format!("the C++ subset does not include {what}"))))
+    Err(Box::new(Finding::error(
+        "unsupported",
+        span,
+        format!("the C++ subset does not include {what}"),
+    )))
 }
 
 fn too_deep<T>(span: Span) -> Result<T> {

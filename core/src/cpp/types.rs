@@ -90,7 +90,11 @@ impl Int {
     /// What `value` becomes in this type.
     pub fn wrap(self, value: i128) -> i128 {
         let spare = 128 - 8 * self.size();
-        if self.is_signed() { value << spare >> spare } else { ((value as u128) << spare >> spare) as i128 }
+        if self.is_signed() {
+            value << spare >> spare
+        } else {
+            ((value as u128) << spare >> spare) as i128
+        }
     }
 
     /// The usual arithmetic conversions, of two promoted types.
@@ -185,7 +189,9 @@ impl Program {
     /// A reference to a reference collapses.
     pub fn reference_to(&mut self, ty: Type, is_rvalue: bool) -> Type {
         match ty.kind {
-            Kind::Reference { to, is_rvalue: inner } => Kind::Reference { to, is_rvalue: is_rvalue && inner },
+            Kind::Reference { to, is_rvalue: inner } => {
+                Kind::Reference { to, is_rvalue: is_rvalue && inner }
+            }
             _ => Kind::Reference { to: self.intern(ty), is_rvalue },
         }
         .into()
@@ -196,7 +202,8 @@ impl Program {
     }
 
     pub fn function_type(&mut self, signature: Signature) -> Type {
-        let weight = signature.params.iter().chain([&signature.result]).map(|&ty| self.weight(ty)).sum();
+        let weight =
+            signature.params.iter().chain([&signature.result]).map(|&ty| self.weight(ty)).sum();
         Kind::Function(self.signatures.intern(signature, weight)).into()
     }
 
@@ -268,9 +275,9 @@ impl Program {
             Kind::Int(_) | Kind::Enum(_) => self.int(ty).map(|int| (int.size(), int.size())),
             Kind::Null | Kind::Pointer(_) | Kind::Reference { .. } => Some((8, 8)),
             Kind::Class(class) => self[class].layout,
-            Kind::Array(_, length) => {
-                self.layout(self.inner(ty)).map(|(size, align)| (size.saturating_mul(length.into()), align))
-            }
+            Kind::Array(_, length) => self
+                .layout(self.inner(ty))
+                .map(|(size, align)| (size.saturating_mul(length.into()), align)),
         }
     }
 

@@ -62,7 +62,11 @@ impl<'a> Machine<'a> {
         }
         if entry == "main" && self.library.exit_status.is_none() {
             for leak in self.image.memory.leaks() {
-                self.trace.add_finding(Finding::warning("leak", leak.span, "this memory is never freed"));
+                self.trace.add_finding(Finding::warning(
+                    "leak",
+                    leak.span,
+                    "this memory is never freed",
+                ));
             }
         }
         Ok(self.library.exit_status.unwrap_or(returned))
@@ -75,7 +79,8 @@ impl<'a> Machine<'a> {
             let Some(Type { size, .. }) = *target else {
                 return Ok((Value::Scalar(is_main.into()), Type::POINTER));
             };
-            let address = self.image.memory.allocate(Storage::Global, "an argument", self.span, size)?;
+            let address =
+                self.image.memory.allocate(Storage::Global, "an argument", self.span, size)?;
             self.image.memory.store(address, size, &Value::Scalar(0))?;
             Ok((Value::Scalar(address), Type::POINTER))
         };
@@ -84,7 +89,8 @@ impl<'a> Machine<'a> {
 
     /// Its index among the callees, and its body.
     fn callee(&mut self, function: u64) -> Result<(usize, Option<&'a Code>)> {
-        let Some(Storage::Function(index)) = self.image.memory.block(function).map(|block| block.storage)
+        let Some(Storage::Function(index)) =
+            self.image.memory.block(function).map(|block| block.storage)
         else {
             return Err(stop(BAD_MEMORY, "this calls through a pointer that leads to no function"));
         };
@@ -97,7 +103,8 @@ impl<'a> Machine<'a> {
 
     pub fn call_from(&mut self, instruction: &Instruction, call: &'a Call) -> Result<()> {
         let function = call.callee.unwrap_or_else(|| self.operand(instruction, 0));
-        let arguments = call.arguments.iter().map(|&(register, ty)| (self.get(register).clone(), ty));
+        let arguments =
+            call.arguments.iter().map(|&(register, ty)| (self.get(register).clone(), ty));
         self.call(function, arguments.collect(), Some(call))
     }
 
@@ -115,7 +122,12 @@ impl<'a> Machine<'a> {
     }
 
     /// Pushes a frame, or hands the result back at once if the function has no body.
-    pub fn call(&mut self, function: u64, arguments: Vec<Argument>, site: Option<&'a Call>) -> Result<()> {
+    pub fn call(
+        &mut self,
+        function: u64,
+        arguments: Vec<Argument>,
+        site: Option<&'a Call>,
+    ) -> Result<()> {
         let (callee, code) = self.callee(function)?;
         let whole = self.frames.last().map_or((0, 0), |caller| caller.whole);
         let subject = match (site.and_then(|site| site.life.as_ref()), arguments.first()) {
@@ -132,10 +144,13 @@ impl<'a> Machine<'a> {
                 return Ok(());
             }
             self.log_call(&symbol, &arguments, site.is_some_and(|site| site.never_returns))?;
-            subject.into_iter().for_each(|subject| self.trace.record(subject, &mut self.image.memory));
+            subject
+                .into_iter()
+                .for_each(|subject| self.trace.record(subject, &mut self.image.memory));
             return self.deliver(Value::Scalar(0));
         };
-        let destination = site.and_then(|site| site.destination).map(|register| self.get(register).clone());
+        let destination =
+            site.and_then(|site| site.destination).map(|register| self.get(register).clone());
         let whole = subject.map_or(whole, |subject| (subject.address, subject.size));
         self.push(Frame {
             code,
@@ -156,7 +171,10 @@ impl<'a> Machine<'a> {
     fn push(&mut self, frame: Frame<'a>) -> Result<()> {
         let registers = self.registers.len() + frame.code.registers;
         if self.frames.len() == MAX_FRAMES || registers > MAX_REGISTERS {
-            return Err(stop(LIMIT, format!("the stack overflows, {} calls deep", self.frames.len())));
+            return Err(stop(
+                LIMIT,
+                format!("the stack overflows, {} calls deep", self.frames.len()),
+            ));
         }
         self.image.memory.traffic += frame.code.registers as u64;
         self.base = self.registers.len();
@@ -171,18 +189,19 @@ impl<'a> Machine<'a> {
                 Some(&Value::InPlace(address)) => self.image.memory.block(address),
                 _ => None,
             };
-            let address = match (lent.filter(|block| block.storage == Storage::Local), &destination) {
+            let address = match (lent.filter(|block| block.storage == Storage::Local), &destination)
+            {
                 (Some(block), _) => block.address,
                 (_, &Value::Scalar(address)) if local.name == "__retval" => {
                     *self.frame().result.insert(address)
                 }
                 _ => {
                     let memory = &mut self.image.memory;
-                    let address = memory.allocate(Storage::Local, &local.name, local.span, local.ty.size)?;
-                    memory
-                        .block(address)
-                        .into_iter()
-                        .for_each(|block| block.is_array = matches!(local.ty.shape, Shape::Array(_)));
+                    let address =
+                        memory.allocate(Storage::Local, &local.name, local.span, local.ty.size)?;
+                    memory.block(address).into_iter().for_each(|block| {
+                        block.is_array = matches!(local.ty.shape, Shape::Array(_))
+                    });
                     self.frame().owned.push((address, Storage::Local));
                     address
                 }
@@ -193,10 +212,16 @@ impl<'a> Machine<'a> {
     }
 
     /// The function might fill in what its arguments point to, so that no longer counts as uninitialized.
-    fn log_call(&mut self, symbol: &str, arguments: &[Argument], never_returns: bool) -> Result<()> {
+    fn log_call(
+        &mut self,
+        symbol: &str,
+        arguments: &[Argument],
+        never_returns: bool,
+    ) -> Result<()> {
         let name = || demangle(symbol).unwrap_or_else(|| symbol.to_owned());
         self.trace.add_call(name, arguments, self.span, &mut self.image.memory);
-        for (value, _) in arguments.iter().filter(|(_, ty)| matches!(ty.shape, Shape::Pointer | Shape::Text))
+        for (value, _) in
+            arguments.iter().filter(|(_, ty)| matches!(ty.shape, Shape::Pointer | Shape::Text))
         {
             if let &Value::Scalar(address) = value
                 && let Some(block) = self.image.memory.block(address)
@@ -206,7 +231,11 @@ impl<'a> Machine<'a> {
                 self.image.memory.traffic += size;
             }
         }
-        if never_returns { Err(stop(ABORTED, format!("the program ends in `{}`", name()))) } else { Ok(()) }
+        if never_returns {
+            Err(stop(ABORTED, format!("the program ends in `{}`", name())))
+        } else {
+            Ok(())
+        }
     }
 
     /// Completes the call that the running frame stands at.

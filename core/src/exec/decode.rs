@@ -68,7 +68,9 @@ impl Decoder<'_, '_> {
             return Ok(Action::Exception(exceptional));
         }
         Ok(match (name, op.results(), op.operands()) {
-            _ if matches!(kind(op), Kind::Call | Kind::TryCall) => Action::Call(Box::new(self.call(op)?)),
+            _ if matches!(kind(op), Kind::Call | Kind::TryCall) => {
+                Action::Call(Box::new(self.call(op)?))
+            }
             _ if !op.regions().is_empty() => return Err(unsupported(&format!("`{}`", op.name))),
             ("eh.terminate", ..) => {
                 return Err(stop(
@@ -77,7 +79,10 @@ impl Decoder<'_, '_> {
                 ));
             }
             ("trap", ..) => {
-                return Err(stop(UNDEFINED, "this traps, as a function does that ends without its `return`"));
+                return Err(stop(
+                    UNDEFINED,
+                    "this traps, as a function does that ends without its `return`",
+                ));
             }
             ("unreachable", ..) => {
                 return Err(stop(UNDEFINED, "this is marked as unreachable, and is reached"));
@@ -85,7 +90,9 @@ impl Decoder<'_, '_> {
             ("label" | "lifetime.start" | "lifetime.end" | "begin_cleanup" | "end_cleanup", ..) => {
                 Action::Nothing
             }
-            ("stacksave" | "stack_save" | "is_constant", [_], _) => Action::Constant(Value::Scalar(0)),
+            ("stacksave" | "stack_save" | "is_constant", [_], _) => {
+                Action::Constant(Value::Scalar(0))
+            }
             ("stackrestore" | "stack_restore" | "assume", [], _) => Action::Nothing,
             ("alloca", &[slot], count) => self.alloca(op, slot, !count.is_empty())?,
             ("const" | "cst", &[result], _) => {
@@ -123,10 +130,15 @@ impl Decoder<'_, '_> {
 
     fn address(&mut self, op: &Op, name: &str, result: ValueId) -> Result<Action> {
         let index = inside(op.text(), "[").and_then(cir::integer).unwrap_or(0) as u64;
-        let named =
-            |key: &str| op.text().split_once(key).and_then(|(_, rest)| cir::integer(rest)).map(|n| n as u64);
+        let named = |key: &str| {
+            op.text().split_once(key).and_then(|(_, rest)| cir::integer(rest)).map(|n| n as u64)
+        };
         Ok(match (name, op.operands(), cir::symbol(op)) {
-            ("get_global" | "eh.typeid" | "vtable.address_point" | "vtt.address_point", [], Some(symbol)) => {
+            (
+                "get_global" | "eh.typeid" | "vtable.address_point" | "vtt.address_point",
+                [],
+                Some(symbol),
+            ) => {
                 let path: Vec<_> = named("index =").into_iter().chain(named("offset =")).collect();
                 let guess = self.pointee(result)?;
                 let is_function =
@@ -159,10 +171,19 @@ impl Decoder<'_, '_> {
         if is_counted {
             return Ok(Action::Reserve(name, ty.size));
         }
-        let stores = f[slot].uses().iter().filter(|used| kind(&f[used.op]) == Kind::Store && used.index == 1);
+        let stores = f[slot]
+            .uses()
+            .iter()
+            .filter(|used| kind(&f[used.op]) == Kind::Store && used.index == 1);
         let mut stored = stores.map(|used| self.routes.register(f[used.op].operands()[0]));
         let param = stored.find(|&register| register < self.code.params.len());
-        self.code.locals.push(Local { register: self.routes.register(slot), name, ty, span: op.span, param });
+        self.code.locals.push(Local {
+            register: self.routes.register(slot),
+            name,
+            ty,
+            span: op.span,
+            param,
+        });
         Ok(Action::Nothing)
     }
 
@@ -180,19 +201,21 @@ impl Decoder<'_, '_> {
             arguments.push((self.routes.register(argument), self.ty(argument)?));
         }
         let next = op.successors().first().map_or(op.next(), |normal| f[normal.block].first_op());
-        let destination = match (op.results(), next.map(|next| (kind(&f[next]), f[next].operands()))) {
-            (&[result], Some((Kind::Store, &[value, address])))
-                if value == result && !self.ty(result)?.is_scalar() =>
-            {
-                Some(self.routes.register(address))
-            }
-            _ => None,
-        };
+        let destination =
+            match (op.results(), next.map(|next| (kind(&f[next]), f[next].operands()))) {
+                (&[result], Some((Kind::Store, &[value, address])))
+                    if value == result && !self.ty(result)?.is_scalar() =>
+                {
+                    Some(self.routes.register(address))
+                }
+                _ => None,
+            };
         let class = cir::arguments(op).first().and_then(|&this| cir::pointee(&f[this].ty));
         let life = match module.special(op).zip(class) {
-            Some((special, class)) if module.needs_destructor(class) => {
-                Some(((special, class_name(module.resolve(class))), self.image.types.named(class)?.size))
-            }
+            Some((special, class)) if module.needs_destructor(class) => Some((
+                (special, class_name(module.resolve(class))),
+                self.image.types.named(class)?.size,
+            )),
             _ => None,
         };
         let callee = cir::callee(op).map(|symbol| self.image.function(symbol)).transpose()?;
@@ -201,15 +224,19 @@ impl Decoder<'_, '_> {
 
     fn exceptional(&mut self, op: &Op, name: &str) -> Result<Option<Exceptional>> {
         // A type has the number of its address.
-        let mut numbered =
-            |symbol: &str| self.image.global(symbol, &[], Type::POINTER).map(|at| (symbol.to_owned(), at));
+        let mut numbered = |symbol: &str| {
+            self.image.global(symbol, &[], Type::POINTER).map(|at| (symbol.to_owned(), at))
+        };
         Ok(Some(match (name, op.results(), op.operands()) {
             ("alloc.exception", &[object], _) => Exceptional::Allocate(self.pointee(object)?.size),
             ("throw" | "try_throw", _, []) => Exceptional::Rethrow,
             ("throw" | "try_throw", ..) => {
                 let mut symbols = items(op.text()).filter_map(symbol_in);
                 let ty = symbols.next().unwrap_or_default().to_owned();
-                Exceptional::Throw(ty, symbols.next().map(|symbol| self.image.function(symbol)).transpose()?)
+                Exceptional::Throw(
+                    ty,
+                    symbols.next().map(|symbol| self.image.function(symbol)).transpose()?,
+                )
             }
             ("eh.initiate" | "eh.inflight_exception", ..) => {
                 let types = items(inside(op.text(), "[").unwrap_or_default()).filter_map(symbol_in);

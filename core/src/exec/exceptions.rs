@@ -44,7 +44,11 @@ impl<'a> Machine<'a> {
         found.ok_or_else(|| stop(UNDEFINED, "this needs an exception, and there is none"))
     }
 
-    pub fn exceptional(&mut self, instruction: &'a Instruction, action: &'a Exceptional) -> Result<()> {
+    pub fn exceptional(
+        &mut self,
+        instruction: &'a Instruction,
+        action: &'a Exceptional,
+    ) -> Result<()> {
         // The incubator's structured ops take no token.
         let token = if instruction.operands.is_empty() {
             self.exceptions.latest
@@ -52,9 +56,10 @@ impl<'a> Machine<'a> {
             self.operand(instruction, 0)
         };
         let results = match action {
-            Exceptional::Allocate(size) => {
-                [self.image.memory.allocate(Storage::Internal, "an exception", self.span, *size)?, 0]
-            }
+            Exceptional::Allocate(size) => [
+                self.image.memory.allocate(Storage::Internal, "an exception", self.span, *size)?,
+                0,
+            ],
             Exceptional::Throw(ty, destructor) => {
                 let (span, mark) = (self.span, self.trace.mark());
                 let thrown = Exception {
@@ -70,9 +75,11 @@ impl<'a> Machine<'a> {
                 return self.throw(instruction, token);
             }
             Exceptional::Rethrow => {
-                let message = "there is no exception to throw again, so `std::terminate` ends the program";
+                let message =
+                    "there is no exception to throw again, so `std::terminate` ends the program";
                 let token = *self.exceptions.caught.last().ok_or_else(|| stop(ABORTED, message))?;
-                let (span, mark, exception) = (self.span, self.trace.mark(), self.exception(token)?);
+                let (span, mark, exception) =
+                    (self.span, self.trace.mark(), self.exception(token)?);
                 (exception.span, exception.mark, exception.is_in_flight) = (span, mark, true);
                 return self.throw(instruction, token);
             }
@@ -86,7 +93,9 @@ impl<'a> Machine<'a> {
                 }
                 [token, number]
             }
-            Exceptional::Dispatch(handlers) if self.enter_handler(handlers, token)? => return Ok(()),
+            Exceptional::Dispatch(handlers) if self.enter_handler(handlers, token)? => {
+                return Ok(());
+            }
             Exceptional::Dispatch(_) => return self.leave(instruction.guard, Exit::Unwind(token)),
             Exceptional::BeginCatch => [token, self.begin_catch(token)?],
             Exceptional::CatchParam => {
@@ -100,7 +109,9 @@ impl<'a> Machine<'a> {
             }
             Exceptional::EndCatch => return self.end_catch(),
         };
-        (0..2).for_each(|index| self.set(instruction.results.get(index), Value::Scalar(results[index])));
+        (0..2).for_each(|index| {
+            self.set(instruction.results.get(index), Value::Scalar(results[index]))
+        });
         Ok(())
     }
 
@@ -150,7 +161,9 @@ impl<'a> Machine<'a> {
         let offset = match (thrown.strip_prefix('P'), wanted.strip_prefix('P')) {
             (Some(from), Some(to)) if to.starts_with('K') || !from.starts_with('K') => {
                 let [from, to] = [from, to].map(|ty| ty.trim_start_matches('K'));
-                self.base_offset(from, to).filter(|&offset| offset == 0).or((to == "v").then_some(0))
+                self.base_offset(from, to)
+                    .filter(|&offset| offset == 0)
+                    .or((to == "v").then_some(0))
             }
             (None, Some(_)) => (thrown == "Dn").then_some(0),
             _ => self.base_offset(thrown, wanted),
@@ -172,10 +185,13 @@ impl<'a> Machine<'a> {
             self.image.memory.traffic += info.len() as u64;
             let fields: Vec<_> = items(inside(info, "{").unwrap_or_default()).collect();
             // A single base stands alone. Each of several comes with its offset, and a flag for being public.
-            let listed = if fields.len() == 3 { &fields[2..] } else { fields.get(4..).unwrap_or_default() };
+            let listed =
+                if fields.len() == 3 { &fields[2..] } else { fields.get(4..).unwrap_or_default() };
             for entry in listed.chunks(2) {
                 let flags = entry.get(1).and_then(|flags| cir::integer(flags)).unwrap_or(2) as u64;
-                let name = symbol_in(entry[0]).and_then(|symbol| symbol.get(4..)).filter(|_| flags & 3 == 2);
+                let name = symbol_in(entry[0])
+                    .and_then(|symbol| symbol.get(4..))
+                    .filter(|_| flags & 3 == 2);
                 open.extend(name.map(|name| (name, offset.wrapping_add(flags >> 8))));
             }
             let standard = STANDARD_BASES.iter().find(|(_, derived)| among(derived, class));

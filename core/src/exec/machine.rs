@@ -46,8 +46,14 @@ pub enum Exit<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(module: &'a Module<'a>, load: Loader<'a>, bodies: &'a [OnceCell<Code>], limit: u64) -> Self {
-        let (frames, registers, base, result, exceptions, library, trace, span) = Default::default();
+    pub fn new(
+        module: &'a Module<'a>,
+        load: Loader<'a>,
+        bodies: &'a [OnceCell<Code>],
+        limit: u64,
+    ) -> Self {
+        let (frames, registers, base, result, exceptions, library, trace, span) =
+            Default::default();
         let image = Image::new(module);
         Machine {
             image,
@@ -117,7 +123,8 @@ impl<'a> Machine<'a> {
         match *value {
             Value::Scalar(bits) => bits,
             _ => {
-                let message = "this uses a value that was never initialized, and is taken to be zero";
+                let message =
+                    "this uses a value that was never initialized, and is taken to be zero";
                 self.report(Finding::warning("uninitialized", self.span, message));
                 0
             }
@@ -147,39 +154,54 @@ impl<'a> Machine<'a> {
             Action::Switch(cases, ty) => {
                 let number = ty.number(operand(self, 0));
                 let default = || cases.iter().position(|case| *case == Case::Default);
-                let taken = cases.iter().position(|case| case.has(number)).or_else(default).unwrap_or(0);
+                let taken =
+                    cases.iter().position(|case| case.has(number)).or_else(default).unwrap_or(0);
                 self.image.memory.traffic += cases.len() as u64;
                 return self.follow(&edges[taken], *guard);
             }
             Action::Return => {
-                let value = operands.first().map_or(Value::Scalar(0), |&register| self.get(register).clone());
+                let value = operands
+                    .first()
+                    .map_or(Value::Scalar(0), |&register| self.get(register).clone());
                 return self.leave(*guard, Exit::Return(value));
             }
             Action::EndCleanup => {
                 let interrupted = self.frame().interrupted.pop();
-                let (guard, exit) =
-                    interrupted.ok_or_else(|| stop(UNDEFINED, "this cleanup was entered by a jump"))?;
+                let (guard, exit) = interrupted
+                    .ok_or_else(|| stop(UNDEFINED, "this cleanup was entered by a jump"))?;
                 return self.leave(guard, exit);
             }
             Action::Call(call) => return self.call_from(instruction, call),
             Action::Exception(exceptional) => return self.exceptional(instruction, exceptional),
             Action::Store(size) => {
                 let address = operand(self, 1);
-                return self.image.memory.store(address, *size, &self.registers[self.base + operands[0]]);
+                return self.image.memory.store(
+                    address,
+                    *size,
+                    &self.registers[self.base + operands[0]],
+                );
             }
             Action::Copy(size) => {
                 let (from, to) = (operand(self, 0), operand(self, 1));
                 return self.image.memory.copy(to, from, *size);
             }
-            Action::Constant(_) | Action::Load(_) | Action::Lend | Action::Select | Action::Convert(_) => {
+            Action::Constant(_)
+            | Action::Load(_)
+            | Action::Lend
+            | Action::Select
+            | Action::Convert(_) => {
                 let value = self.pass_on(instruction)?;
                 self.set(results.first(), value);
                 return Ok(());
             }
             Action::IsNonzero => (operand(self, 0) != 0).into(),
             Action::Compute(operator, ty) => {
-                let exact =
-                    compute(*operator, *ty, ty.number(operand(self, 0)), ty.number(operand(self, 1)))?;
+                let exact = compute(
+                    *operator,
+                    *ty,
+                    ty.number(operand(self, 0)),
+                    ty.number(operand(self, 1)),
+                )?;
                 let bits = ty.wrap(exact as u64);
                 self.set(results.get(1), Value::Scalar((ty.number(bits) != exact).into()));
                 bits
@@ -192,7 +214,9 @@ impl<'a> Machine<'a> {
                 0 if *keeps_null => 0,
                 address => address.wrapping_add(*bytes),
             },
-            Action::Stride(size) => operand(self, 0).wrapping_add(operand(self, 1).wrapping_mul(*size)),
+            Action::Stride(size) => {
+                operand(self, 0).wrapping_add(operand(self, 1).wrapping_mul(*size))
+            }
             Action::Distance(size) => {
                 (operand(self, 0).wrapping_sub(operand(self, 1)) as i64 / *size as i64) as u64
             }
@@ -238,9 +262,9 @@ impl<'a> Machine<'a> {
         loop {
             let code = self.frame().code;
             let next = guard.map(|guard| &code.guards[guard]);
-            let Some(left) =
-                next.filter(|next| !matches!(exit, Exit::Jump(edge) if next.holds.contains(&edge.anchor)))
-            else {
+            let Some(left) = next.filter(
+                |next| !matches!(exit, Exit::Jump(edge) if next.holds.contains(&edge.anchor)),
+            ) else {
                 match exit {
                     Exit::Jump(edge) => self.frame().next = edge.to,
                     Exit::Return(value) => return self.return_with(value),
@@ -256,7 +280,9 @@ impl<'a> Machine<'a> {
             guard = left.outer;
             let is_unwinding = matches!(exit, Exit::Unwind(_));
             match (&left.duty, &exit) {
-                (&Duty::Cleanup(entry, when), _) if if is_unwinding { when.unwind } else { when.normal } => {
+                (&Duty::Cleanup(entry, when), _)
+                    if if is_unwinding { when.unwind } else { when.normal } =>
+                {
                     let frame = self.frame();
                     frame.interrupted.push((guard, exit));
                     frame.next = entry;
@@ -269,7 +295,9 @@ impl<'a> Machine<'a> {
                         return Err(stop(ABORTED, message));
                     }
                 }
-                (Duty::Catch(handlers), &Exit::Unwind(token)) if self.enter_handler(handlers, token)? => {
+                (Duty::Catch(handlers), &Exit::Unwind(token))
+                    if self.enter_handler(handlers, token)? =>
+                {
                     return Ok(());
                 }
                 _ => {}
@@ -282,7 +310,9 @@ impl<'a> Machine<'a> {
 fn compute(operator: Operator, ty: Type, a: i128, b: i128) -> Result<i128> {
     let shift = b as u32 % (8 * ty.size as u32);
     Ok(match operator {
-        Operator::Div | Operator::Rem if b == 0 => return Err(stop(UNDEFINED, "this divides by zero")),
+        Operator::Div | Operator::Rem if b == 0 => {
+            return Err(stop(UNDEFINED, "this divides by zero"));
+        }
         Operator::Add => a + b,
         Operator::Sub => a - b,
         Operator::Mul => a.wrapping_mul(b),

@@ -64,7 +64,9 @@ impl Block {
     pub fn title(&self) -> String {
         match &*self.name {
             "__retval" => "the result".into(),
-            name if name.starts_with("ref.tmp") || name.starts_with("agg.tmp") => "a temporary".into(),
+            name if name.starts_with("ref.tmp") || name.starts_with("agg.tmp") => {
+                "a temporary".into()
+            }
             name if name.starts_with(".str") => "a string literal".into(),
             "" => "an unnamed variable".into(),
             name => name.into(),
@@ -96,12 +98,22 @@ impl Memory {
         self.claim(size.saturating_add(OVERHEAD))?;
         let reused = if self.dead.len() > QUARANTINE { self.dead.pop_front() } else { None };
         let address = match reused {
-            Some(index) => (self.blocks[index].address + (1 << (OFFSET_BITS + INDEX_BITS))) & (u64::MAX >> 1),
+            Some(index) => {
+                (self.blocks[index].address + (1 << (OFFSET_BITS + INDEX_BITS))) & (u64::MAX >> 1)
+            }
             None => (self.blocks.len() as u64 + 1) << OFFSET_BITS | START,
         };
         let (name, bytes) = (name.into(), vec![None; size as usize]);
-        let block =
-            Block { storage, name, span, is_array: false, is_watched: false, address, bytes, is_alive: true };
+        let block = Block {
+            storage,
+            name,
+            span,
+            is_array: false,
+            is_watched: false,
+            address,
+            bytes,
+            is_alive: true,
+        };
         match reused {
             Some(index) => self.blocks[index] = block,
             None => self.blocks.push(block),
@@ -138,8 +150,10 @@ impl Memory {
         if !block.is_alive {
             return Err(block.fault(format!("this frees {} a second time", block.quoted())));
         } else if block.storage != storage || block.address != address {
-            return Err(block
-                .fault(format!("this frees an address in {} that no allocation returned", block.quoted())));
+            return Err(block.fault(format!(
+                "this frees an address in {} that no allocation returned",
+                block.quoted()
+            )));
         }
         let block = &mut self.blocks[index(address)];
         self.used -= std::mem::take(&mut block.bytes).len() as u64 + OVERHEAD;
@@ -150,7 +164,9 @@ impl Memory {
 
     /// The living block that `address` points into, or near.
     pub fn block(&mut self, address: u64) -> Option<&mut Block> {
-        self.blocks.get_mut(index(address)).filter(|block| block.is_alive && is_same(block.address, address))
+        self.blocks
+            .get_mut(index(address))
+            .filter(|block| block.is_alive && is_same(block.address, address))
     }
 
     pub fn leaks(&self) -> impl Iterator<Item = &Block> {
@@ -230,7 +246,12 @@ impl Memory {
             match self.bytes(address + text.len() as u64, 1, Access::Read)?[0] {
                 Some(0) => break,
                 Some(byte) => text.push(byte),
-                None => return Err(stop(BAD_MEMORY, "this reads characters that were never initialized")),
+                None => {
+                    return Err(stop(
+                        BAD_MEMORY,
+                        "this reads characters that were never initialized",
+                    ));
+                }
             }
         }
         self.traffic += text.len() as u64;

@@ -72,8 +72,13 @@ impl<'a> Routes<'a> {
 
     /// Appends a return for what runs off the end, and the cleanup that ends the incubator's handlers.
     pub fn finish(self, mut code: Code) -> Code {
-        for action in [Action::Return, Action::Exception(Exceptional::EndCatch), Action::EndCleanup] {
-            code.instructions.push(Instruction { action, span: self.f.span, ..Instruction::default() });
+        for action in [Action::Return, Action::Exception(Exceptional::EndCatch), Action::EndCleanup]
+        {
+            code.instructions.push(Instruction {
+                action,
+                span: self.f.span,
+                ..Instruction::default()
+            });
         }
         Code { guards: self.guards, registers: self.registers.len(), ..code }
     }
@@ -83,7 +88,9 @@ impl<'a> Routes<'a> {
     }
 
     fn start(&self, block: Option<BlockId>) -> usize {
-        block.and_then(|block| self.f[block].first_op()).map_or(self.ops.len(), |op| self.extents[&op].0)
+        block
+            .and_then(|block| self.f[block].first_op())
+            .map_or(self.ops.len(), |op| self.extents[&op].0)
     }
 
     fn entry(&self, region: RegionId) -> usize {
@@ -97,7 +104,9 @@ impl<'a> Routes<'a> {
     /// That of a call with a cleanup is its own.
     pub fn guard(&self, op: OpId) -> Option<usize> {
         let own = self.f[op].regions().first().filter(|_| kind(&self.f[op]) == Kind::Call);
-        own.map_or(self.setting(op).guard, |region| self.settings[region].guard.map(|abandon| abandon - 1))
+        own.map_or(self.setting(op).guard, |region| {
+            self.settings[region].guard.map(|abandon| abandon - 1)
+        })
     }
 
     fn add_guard(
@@ -111,13 +120,15 @@ impl<'a> Routes<'a> {
     }
 
     fn handler(&mut self, ty: Option<&str>, block: Option<BlockId>) -> Handler {
-        let token = block.and_then(|block| self.f[block].args().first()).map(|&token| self.register(token));
+        let token =
+            block.and_then(|block| self.f[block].args().first()).map(|&token| self.register(token));
         Handler { ty: ty.map(str::to_owned), entry: self.start(block), token }
     }
 
     /// Gives each region of `id` its setting.
     fn surround(&mut self, id: OpId) {
-        let (f, op, outer, (number, end)) = (self.f, &self.f[id], self.setting(id), self.extents[&id]);
+        let (f, op, outer, (number, end)) =
+            (self.f, &self.f[id], self.setting(id), self.extents[&id]);
         let (mut inner, roles) = (outer, roles(op));
         match kind(op) {
             kind if kind.is_loop() => (inner.breaks, inner.continues) = (Some(id), Some(id)),
@@ -135,8 +146,11 @@ impl<'a> Routes<'a> {
             _ => {}
         }
         if let Some((region, when)) = cir::cleanup(op) {
-            inner.guard =
-                self.add_guard(number + 1..end, Duty::Cleanup(self.entry(region), when), outer.guard);
+            inner.guard = self.add_guard(
+                number + 1..end,
+                Duty::Cleanup(self.entry(region), when),
+                outer.guard,
+            );
         }
         for (role, &region) in roles.iter().zip(op.regions()) {
             let holds = self.entry(region)..self.end(region).unwrap_or(end);
@@ -148,7 +162,8 @@ impl<'a> Routes<'a> {
                 Role::Catch(_) | Role::CatchAll
                     if f.blocks(region).flat_map(|block| f.ops(block)).any(claims) =>
                 {
-                    let release = Duty::Cleanup(self.ops.len() + 1, When { normal: true, unwind: true });
+                    let release =
+                        Duty::Cleanup(self.ops.len() + 1, When { normal: true, unwind: true });
                     Setting { guard: self.add_guard(holds, release, outer.guard), ..outer }
                 }
                 Role::Catch(_) | Role::CatchAll | Role::Unwind => outer,
@@ -172,7 +187,11 @@ impl<'a> Routes<'a> {
     }
 
     fn next_turn(&self, each: OpId) -> Edge {
-        if kind(&self.f[each]) == Kind::For { self.enter(each, Role::Step) } else { self.restart(each) }
+        if kind(&self.f[each]) == Kind::For {
+            self.enter(each, Role::Step)
+        } else {
+            self.restart(each)
+        }
     }
 
     fn moves(&mut self, from: &[ValueId], to: &[ValueId]) -> Vec<(usize, usize)> {
@@ -202,8 +221,9 @@ impl<'a> Routes<'a> {
             }
             Kind::Switch => return Some(Ok(Action::Switch(self.cases(id, edges), ty))),
             Kind::SwitchFlat => {
-                let case =
-                    |label: &str| label.parse().map_or(Case::Default, |value| Case::Values(vec![value]));
+                let case = |label: &str| {
+                    label.parse().map_or(Case::Default, |value| Case::Values(vec![value]))
+                };
                 return Some(Ok(Action::Switch(
                     op.successors().iter().map(|to| case(&to.label)).collect(),
                     ty,

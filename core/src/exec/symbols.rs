@@ -46,11 +46,17 @@ impl<'a> Image<'a> {
             return Ok(address);
         }
         let declared = self.module.declaration(symbol);
-        let alias = declared.and_then(|declared| symbol_in(declared.header.split_once(" alias(")?.1));
-        let body =
-            alias.map_or(declared, |alias| self.module.declaration(alias)).and_then(|found| found.body);
-        let address =
-            self.memory.allocate(Storage::Function(self.callees.len()), symbol, Span::default(), 0)?;
+        let alias =
+            declared.and_then(|declared| symbol_in(declared.header.split_once(" alias(")?.1));
+        let body = alias
+            .map_or(declared, |alias| self.module.declaration(alias))
+            .and_then(|found| found.body);
+        let address = self.memory.allocate(
+            Storage::Function(self.callees.len()),
+            symbol,
+            Span::default(),
+            0,
+        )?;
         self.callees.push(Callee { symbol: symbol.to_owned(), body });
         self.addresses.insert(symbol.to_owned(), (address, Type::POINTER));
         Ok(address)
@@ -97,10 +103,14 @@ impl<'a> Image<'a> {
     }
 
     fn place(&mut self, symbol: &str, mut ty: Type) -> Result<(u64, Type)> {
-        let (attribute, mut storage, mut span) = (self.initializer(symbol), Storage::Global, Span::default());
+        let (attribute, mut storage, mut span) =
+            (self.initializer(symbol), Storage::Global, Span::default());
         if let Some(&(line, rest)) = self.globals.get(symbol) {
-            let rest = rest.trim_start_matches(['=', ' ']).strip_prefix(attribute).unwrap_or_default();
-            ty = self.types.named(rest.trim_start().strip_prefix(':').map_or("!cir.bool", leading))?;
+            let rest =
+                rest.trim_start_matches(['=', ' ']).strip_prefix(attribute).unwrap_or_default();
+            ty = self
+                .types
+                .named(rest.trim_start().strip_prefix(':').map_or("!cir.bool", leading))?;
             span = Span::of(line, self.module.text);
             if line.split('@').next().is_some_and(|words| words.contains(" constant ")) {
                 storage = Storage::Constant;
@@ -128,22 +138,35 @@ impl<'a> Image<'a> {
             let attribute = leading(self.module.resolve(&attribute));
             let within = inside(attribute, "<").unwrap_or_default().trim_start();
             budget = budget.checked_sub(attribute.len()).ok_or_else(|| {
-                stop(LIMIT, format!("a constant nests deeper than the limit of {MAX_LEVELS} levels"))
+                stop(
+                    LIMIT,
+                    format!("a constant nests deeper than the limit of {MAX_LEVELS} levels"),
+                )
             })?;
             let bytes = if within.starts_with('"') {
                 unescape(leading(within))
             } else if within.starts_with(['[', '{']) {
-                for (index, item) in (0..).zip(items(inside(within, &within[..1]).unwrap_or_default())) {
+                for (index, item) in
+                    (0..).zip(items(inside(within, &within[..1]).unwrap_or_default()))
+                {
                     let (offset, part) = self.types.part(ty, index)?;
-                    self.unwritten.push((address.wrapping_add(offset), part, leading(item).to_owned()));
+                    self.unwritten.push((
+                        address.wrapping_add(offset),
+                        part,
+                        leading(item).to_owned(),
+                    ));
                 }
                 continue;
             } else {
                 self.scalar(attribute, ty)?.to_le_bytes().to_vec()
             };
             if let Some(block) = self.memory.block(address) {
-                let place = block.bytes.iter_mut().skip(address.wrapping_sub(block.address) as usize);
-                place.zip(bytes).take(ty.size as usize).for_each(|(place, byte)| *place = Some(byte));
+                let place =
+                    block.bytes.iter_mut().skip(address.wrapping_sub(block.address) as usize);
+                place
+                    .zip(bytes)
+                    .take(ty.size as usize)
+                    .for_each(|(place, byte)| *place = Some(byte));
             }
         }
         Ok(())
@@ -154,10 +177,17 @@ impl<'a> Image<'a> {
         match (name, cir::integer(attribute), symbol_in(attribute)) {
             (_, Some(number), _) if ty.is_scalar() => Ok(number as u64),
             ("" | "#cir.zero" | "#cir.null" | "#cir.undef" | "#cir.poison", ..) => Ok(0),
-            ("#cir.ptr", ..) => Ok(inside(attribute, "<").and_then(cir::integer).unwrap_or(0) as u64),
+            ("#cir.ptr", ..) => {
+                Ok(inside(attribute, "<").and_then(cir::integer).unwrap_or(0) as u64)
+            }
             ("#cir.global_view", _, Some(symbol)) => {
-                let path = items(inside(attribute, "[").unwrap_or_default()).filter_map(cir::integer);
-                self.locate(symbol, &path.map(|index| index as u64).collect::<Vec<_>>(), Type::POINTER)
+                let path =
+                    items(inside(attribute, "[").unwrap_or_default()).filter_map(cir::integer);
+                self.locate(
+                    symbol,
+                    &path.map(|index| index as u64).collect::<Vec<_>>(),
+                    Type::POINTER,
+                )
             }
             ("#cir.fp", ..) => Err(unsupported("floating point")),
             ("ctor", ..) => Err(unsupported("the `ctor` region of a global")),
@@ -167,7 +197,8 @@ impl<'a> Image<'a> {
 
     /// The functions that run before `main`.
     pub fn constructors(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let list = self.module.text.split_once("cir.global_ctors").and_then(|(_, rest)| inside(rest, "["));
+        let list =
+            self.module.text.split_once("cir.global_ctors").and_then(|(_, rest)| inside(rest, "["));
         items(list.unwrap_or_default()).filter_map(|item| item.split('"').nth(1))
     }
 }

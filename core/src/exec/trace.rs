@@ -120,7 +120,8 @@ impl Trace {
 
     /// Each is made once for a place.
     pub fn add_finding(&mut self, finding: Finding) {
-        let is_new = || self.findings.iter().all(|old| (old.code, old.span) != (finding.code, finding.span));
+        let is_new =
+            || self.findings.iter().all(|old| (old.code, old.span) != (finding.code, finding.span));
         if finding.is_error() || self.findings.len() < MAX_WARNINGS && is_new() {
             self.findings.push(finding);
         }
@@ -142,7 +143,8 @@ impl Trace {
         memory: &mut Memory,
     ) {
         if self.calls.len() < MAX_CALLS {
-            let arguments = arguments.iter().map(|(value, ty)| describe(value, *ty, memory)).collect();
+            let arguments =
+                arguments.iter().map(|(value, ty)| describe(value, *ty, memory)).collect();
             self.calls.push(Call { callee: callee(), arguments, offset: self.offset, span });
             if self.calls.len() == MAX_CALLS {
                 self.note_cut("calls-cut", span, "the list of calls", MAX_CALLS);
@@ -176,7 +178,9 @@ impl Trace {
     /// Its constructor or destructor has run. The members of an aggregate are built apart and destroyed as one.
     pub fn record(&mut self, subject: Subject<'_>, memory: &mut Memory) {
         let Subject { life, address, size, span } = subject;
-        let Some(block) = memory.block(address).filter(|_| self.events.len() < MAX_EVENTS) else { return };
+        let Some(block) = memory.block(address).filter(|_| self.events.len() < MAX_EVENTS) else {
+            return;
+        };
         let is_within = |other: u64| other.wrapping_sub(address) < size.max(1);
         let change = if subject.is_built() { Change::Abandoned } else { Change::Destroyed };
         let has_ended = self.end(&is_within, change, span) && !subject.is_built();
@@ -189,13 +193,24 @@ impl Trace {
             title => title,
         };
         self.objects += 1;
-        let event =
-            Event { change, object: self.objects, name, class: class.clone(), offset: 0, span, address };
+        let event = Event {
+            change,
+            object: self.objects,
+            name,
+            class: class.clone(),
+            offset: 0,
+            span,
+            address,
+        };
         if subject.is_built() {
             block.is_watched = true;
             self.alive.push(event.clone());
         }
-        self.add_event(event, if subject.is_built() { Change::Built } else { Change::Destroyed }, span);
+        self.add_event(
+            event,
+            if subject.is_built() { Change::Built } else { Change::Destroyed },
+            span,
+        );
     }
 }
 
@@ -211,7 +226,9 @@ fn describe(value: &Value, ty: Type, memory: &mut Memory) -> String {
             let (title, offset) = (block.title(), address.wrapping_sub(block.address) as i64);
             let is_literal = ty.shape == Shape::Text && block.storage == Storage::Constant;
             match memory.text(address, 80).ok().filter(|_| is_literal) {
-                Some(text) => format!("\"{}\"", String::from_utf8_lossy(&text).replace('\n', "\\n")),
+                Some(text) => {
+                    format!("\"{}\"", String::from_utf8_lossy(&text).replace('\n', "\\n"))
+                }
                 None if title.contains(' ') => title,
                 None if offset == 0 => format!("&{title}"),
                 None => format!("&{title} + {offset}"),

@@ -92,7 +92,9 @@ impl<'a> Types<'a> {
                 let member = self.parts[parts].get(index as usize).copied();
                 return member.ok_or_else(|| unsupported("a member that its record does not have"));
             }
-            Shape::Opaque => return Err(unsupported("a member of a type that the text does not define")),
+            Shape::Opaque => {
+                return Err(unsupported("a member of a type that the text does not define"));
+            }
             Shape::Array(parts) => self.parts[parts][0].1,
             _ => whole,
         };
@@ -104,10 +106,15 @@ impl<'a> Types<'a> {
         Ok(match name {
             "cir.bool" => Type::scalar(1, Shape::Bool),
             "cir.ptr" | "cir.vptr" => {
-                let target = cir::pointee(text).and_then(|target| integer(self.module.resolve(target)));
+                let target =
+                    cir::pointee(text).and_then(|target| integer(self.module.resolve(target)));
                 Type::scalar(
                     8,
-                    if target.is_some_and(|int| int.size == 1) { Shape::Text } else { Shape::Pointer },
+                    if target.is_some_and(|int| int.size == 1) {
+                        Shape::Text
+                    } else {
+                        Shape::Pointer
+                    },
                 )
             }
             "cir.float" => Type::scalar(4, Shape::Opaque),
@@ -158,7 +165,8 @@ impl<'a> Types<'a> {
 /// `!cir.int<s, 32>`, or its usual alias `!s32i`, which a pasted function comes without.
 fn integer(text: &str) -> Option<Type> {
     let spelled = text.strip_prefix("!cir.int<").and_then(|rest| rest.strip_suffix('>'));
-    let (sign, bits) = spelled.or_else(|| text.strip_prefix('!')?.strip_suffix('i'))?.split_at_checked(1)?;
+    let (sign, bits) =
+        spelled.or_else(|| text.strip_prefix('!')?.strip_suffix('i'))?.split_at_checked(1)?;
     let bits: u16 = bits.trim_start_matches([',', ' ']).parse().ok()?;
     let shape = match (sign, bits) {
         ("s", 8 | 16 | 32 | 64) => Shape::Signed,

@@ -42,7 +42,9 @@ impl Code {
         }
         self.columns += text.width();
         match self.runs.last_mut() {
-            Some((last, run)) if *last == style && !matches!(style, Style::Value(_)) => run.push_str(text),
+            Some((last, run)) if *last == style && !matches!(style, Style::Value(_)) => {
+                run.push_str(text)
+            }
             _ => self.runs.push((style, text.to_owned())),
         }
     }
@@ -97,8 +99,9 @@ pub fn lines(syntax: &dyn Syntax, f: &Function, op: &Op, full: bool) -> Vec<Code
                 b' ' | b'\t' | b'\r' => {}
                 b'@' => {
                     let title = syntax.title(word[1..].trim_matches('"')).filter(|_| !full);
-                    let title =
-                        title.map(|title| Code::new(Style::Symbol, &format!("@{title}")).cut_to(44).text());
+                    let title = title.map(|title| {
+                        Code::new(Style::Symbol, &format!("@{title}")).cut_to(44).text()
+                    });
                     lines[line].push(Style::Symbol, title.as_deref().unwrap_or(word));
                 }
                 _ if !has_opcode && word.trim_matches('"') == op.name => {

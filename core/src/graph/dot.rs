@@ -5,8 +5,10 @@ use std::fmt::Write;
 use super::Scene;
 
 pub fn document(scene: &Scene, name: &str) -> String {
-    let mut out =
-        format!("digraph \"{}\" {{\n  node [shape=box, fontname=monospace, fontsize=10];\n", escaped(name));
+    let mut out = format!(
+        "digraph \"{}\" {{\n  node [shape=box, fontname=monospace, fontsize=10];\n",
+        escaped(name)
+    );
     for (index, shown) in scene.boxes.iter().enumerate() {
         let band = (!shown.band.is_empty()).then(|| format!("[{}]", shown.band));
         let rows = shown
@@ -19,8 +21,11 @@ pub fn document(scene: &Scene, name: &str) -> String {
             .chain(rows)
             .map(|line| escaped(&line) + "\\l")
             .collect();
-        let _ =
-            writeln!(out, "  n{index} [label=\"{label}\"{}];", if shown.is_lit { ", color=red" } else { "" });
+        let _ = writeln!(
+            out,
+            "  n{index} [label=\"{label}\"{}];",
+            if shown.is_lit { ", color=red" } else { "" }
+        );
     }
     for arrow in &scene.arrows {
         let styles = [

@@ -52,16 +52,20 @@ impl Marks {
                         (false, true) => (1..2, Mark::Added),
                         (true, false) => (0..1, Mark::Removed),
                         (true, true) if event == Event::Moved(op) => (0..2, Mark::Moved),
-                        (true, true) if marks[0].ops.get(&op) != Some(&Mark::Moved) => (0..2, Mark::Changed),
+                        (true, true) if marks[0].ops.get(&op) != Some(&Mark::Moved) => {
+                            (0..2, Mark::Changed)
+                        }
                         _ => continue,
                     };
                     marks[sides].iter_mut().for_each(|side| side.ops.extend([(op, mark)]));
                 }
-                Event::Block(block) => match (before.contains_block(block), after.contains_block(block)) {
-                    (false, true) => marks[1].blocks.extend([(block, Mark::Added)]),
-                    (true, false) => marks[0].blocks.extend([(block, Mark::Removed)]),
-                    _ => {}
-                },
+                Event::Block(block) => {
+                    match (before.contains_block(block), after.contains_block(block)) {
+                        (false, true) => marks[1].blocks.extend([(block, Mark::Added)]),
+                        (true, false) => marks[0].blocks.extend([(block, Mark::Removed)]),
+                        _ => {}
+                    }
+                }
                 Event::LostUse(_) => {}
             }
         }
@@ -72,7 +76,9 @@ impl Marks {
     pub fn from_matching(old: &Function, new: &Function, matching: &Matching) -> [Marks; 2] {
         let (mut before, mut after) = (Marks::default(), Marks::default());
         before.ops.extend(
-            old.walk(old.body()).filter(|&op| matching.new_op(op).is_none()).map(|op| (op, Mark::Removed)),
+            old.walk(old.body())
+                .filter(|&op| matching.new_op(op).is_none())
+                .map(|op| (op, Mark::Removed)),
         );
         for op in new.walk(new.body()) {
             let mark = match matching.old_op(op) {

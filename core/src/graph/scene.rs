@@ -103,8 +103,11 @@ impl Scene {
 
         let graph = flow.digraph();
         let hops: Vec<(Node, Node)> = path.windows(2).map(|pair| (pair[0], pair[1])).collect();
-        let sizes: Vec<_> =
-            boxes.iter().enumerate().map(|(node, shown)| shown.size(graph.successors(node).len())).collect();
+        let sizes: Vec<_> = boxes
+            .iter()
+            .enumerate()
+            .map(|(node, shown)| shown.size(graph.successors(node).len()))
+            .collect();
         let Layout { width, height, blocks, routes } =
             lay_out(&graph, &sizes, if emphasis.shows_gaps { &hops } else { &[] });
         boxes.iter_mut().zip(blocks).for_each(|(shown, rect)| shown.rect = rect);
@@ -121,9 +124,18 @@ impl Scene {
             } else {
                 labels.get(&(from, to)).map(|all| all.join(", ")).unwrap_or_default()
             };
-            let is_critical = !is_gap && graph.successors(from).len() > 1 && graph.predecessors(to).len() > 1;
+            let is_critical =
+                !is_gap && graph.successors(from).len() > 1 && graph.predecessors(to).len() > 1;
             let label = Code::new(Style::Plain, &label).cut_to(14).text();
-            Arrow { from, to, label, route, is_critical, is_lit: hops.contains(&(from, to)), is_gap }
+            Arrow {
+                from,
+                to,
+                label,
+                route,
+                is_critical,
+                is_lit: hops.contains(&(from, to)),
+                is_gap,
+            }
         };
         let arrows = routes
             .into_iter()
@@ -149,7 +161,8 @@ impl CodeBox {
             .map(|row| row.code.columns)
             .fold(title.max(self.band.chars().count()), usize::max);
         let width = (columns as f32 * COLUMN).ceil() as i32 + GUTTER + 2 * PADDING;
-        let body = if self.rows.is_empty() { 0 } else { self.rows.len() as i32 * LINE + 2 * PADDING };
+        let body =
+            if self.rows.is_empty() { 0 } else { self.rows.len() as i32 * LINE + 2 * PADDING };
         [width.max(PORT * successors.clamp(1, 4) as i32), self.head() + body]
     }
 }
@@ -161,7 +174,8 @@ fn code_box(
     emphasis: &Emphasis,
     folding: Folding<'_>,
 ) -> CodeBox {
-    let (block, is_whole) = (&f[node.block], folding.unfolded.iter().any(|name| *name == node.name));
+    let (block, is_whole) =
+        (&f[node.block], folding.unfolded.iter().any(|name| *name == node.name));
     let columns = if folding.shows_details { FULL_COLUMNS } else { BRIEF_COLUMNS };
     let mut title = Code::new(Style::Block, &node.name);
     if node.starts_block(f) && !block.args().is_empty() {
@@ -178,8 +192,9 @@ fn code_box(
     for (index, &op) in node.ops.iter().enumerate().filter(|&(_, &op)| !f[op].is(Props::IMPLICIT)) {
         let (mark, is_lit) = (emphasis.marks.ops.get(&op).copied(), emphasis.ops.contains(&op));
         let lines = code::lines(syntax, f, &f[op], folding.shows_details).into_iter();
-        let lines =
-            lines.map(|code| Row { code: code.cut_to(columns), op: Some(index), mark, is_lit }).collect();
+        let lines = lines
+            .map(|code| Row { code: code.cut_to(columns), op: Some(index), mark, is_lit })
+            .collect();
         rows.extend(if is_whole { lines } else { fold(lines, MAX_OP_LINES, |_| false) });
     }
     CodeBox {
@@ -187,7 +202,11 @@ fn code_box(
         rect: Rect::default(),
         band: node.band.clone(),
         title: title.cut_to(columns),
-        rows: if is_whole { rows } else { fold(rows, MAX_LINES, |row| row.is_lit || row.mark.is_some()) },
+        rows: if is_whole {
+            rows
+        } else {
+            fold(rows, MAX_LINES, |row| row.is_lit || row.mark.is_some())
+        },
         mark: emphasis.marks.blocks.get(&node.block).copied(),
         is_lit: false,
         is_missing: block.is_missing,

@@ -19,11 +19,16 @@ pub fn document(scene: &Scene) -> String {
     // Lit edges come last, to lie on top where edges share a stretch.
     for is_lit in [false, true] {
         out.extend(
-            scene.arrows.iter().filter(|arrow| arrow.is_lit == is_lit).map(|arrow| edge(arrow) + "\n"),
+            scene
+                .arrows
+                .iter()
+                .filter(|arrow| arrow.is_lit == is_lit)
+                .map(|arrow| edge(arrow) + "\n"),
         );
     }
     for shown in &scene.boxes {
-        let (Rect { x, y, .. }, class, name) = (shown.rect, block_class(shown), Escaped(&shown.name));
+        let (Rect { x, y, .. }, class, name) =
+            (shown.rect, block_class(shown), Escaped(&shown.name));
         let _ = writeln!(
             out,
             "<g class=\"{class}\" data-block=\"{name}\" transform=\"translate({x} {y})\">{}</g>",
@@ -53,16 +58,30 @@ pub fn block_class(shown: &CodeBox) -> String {
 pub fn block(shown: &CodeBox) -> String {
     let (Rect { width, height, .. }, head) = (shown.rect, shown.head());
     let mut out = format!("<rect class=\"body\" width=\"{width}\" height=\"{height}\" rx=\"5\"/>");
-    let _ = write!(out, "<path class=\"head\" d=\"M0 {head}V5q0-5 5-5H{}q5 0 5 5V{head}z\"/>", width - 5);
+    let _ = write!(
+        out,
+        "<path class=\"head\" d=\"M0 {head}V5q0-5 5-5H{}q5 0 5 5V{head}z\"/>",
+        width - 5
+    );
     if !shown.band.is_empty() {
-        let _ = write!(out, "<path class=\"band\" d=\"M0 {BAND}V5q0-5 5-5H{}q5 0 5 5V{BAND}z\"/>", width - 5);
-        let _ = write!(out, "<text class=\"region\" x=\"8\" y=\"12\">{}</text>", Escaped(&shown.band));
+        let _ = write!(
+            out,
+            "<path class=\"band\" d=\"M0 {BAND}V5q0-5 5-5H{}q5 0 5 5V{BAND}z\"/>",
+            width - 5
+        );
+        let _ =
+            write!(out, "<text class=\"region\" x=\"8\" y=\"12\">{}</text>", Escaped(&shown.band));
     }
     let baseline = head - TITLE + 15;
-    let _ = write!(out, "<text class=\"title\" x=\"8\" y=\"{baseline}\">{}</text>", Runs(&shown.title));
+    let _ =
+        write!(out, "<text class=\"title\" x=\"8\" y=\"{baseline}\">{}</text>", Runs(&shown.title));
     if let Some(mark) = shown.mark {
-        let _ =
-            write!(out, "<text class=\"tag\" x=\"{}\" y=\"{baseline}\">{}</text>", width - 7, mark.name());
+        let _ = write!(
+            out,
+            "<text class=\"tag\" x=\"{}\" y=\"{baseline}\">{}</text>",
+            width - 7,
+            mark.name()
+        );
     }
     for (row, top) in shown.rows.iter().zip((head + PADDING..).step_by(LINE as usize)) {
         let class = classes(
@@ -79,7 +98,8 @@ pub fn block(shown: &CodeBox) -> String {
         let _ = row.mark.map(|mark| {
             write!(out, "<text class=\"sign\" x=\"4\" y=\"{}\">{}</text>", top + 12, mark.sign())
         });
-        let _ = write!(out, "<text x=\"{GUTTER}\" y=\"{}\">{}</text></g>", top + 12, Runs(&row.code));
+        let _ =
+            write!(out, "<text x=\"{GUTTER}\" y=\"{}\">{}</text></g>", top + 12, Runs(&row.code));
     }
     let _ = write!(out, "<rect class=\"frame\" width=\"{width}\" height=\"{height}\" rx=\"5\"/>");
     out
@@ -109,7 +129,8 @@ pub fn edge(arrow: &Arrow) -> String {
         let _ = write!(out, "<path class=\"diamond\" d=\"M{x0} {}l4.5 5-4.5 5-4.5-5z\"/>", y0 + 4);
     }
     if !arrow.label.is_empty() {
-        let _ = write!(out, "<text x=\"{label_x}\" y=\"{label_y}\">{}</text>", Escaped(&arrow.label));
+        let _ =
+            write!(out, "<text x=\"{label_x}\" y=\"{label_y}\">{}</text>", Escaped(&arrow.label));
     }
     out + "</g>"
 }
@@ -120,7 +141,10 @@ fn towards(corner: Point, other: Point) -> Point {
 }
 
 fn classes<'a>(base: &'a str, optional: impl IntoIterator<Item = (bool, &'a str)>) -> String {
-    optional.into_iter().filter(|class| class.0).fold(base.to_owned(), |all, class| all + " " + class.1)
+    optional
+        .into_iter()
+        .filter(|class| class.0)
+        .fold(base.to_owned(), |all, class| all + " " + class.1)
 }
 
 struct Runs<'a>(&'a Code);

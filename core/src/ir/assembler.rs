@@ -57,7 +57,8 @@ impl Assembler {
 
     /// The value that `name` stands for here, defined yet or not.
     pub fn value(&mut self, name: &str, span: Span) -> ValueId {
-        let known = self.visible.get(name).map(|found| found.0).or_else(|| self.awaited.get(name).copied());
+        let known =
+            self.visible.get(name).map(|found| found.0).or_else(|| self.awaited.get(name).copied());
         known.unwrap_or_else(|| {
             let value = self.function.create_value(name, Def::Undefined, span);
             self.awaited.insert(name.into(), value);
@@ -73,17 +74,25 @@ impl Assembler {
     pub fn define(&mut self, name: &str, span: Span) -> Result<ValueId, Finding> {
         let depth = self.outer.len();
         let awaited = if self.awaited.is_empty() { None } else { self.awaited.remove(name) };
-        let value = awaited.unwrap_or_else(|| self.function.create_value(name, Def::Undefined, span));
+        let value =
+            awaited.unwrap_or_else(|| self.function.create_value(name, Def::Undefined, span));
         self.function.values[value].span = span;
         match self.visible.insert(name.into(), (value, depth)) {
-            Some((first, at)) if at == depth => return Err(redefined(name, span, self.function[first].span)),
+            Some((first, at)) if at == depth => {
+                return Err(redefined(name, span, self.function[first].span));
+            }
             hidden if depth > 0 => self.scope.defined.push((name.into(), hidden)),
             _ => {}
         }
         Ok(value)
     }
 
-    pub fn define_argument(&mut self, block: BlockId, name: &str, span: Span) -> Result<ValueId, Finding> {
+    pub fn define_argument(
+        &mut self,
+        block: BlockId,
+        name: &str,
+        span: Span,
+    ) -> Result<ValueId, Finding> {
         let value = self.define(name, span)?;
         self.function.values[value].def = Def::Argument(block);
         self.function.blocks[block].args.push(value);
@@ -142,7 +151,8 @@ impl Assembler {
         if self.outer.len() >= MAX_NESTING {
             return Err(Finding::too_deep(span));
         }
-        let inner = Scope { region: self.function.regions.insert(Region::default()), ..Scope::default() };
+        let inner =
+            Scope { region: self.function.regions.insert(Region::default()), ..Scope::default() };
         self.outer.push(std::mem::replace(&mut self.scope, inner));
         Ok(())
     }

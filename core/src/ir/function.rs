@@ -197,7 +197,8 @@ impl Function {
     }
 
     pub fn phis(&self, block: BlockId) -> impl Iterator<Item = OpId> {
-        let heads = self.ops(block).take_while(|&op| self[op].is(Props::PHI | Props::DEBUG | Props::HEAD));
+        let heads =
+            self.ops(block).take_while(|&op| self[op].is(Props::PHI | Props::DEBUG | Props::HEAD));
         heads.filter(|&op| self[op].is(Props::PHI))
     }
 
@@ -357,7 +358,9 @@ impl Function {
 
 /// One more than the number in a name like `%7` or `^bb7`, and zero for any other name.
 fn number_after(name: &str, prefix: &str) -> u64 {
-    name.strip_prefix(prefix).and_then(|digits| digits.parse::<u32>().ok()).map_or(0, |n| u64::from(n) + 1)
+    name.strip_prefix(prefix)
+        .and_then(|digits| digits.parse::<u32>().ok())
+        .map_or(0, |n| u64::from(n) + 1)
 }
 
 macro_rules! index_arenas {

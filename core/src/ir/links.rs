@@ -25,7 +25,12 @@ impl<K: Key> List<K> {
     }
 
     /// The same for a whole list.
-    pub fn splice(&mut self, arena: &mut SlotMap<K, impl Linked<K>>, items: List<K>, next: Option<K>) {
+    pub fn splice(
+        &mut self,
+        arena: &mut SlotMap<K, impl Linked<K>>,
+        items: List<K>,
+        next: Option<K>,
+    ) {
         let List { first: Some(first), last: Some(last) } = items else { return };
         let previous = match next {
             Some(next) => arena[next].links().previous.replace(last),

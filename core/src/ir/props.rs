@@ -34,8 +34,10 @@ bitflags::bitflags! {
 
 impl Props {
     /// An op that the table does not know may do anything.
-    pub const ANYTHING: Props = Props::UNKNOWN.union(Props::READS).union(Props::WRITES).union(Props::EFFECTS);
+    pub const ANYTHING: Props =
+        Props::UNKNOWN.union(Props::READS).union(Props::WRITES).union(Props::EFFECTS);
 
     /// No load may be moved past such an op.
-    pub const BARRIER: Props = Props::WRITES.union(Props::ORDERED).union(Props::CALL).union(Props::EFFECTS);
+    pub const BARRIER: Props =
+        Props::WRITES.union(Props::ORDERED).union(Props::CALL).union(Props::EFFECTS);
 }

@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::{
-    BlockId, Def, Function, Journal, Op, OpId, Position, Region, RegionId, Successor, ValueId, template,
+    BlockId, Def, Function, Journal, Op, OpId, Position, Region, RegionId, Successor, ValueId,
+    template,
 };
 use crate::text::{Finding, Span};
 
@@ -46,7 +47,13 @@ impl Deref for Rewriter {
 
 impl Rewriter {
     pub fn new(function: Function, journal: Journal) -> Rewriter {
-        Rewriter { function, journal, events: Vec::new(), graves: FxHashMap::default(), names: None }
+        Rewriter {
+            function,
+            journal,
+            events: Vec::new(),
+            graves: FxHashMap::default(),
+            names: None,
+        }
     }
 
     pub fn finish(self) -> (Function, Journal, Vec<Event>) {
@@ -152,7 +159,8 @@ impl Rewriter {
                     self.erase_block(block);
                 }
             }
-            self.events.extend(self.function[op].operands().iter().map(|&value| Event::LostUse(value)));
+            self.events
+                .extend(self.function[op].operands().iter().map(|&value| Event::LostUse(value)));
             self.bury(op);
             self.emit(Event::Erased(op));
         }
@@ -191,8 +199,15 @@ impl Rewriter {
     /// The block keeps its number if a block or a value has that name already.
     pub fn name_block(&mut self, block: BlockId, name: &str) {
         let taken = self.names.get_or_insert_with(|| {
-            let values = self.function.values.values().filter_map(|value| value.name.strip_prefix('%'));
-            self.function.blocks.values().map(|block| &*block.name).chain(values).map(Into::into).collect()
+            let values =
+                self.function.values.values().filter_map(|value| value.name.strip_prefix('%'));
+            self.function
+                .blocks
+                .values()
+                .map(|block| &*block.name)
+                .chain(values)
+                .map(Into::into)
+                .collect()
         });
         if taken.insert(name.into()) {
             self.function.rename_block(block, name.into());
@@ -229,7 +244,8 @@ impl Rewriter {
         let (block, mut rest) = at.resolve(self);
         let tail = self.add_block_after(block, rest.map_or(self[block].span, |op| self[op].span));
         let Function { blocks, ops, .. } = &mut self.function;
-        blocks[tail].ops = rest.map(|first| blocks[block].ops.split_off(ops, first)).unwrap_or_default();
+        blocks[tail].ops =
+            rest.map(|first| blocks[block].ops.split_off(ops, first)).unwrap_or_default();
         while let Some(op) = rest.map(|op| &mut ops[op]) {
             (op.block, rest) = (tail, op.links.next);
         }
@@ -272,13 +288,20 @@ impl Rewriter {
 
     /// Copies the blocks of `from`, with all that they hold, to before `before` or else the end of `into`.
     /// Returns the copies in order. Values and blocks from outside `from` are used as they are.
-    pub fn copy_blocks(&mut self, from: RegionId, into: RegionId, before: Option<BlockId>) -> Vec<BlockId> {
+    pub fn copy_blocks(
+        &mut self,
+        from: RegionId,
+        into: RegionId,
+        before: Option<BlockId>,
+    ) -> Vec<BlockId> {
         let originals: Vec<OpId> = self.walk(from).collect();
         let top: Vec<BlockId> = self.blocks(from).collect();
         let (mut regions, mut blocks, mut values) =
             <(FxHashMap<_, _>, FxHashMap<_, _>, FxHashMap<_, _>)>::default();
         let mut targets = vec![(from, into, before)];
-        for region in originals.iter().flat_map(|&op| self[op].regions().to_vec()).collect::<Vec<_>>() {
+        for region in
+            originals.iter().flat_map(|&op| self[op].regions().to_vec()).collect::<Vec<_>>()
+        {
             let copy = self.add_region();
             regions.insert(region, copy);
             targets.push((region, copy, None));
@@ -303,12 +326,17 @@ impl Rewriter {
         let block = |old: &BlockId| *blocks.get(old).unwrap_or(old);
         for id in originals {
             let op = &self[id];
-            let successors =
-                op.successors().iter().map(|to| Successor { block: block(&to.block), ..to.clone() });
-            let copy =
-                op.blank_copy().defining(op.results.iter().map(value)).using(op.operands.iter().map(value));
+            let successors = op
+                .successors()
+                .iter()
+                .map(|to| Successor { block: block(&to.block), ..to.clone() });
+            let copy = op
+                .blank_copy()
+                .defining(op.results.iter().map(value))
+                .using(op.operands.iter().map(value));
             let copy = copy.going_to(successors).mentioning(op.mentions().iter().map(block));
-            let (copy, home) = (copy.holding(op.regions().iter().map(|old| regions[old])), block(&op.block));
+            let (copy, home) =
+                (copy.holding(op.regions().iter().map(|old| regions[old])), block(&op.block));
             self.build(Position::End(home)).add(copy);
         }
         top.iter().map(block).collect()

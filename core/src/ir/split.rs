@@ -23,7 +23,10 @@ impl EdgeIndex {
         let places = self.outgoing.entry(from).or_insert_with(|| {
             let mut places = Places::default();
             for (index, edge) in f.successors(from).iter().enumerate() {
-                places.entry(edge.block).or_default().extend(f[from].last_op().map(|op| (op, index)));
+                places
+                    .entry(edge.block)
+                    .or_default()
+                    .extend(f[from].last_op().map(|op| (op, index)));
             }
             places
         });
@@ -65,14 +68,19 @@ impl Rewriter {
         self.build(Position::End(middle)).add(jump.going_to([Successor::new(to, "")]));
         edges.iter().for_each(|&(branch, edge)| self.set_successor(branch, edge, middle));
         // MIR ends a block with several branches, which name the successors that its last op lists.
-        let branches =
-            self.ops_backwards(from).take_while(|&op| self[op].is(Props::TERMINATOR | Props::DEBUG));
-        let mentions = branches
-            .flat_map(|op| self[op].mentions().iter().zip(0..).map(move |(&block, at)| (block, op, at)));
+        let branches = self
+            .ops_backwards(from)
+            .take_while(|&op| self[op].is(Props::TERMINATOR | Props::DEBUG));
+        let mentions = branches.flat_map(|op| {
+            self[op].mentions().iter().zip(0..).map(move |(&block, at)| (block, op, at))
+        });
         for (_, op, at) in mentions.filter(|mention| mention.0 == to).collect::<Vec<_>>() {
             self.set_mention(op, at, middle);
         }
-        index.entries(self, from, to).iter().for_each(|&(phi, entry)| self.set_mention(phi, entry, middle));
+        index
+            .entries(self, from, to)
+            .iter()
+            .for_each(|&(phi, entry)| self.set_mention(phi, entry, middle));
         Ok(middle)
     }
 }

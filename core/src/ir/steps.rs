@@ -110,7 +110,12 @@ impl Rewriter {
     }
 
     /// `words` is called only if steps were asked for. It can still name what the step erased.
-    pub fn step(&mut self, kind: StepKind, subject: Subject, words: impl FnOnce(&Rewriter) -> String) {
+    pub fn step(
+        &mut self,
+        kind: StepKind,
+        subject: Subject,
+        words: impl FnOnce(&Rewriter) -> String,
+    ) {
         if self.journal.explains {
             let step = Step { kind, message: words(self), span: self.span_of(subject) };
             self.journal.steps.push(step);
@@ -149,7 +154,9 @@ impl Rewriter {
         match subject {
             Subject::Op(op) => self.dead_or_alive(op).span,
             Subject::Block(block) if self.contains_block(block) => self[block].span,
-            Subject::Edge(from, _) => self[from].last_op().map_or(self[from].span, |op| self[op].span),
+            Subject::Edge(from, _) => {
+                self[from].last_op().map_or(self[from].span, |op| self[op].span)
+            }
             Subject::Block(_) | Subject::Function => self.span,
         }
     }

@@ -54,7 +54,10 @@ pub fn pieces<'a>(f: &'a Function, op: &'a Op) -> impl Iterator<Item = Piece<'a>
                 }
                 ARG => {
                     let entry = op.regions().get(regions).and_then(|&region| f[region].entry());
-                    entry.and_then(|entry| f[entry].args().get(next(&mut args))).copied().map(Piece::Def)
+                    entry
+                        .and_then(|entry| f[entry].args().get(next(&mut args)))
+                        .copied()
+                        .map(Piece::Def)
                 }
                 _ => Some(Piece::Text(head)),
             };

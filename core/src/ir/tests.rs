@@ -67,5 +67,8 @@ fn a_stale_id_is_caught_even_when_its_slot_is_in_use_again() {
         "`%1 = add %0, %0` was freed in step 1, and step 2 meets it again"
     );
     let lost = Event::LostUse(argument);
-    assert_eq!(rw.events(), [Event::Created(old), lost, lost, Event::Erased(old), Event::Created(new)]);
+    assert_eq!(
+        rw.events(),
+        [Event::Created(old), lost, lost, Event::Erased(old), Event::Created(new)]
+    );
 }

@@ -25,7 +25,8 @@ pub fn between(module: &Module<'_>, old: &Function, new: &Function) -> Vec<Findi
     let matching = Matching::new(old, new);
     let left = |op| matching.new_block(old[matching.old_op(op)?].block());
     let moved = new.walk(new.body()).filter(|&op| matching.is_moved(op));
-    let stirred: FxHashSet<_> = moved.flat_map(|op| [Some(new[op].block()), left(op)]).flatten().collect();
+    let stirred: FxHashSet<_> =
+        moved.flat_map(|op| [Some(new[op].block()), left(op)]).flatten().collect();
     if stirred.is_empty() {
         return Vec::new();
     }
@@ -55,10 +56,14 @@ impl Judge<'_, '_> {
             return None;
         }
         let clobbers = |&op: &OpId| !self.matching.is_changed(op) && self.may_clobber(op, load);
-        let sunk = self.new.overtakers(load, &self.old).into_iter().find(clobbers).map(|op| (op, "down"));
+        let sunk =
+            self.new.overtakers(load, &self.old).into_iter().find(clobbers).map(|op| (op, "down"));
         let (barrier, way) = sunk.or_else(|| {
-            let passed =
-                self.old.overtakers(self.new.ops[load], &self.new).into_iter().map(|op| self.old.ops[op]);
+            let passed = self
+                .old
+                .overtakers(self.new.ops[load], &self.new)
+                .into_iter()
+                .map(|op| self.old.ops[op]);
             passed.into_iter().find(clobbers).map(|op| (op, "up"))
         })?;
         let message = format!(
@@ -81,7 +86,9 @@ impl Judge<'_, '_> {
             _ if op.is(Props::UNKNOWN) => false,
             _ if op.is(Props::CALL) => !is_harmless(op.text()),
             _ if op.is(Props::ORDERED) => true,
-            Module::Llvm(module) => op.is(Props::WRITES) && llvm::memory::may_alias(module, f, &f[load], op),
+            Module::Llvm(module) => {
+                op.is(Props::WRITES) && llvm::memory::may_alias(module, f, &f[load], op)
+            }
             _ => op.is(Props::WRITES),
         }
     }
@@ -92,23 +99,29 @@ impl Judge<'_, '_> {
         // If the branch has moved as well, the block was only cut in two.
         let home = f[*old.ops.get(old.f.terminator(was_in)?)?].block();
         let (from, to) = (self.new.node(home)?, self.new.node(f[call].block())?);
-        let is_conditional = self.new.dominators.dominates(from, to) && !self.exits.dominates(to, from);
+        let is_conditional =
+            self.new.dominators.dominates(from, to) && !self.exits.dominates(to, from);
         let message = || {
             let (text, block, home) = (f.summary(call), &f[f[call].block()].name, &f[home].name);
-            format!("`{text}` has moved into `{block}`, so some paths from `{home}` no longer run it")
+            format!(
+                "`{text}` has moved into `{block}`, so some paths from `{home}` no longer run it"
+            )
         };
-        (f[call].is(Props::CALL) && !is_harmless(f[call].text()) && is_conditional && !f.is_fragment).then(
-            || {
+        (f[call].is(Props::CALL)
+            && !is_harmless(f[call].text())
+            && is_conditional
+            && !f.is_fragment)
+            .then(|| {
                 Finding::warning("call-moved", f[call].span, message())
                     .on_path(self.new.path(home, f[call].block()))
-            },
-        )
+            })
     }
 }
 
 /// Most of LLVM's intrinsics only compute, or only inform.
 fn is_harmless(call: &str) -> bool {
-    call.contains("@llvm.") && !["@llvm.mem", "store", "scatter"].iter().any(|word| call.contains(word))
+    call.contains("@llvm.")
+        && !["@llvm.mem", "store", "scatter"].iter().any(|word| call.contains(word))
 }
 
 /// One of the two functions, with the way to the other.
@@ -156,7 +169,11 @@ impl<'a> View<'a> {
 
     fn precedes(&self, a: OpId, b: OpId) -> bool {
         let (first, second) = (self.f[a].block(), self.f[b].block());
-        if first == second { self.places[a] < self.places[b] } else { self.dominates(first, second) }
+        if first == second {
+            self.places[a] < self.places[b]
+        } else {
+            self.dominates(first, second)
+        }
     }
 
     /// The ops that can run before `op` here, and that always ran after it in `other`. The nearest come first.
@@ -171,14 +188,18 @@ impl<'a> View<'a> {
             std::iter::successors(f[op].previous(), |&op| f[op].previous()).take(REACH).collect();
         let (mut open, mut seen) = (vec![block], FxHashSet::default());
         while let Some(next) = open.pop().filter(|_| before.len() < REACH) {
-            let ways_in = if next == home { &[] } else { self.cfg.predecessors(self.cfg.node(next)) };
-            for from in ways_in.iter().map(|&node| self.cfg.block(node)).filter(|&from| seen.insert(from)) {
+            let ways_in =
+                if next == home { &[] } else { self.cfg.predecessors(self.cfg.node(next)) };
+            for from in
+                ways_in.iter().map(|&node| self.cfg.block(node)).filter(|&from| seen.insert(from))
+            {
                 before.extend(f.ops_backwards(from).take(REACH));
                 open.push(from);
             }
         }
         let was_outside = |was: OpId| {
-            other.depth(other.f[twin].block()) < self.depth(block).min(other.depth(other.f[was].block()))
+            other.depth(other.f[twin].block())
+                < self.depth(block).min(other.depth(other.f[was].block()))
         };
         // What follows it here as well has overtaken it only if it has entered the loop that they now share.
         before.retain(|&early| {
@@ -186,7 +207,9 @@ impl<'a> View<'a> {
                 other.precedes(twin, was) && (!self.precedes(op, early) || was_outside(was))
             })
         });
-        before.retain(|&early| !has_come_whole || other.f[self.ops[early]].block() == other.f[twin].block());
+        before.retain(|&early| {
+            !has_come_whole || other.f[self.ops[early]].block() == other.f[twin].block()
+        });
         before
     }
 

@@ -28,8 +28,13 @@ impl History {
             self.seen.extend(blocks);
             return has_new_block;
         }
-        let is_changed = if self.has_changed_in_part { has_new_block } else { blocks != self.whole };
-        *self = History { seen: blocks.iter().copied().collect(), whole: blocks, has_changed_in_part: false };
+        let is_changed =
+            if self.has_changed_in_part { has_new_block } else { blocks != self.whole };
+        *self = History {
+            seen: blocks.iter().copied().collect(),
+            whole: blocks,
+            has_changed_in_part: false,
+        };
         is_changed
     }
 
@@ -43,7 +48,10 @@ pub fn paragraphs(listing: &str, dialect: Dialect) -> Vec<u64> {
     let (mut hashes, mut open) = (Vec::new(), None::<FxHasher>);
     for line in listing.lines().chain([""]) {
         // MIR may have a slot index, such as `16B`, before a tab.
-        let line = line.split_once('\t').filter(|_| dialect == Dialect::Mir).map_or(line, |(_, rest)| rest);
+        let line = line
+            .split_once('\t')
+            .filter(|_| dialect == Dialect::Mir)
+            .map_or(line, |(_, rest)| rest);
         let code = line.split(comment).next().unwrap_or(line).trim_ascii();
         if !code.is_empty() && code != "}" && !code.starts_with("# ") {
             hash_unnumbered(code, open.get_or_insert_default());
@@ -61,7 +69,9 @@ pub fn hash_unnumbered(code: &str, hasher: &mut FxHasher) {
     hasher.write(parts.next().unwrap_or_default().as_bytes());
     for part in parts {
         hasher.write(
-            part.trim_start_matches("loc").trim_start_matches(|c: char| c.is_ascii_digit()).as_bytes(),
+            part.trim_start_matches("loc")
+                .trim_start_matches(|c: char| c.is_ascii_digit())
+                .as_bytes(),
         );
     }
 }

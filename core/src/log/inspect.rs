@@ -25,7 +25,8 @@ impl Log {
     pub fn check(&self, pasted: &str, chosen: &[usize]) -> Vec<Vec<Finding>> {
         let mut all = Vec::with_capacity(chosen.len());
         let mut latest: FxHashMap<(&str, bool), (Span, Function)> = FxHashMap::default();
-        for group in chosen.chunk_by(|&a, &b| self.stages[a].dump.span == self.stages[b].dump.span) {
+        for group in chosen.chunk_by(|&a, &b| self.stages[a].dump.span == self.stages[b].dump.span)
+        {
             let dump = self.stages[group[0]].dump;
             let source = dump.snippet(pasted).source;
             let module = Module::open(dump.dialect, source.text());
@@ -37,10 +38,13 @@ impl Log {
                     if let Some(before) =
                         self.comparable(stage).filter(|_| !findings.iter().any(Finding::is_error))
                     {
-                        let kept =
-                            latest.remove(&key).filter(|kept| kept.0 == before.span).map(|kept| kept.1);
+                        let kept = latest
+                            .remove(&key)
+                            .filter(|kept| kept.0 == before.span)
+                            .map(|kept| kept.1);
                         let old = kept.or_else(|| Some(before.parse(pasted)?.0));
-                        let warnings = old.iter().flat_map(|old| hazards::between(&module, old, &f));
+                        let warnings =
+                            old.iter().flat_map(|old| hazards::between(&module, old, &f));
                         findings.extend(warnings.map(|warning| stage.qualify(warning)));
                     }
                     latest.insert(key, (stage.span, f));
@@ -54,7 +58,8 @@ impl Log {
     }
 
     fn comparable(&self, stage: &Stage) -> Option<&Stage> {
-        let before = &self.stages[stage.previous.filter(|_| stage.is_changed || stage.follows_fragments)?];
+        let before =
+            &self.stages[stage.previous.filter(|_| stage.is_changed || stage.follows_fragments)?];
         (before.is_fragment == stage.is_fragment && before.span != stage.span).then_some(before)
     }
 
@@ -67,12 +72,14 @@ impl Log {
         let mut op = old.walk(old.body()).filter(is_there).last()?;
         let later = self.stages.iter().enumerate().skip(start + 1);
         for (index, stage) in later.filter(|(_, stage)| stage.function == first.function) {
-            let Some((new, source)) =
-                (stage.is_changed || stage.follows_fragments).then(|| stage.parse(pasted)).flatten()
+            let Some((new, source)) = (stage.is_changed || stage.follows_fragments)
+                .then(|| stage.parse(pasted))
+                .flatten()
             else {
                 continue;
             };
-            let (matching, is_partial) = (Matching::new(&old, &new), old.is_fragment != new.is_fragment);
+            let (matching, is_partial) =
+                (Matching::new(&old, &new), old.is_fragment != new.is_fragment);
             let touch = match matching.new_op(op) {
                 Some(same) if matching.is_moved(same) => (Touch::Moved, same),
                 // A fragment's silence proves nothing, and its operands may come from outside it.

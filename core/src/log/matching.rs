@@ -91,15 +91,20 @@ impl Matching {
         old.meaning.values().for_each(|&meaning| *balance.entry(meaning).or_default() += 1);
         new.meaning.values().for_each(|&meaning| *balance.entry(meaning).or_default() -= 1);
         let is_same = |&(a, &b): &(OpId, &OpId)| {
-            old.meaning[a] == new.meaning[b] && old.name(a) == new.name(b) && balance[&old.meaning[a]] == 0
+            old.meaning[a] == new.meaning[b]
+                && old.name(a) == new.name(b)
+                && balance[&old.meaning[a]] == 0
         };
         self.certain = self.ops.new.iter().filter(is_same).map(|(_, &op)| op).collect();
     }
 
     fn pair_blocks(&mut self, sides: &[Side<'_>; 2]) {
-        let (old, new, all) = (sides[0].f, sides[1].f, [&sides[0].blocks[..], &sides[1].blocks[..]]);
+        let (old, new, all) =
+            (sides[0].f, sides[1].f, [&sides[0].blocks[..], &sides[1].blocks[..]]);
         let name = |side: usize, block: BlockId| sides[side].f[block].name.as_str();
-        self.blocks.by_key(all, true, |side, block| Some(name(side, block)).filter(|name| !is_number(name)));
+        self.blocks.by_key(all, true, |side, block| {
+            Some(name(side, block)).filter(|name| !is_number(name))
+        });
         if let (Some(&a), Some(&b), false) =
             (all[0].first(), all[1].first(), old.is_fragment || new.is_fragment)
         {
@@ -136,8 +141,10 @@ impl Matching {
             let holders = |f: &Function, block| {
                 f.ops(block).filter(|&op| !f[op].regions().is_empty()).collect::<Vec<_>>()
             };
-            for (a, b) in
-                holders(old, a).into_iter().zip(holders(new, b)).filter(|&(a, b)| old[a].name == new[b].name)
+            for (a, b) in holders(old, a)
+                .into_iter()
+                .zip(holders(new, b))
+                .filter(|&(a, b)| old[a].name == new[b].name)
             {
                 let regions = old[a].regions().iter().zip(new[b].regions());
                 next.extend(regions.filter_map(|(&a, &b)| old[a].entry().zip(new[b].entry())));
@@ -150,7 +157,8 @@ impl Matching {
     fn note_moves(&mut self, [old, new]: &[Side<'_>; 2]) {
         let places: SecondaryMap<OpId, usize> = old.ops.iter().copied().zip(0..).collect();
         for &block in &new.blocks {
-            let paired: Vec<_> = new.f.ops(block).filter_map(|op| Some((op, self.old_op(op)?))).collect();
+            let paired: Vec<_> =
+                new.f.ops(block).filter_map(|op| Some((op, self.old_op(op)?))).collect();
             let (mut ends, mut links) = (Vec::<usize>::new(), vec![None; paired.len()]);
             for (index, &(_, was)) in paired.iter().enumerate() {
                 if self.old_block(block) == Some(old.f[was].block()) {
@@ -162,13 +170,16 @@ impl Matching {
             let stayed: FxHashSet<_> =
                 std::iter::successors(ends.last().copied(), |&index| links[index]).collect();
             self.moved.extend(
-                (0..paired.len()).filter(|index| !stayed.contains(index)).map(|index| paired[index].0),
+                (0..paired.len())
+                    .filter(|index| !stayed.contains(index))
+                    .map(|index| paired[index].0),
             );
         }
     }
 
     fn note_changes(&mut self, [old, new]: &[Side<'_>; 2]) {
-        let is_same_value = |(&a, &b): (&ValueId, &ValueId)| match (old.f[a].def(), new.f[b].def()) {
+        let is_same_value = |(&a, &b): (&ValueId, &ValueId)| match (old.f[a].def(), new.f[b].def())
+        {
             (Def::Result(a), Def::Result(b)) => self.new_op(a) == Some(b),
             _ => old.value_meaning(a) == new.value_meaning(b),
         };
@@ -178,7 +189,8 @@ impl Matching {
                 && old.f[a].operands().iter().zip(new.f[b].operands()).all(is_same_value)
                 && edges.all(|(a, b)| self.new_block(a.block) == Some(b.block))
         };
-        self.changed = self.ops.new.iter().filter(|&(a, &b)| !is_same(a, b)).map(|(_, &op)| op).collect();
+        self.changed =
+            self.ops.new.iter().filter(|&(a, &b)| !is_same(a, b)).map(|(_, &op)| op).collect();
     }
 }
 
@@ -207,8 +219,9 @@ impl<K: Key> Pairs<K> {
                 groups.entry(key).or_default()[side].push(item);
             }
         }
-        for [olds, news] in
-            groups.into_values().filter(|[olds, news]| !only_unique || olds.len() == 1 && news.len() == 1)
+        for [olds, news] in groups
+            .into_values()
+            .filter(|[olds, news]| !only_unique || olds.len() == 1 && news.len() == 1)
         {
             for (old, new) in olds.into_iter().zip(news) {
                 self.add(old, new);
@@ -229,16 +242,21 @@ struct Side<'a> {
 impl<'a> Side<'a> {
     fn new(f: &'a Function) -> Self {
         let ops: Vec<_> = f.walk(f.body()).collect();
-        let regions =
-            std::iter::once(f.body()).chain(ops.iter().flat_map(|&op| f[op].regions().iter().copied()));
+        let regions = std::iter::once(f.body())
+            .chain(ops.iter().flat_map(|&op| f[op].regions().iter().copied()));
         let blocks = regions.flat_map(|region| f.blocks(region)).collect();
         let shape = |&op: &OpId| {
             let mut hasher = FxHasher::default();
             hash_unnumbered(f[op].text(), &mut hasher);
             (op, hasher.finish())
         };
-        let mut side =
-            Side { f, shape: ops.iter().map(shape).collect(), meaning: SecondaryMap::new(), ops, blocks };
+        let mut side = Side {
+            f,
+            shape: ops.iter().map(shape).collect(),
+            meaning: SecondaryMap::new(),
+            ops,
+            blocks,
+        };
         // Operands first, so that the order of the blocks does not matter. A PHI, which closes every cycle
         // of a sound function, means only its shape.
         let (mut open, mut begun) = (side.ops.clone(), FxHashSet::default());

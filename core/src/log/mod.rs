@@ -51,12 +51,14 @@ impl Log {
     /// None unless the paste has a dump under a banner, or two listings of a function. Only the latter needs
     /// its `pieces` of code.
     pub fn read(pasted: &str, pieces: impl FnOnce() -> Vec<Piece>) -> Option<Log> {
-        let (banners, mut reader) = (paste::banners(pasted), Reader { pasted, ..Reader::default() });
+        let (banners, mut reader) =
+            (paste::banners(pasted), Reader { pasted, ..Reader::default() });
         let ends = banners.iter().skip(1).map(|next| next.0.start).chain([pasted.len() as u32]);
         let mut above = "";
         for ((line, words), end) in banners.iter().zip(ends) {
             // A diff has a section for each function of the unit, under a banner that names only the unit.
-            let (body, is_section) = (Span { start: line.end, end }, words.starts_with("IR for function"));
+            let (body, is_section) =
+                (Span { start: line.end, end }, words.starts_with("IR for function"));
             above = if is_section { above } else { words };
             if !is_section || Piece::of_diff(pasted, body).is_some() {
                 reader.dump(above, body);
@@ -101,14 +103,18 @@ impl Reader<'_> {
             if stage.is_fragment {
                 // Some pass managers name the loop, or nothing, and are still at the function before.
                 let known = banner.function.filter(|name| {
-                    diff.is_some() || words.contains(" in function ") || self.functions.contains_key(*name)
+                    diff.is_some()
+                        || words.contains(" in function ")
+                        || self.functions.contains_key(*name)
                 });
                 let before = self.log.stages.last().map(|before| before.function.as_str());
                 let known = known.or_else(|| diff.and_then(|diff| self.origin_of(diff)));
                 stage.function = known.or(before).unwrap_or(&stage.function).to_owned();
             }
             // The compiler's own output may follow its last dump.
-            if names.insert(stage.function.clone()) && (names.len() == 1 || !words.contains("SIL function")) {
+            if names.insert(stage.function.clone())
+                && (names.len() == 1 || !words.contains("SIL function"))
+            {
                 self.add(Stage { pass: banner.pass.clone(), ..stage }, text);
             }
         });
@@ -120,17 +126,22 @@ impl Reader<'_> {
 
     /// The function that has had the most blocks of the old side of `diff`.
     fn origin_of(&self, diff: Piece) -> Option<&str> {
-        let old = self.pasted[diff.span.range()].split_inclusive('\n').filter(|line| !line.starts_with('+'));
+        let old = self.pasted[diff.span.range()]
+            .split_inclusive('\n')
+            .filter(|line| !line.starts_with('+'));
         let old: String = old.map(|line| line.trim_start_matches('-')).collect();
         let blocks = history::paragraphs(&old, diff.dialect);
-        let shares = self.functions.iter().map(|(name, trail)| (trail.history.count_seen(&blocks), name));
+        let shares =
+            self.functions.iter().map(|(name, trail)| (trail.history.count_seen(&blocks), name));
         shares.filter(|share| share.0 > 0).max().map(|share| share.1.as_str())
     }
 
     /// Adds a stage that changed nothing to one function, or to all.
     fn repeat(&mut self, pass: &str, function: Option<&str>) {
         let mut lasts: Vec<usize> = match function {
-            Some(name) => self.functions.get(name).and_then(|trail| trail.last).into_iter().collect(),
+            Some(name) => {
+                self.functions.get(name).and_then(|trail| trail.last).into_iter().collect()
+            }
             None => self.functions.values().filter_map(|trail| trail.last).collect(),
         };
         lasts.sort_unstable();
@@ -159,7 +170,8 @@ impl Reader<'_> {
                     })
                 };
                 let source = source.filter(|name| counts.contains_key(name));
-                if let Some(name) = source.or_else(|| Some(found.last().filter(is_target)?.function.clone()))
+                if let Some(name) =
+                    source.or_else(|| Some(found.last().filter(is_target)?.function.clone()))
                 {
                     stage.function = name;
                 }
@@ -179,7 +191,8 @@ impl Reader<'_> {
         let (trail, stages) =
             (self.functions.entry(stage.function.clone()).or_default(), &mut self.log.stages);
         stage.previous = if stage.is_fragment { trail.last } else { trail.last_whole };
-        stage.previous = stage.previous.filter(|&before| stages[before].dump.dialect == stage.dump.dialect);
+        stage.previous =
+            stage.previous.filter(|&before| stages[before].dump.dialect == stage.dump.dialect);
         stage.follows_fragments = !stage.is_fragment && trail.history.has_changed_in_part;
         stage.is_changed = trail.history.add(text, stage.dump.dialect, stage.is_fragment);
         trail.last = Some(stages.len());
@@ -189,7 +202,12 @@ impl Reader<'_> {
 }
 
 /// Shows `take` each function of `dump` with its text, or only the `wanted` one if it is there.
-fn each_listing(pasted: &str, dump: Piece, wanted: Option<&str>, mut take: impl FnMut(Stage, &str)) {
+fn each_listing(
+    pasted: &str,
+    dump: Piece,
+    wanted: Option<&str>,
+    mut take: impl FnMut(Stage, &str),
+) {
     if dump.dialect == Dialect::Cpp {
         return;
     }

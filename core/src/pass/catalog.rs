@@ -98,7 +98,9 @@ impl Bug {
     /// The shape of input on which the switch makes a difference.
     pub(crate) fn needs(self) -> &'static str {
         match self {
-            Bug::BreakSkipsCleanup => "a `break` that leaves the scope of an object with a destructor",
+            Bug::BreakSkipsCleanup => {
+                "a `break` that leaves the scope of an object with a destructor"
+            }
             Bug::SplitNonEdge => {
                 "two copies of one value: one used only in a loop whose header is no successor of its block, and one that only feeds that header's PHI over a critical edge"
             }

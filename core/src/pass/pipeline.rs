@@ -63,10 +63,15 @@ impl Pipeline<'_> {
                 pass.recipe(),
             ));
         }
-        match Pass::ALL.iter().find(|pass| self.bugs.contains(&pass.bug()) && !self.passes.contains(pass)) {
-            Some(pass) => {
-                refuse(format!("`{}` is a switch of `{1}`: add `-p {1}`", pass.bug().name(), pass.name()))
-            }
+        match Pass::ALL
+            .iter()
+            .find(|pass| self.bugs.contains(&pass.bug()) && !self.passes.contains(pass))
+        {
+            Some(pass) => refuse(format!(
+                "`{}` is a switch of `{1}`: add `-p {1}`",
+                pass.bug().name(),
+                pass.name()
+            )),
             None => Ok(()),
         }
     }
@@ -80,10 +85,14 @@ impl Pipeline<'_> {
             let mut rw = Rewriter::new(f, journal.continued());
             if !is_sound {
                 let words = |_: &Rewriter| {
-                    format!("`{}` does not run: the function has errors in its structure", pass.name())
+                    format!(
+                        "`{}` does not run: the function has errors in its structure",
+                        pass.name()
+                    )
                 };
                 rw.step(StepKind::Refusal, Subject::Function, words);
-            } else if let Err(stop) = apply(module, &mut rw, pass, self.bugs.contains(&pass.bug())) {
+            } else if let Err(stop) = apply(module, &mut rw, pass, self.bugs.contains(&pass.bug()))
+            {
                 rw.raise(stop);
             }
             let more;

@@ -15,7 +15,9 @@ pub fn refuse_binary(pasted: &str) -> Result<(), Finding> {
     let start = &pasted.as_bytes()[..pasted.len().min(1024)];
     let zeros = memchr::memchr_iter(0, start).count();
     if pasted.starts_with("BC\u{fffd}") {
-        Err(refuse("this is LLVM bitcode. Turn it into text with `llvm-dis x.bc -o -`, and paste that"))
+        Err(refuse(
+            "this is LLVM bitcode. Turn it into text with `llvm-dis x.bc -o -`, and paste that",
+        ))
     } else if zeros > 3 {
         Err(refuse(format!("this is a binary file. Paste the text of {WANTED}")))
     } else {

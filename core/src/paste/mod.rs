@@ -66,7 +66,11 @@ pub fn read(pasted: &str, dialect: Option<Dialect>) -> Result<Paste<'_>, Finding
     for piece in &mut pieces {
         piece.dialect = dialect.unwrap_or(piece.dialect);
     }
-    Ok(Paste { snippets: pieces.iter().map(|piece| piece.snippet(pasted)).collect(), pieces, function })
+    Ok(Paste {
+        snippets: pieces.iter().map(|piece| piece.snippet(pasted)).collect(),
+        pieces,
+        function,
+    })
 }
 
 /// The code in some whole lines of a paste.
@@ -96,9 +100,11 @@ fn readable(runs: &[Run]) -> Vec<Piece> {
 impl Piece {
     /// The new side of `within`, if that is a dump from `-print-changed=diff`.
     pub fn of_diff(pasted: &str, within: Span) -> Option<Piece> {
-        let is_marked = |row: &rows::Row<'_>| row.is_added || row.indent == 0 && row.code().starts_with('-');
+        let is_marked =
+            |row: &rows::Row<'_>| row.is_added || row.indent == 0 && row.code().starts_with('-');
         let rows = rows::rows(pasted, within);
-        let mut diff = rows.take_while(|row| is_marked(row) || row.indent > 0 || row.code().is_empty());
+        let mut diff =
+            rows.take_while(|row| is_marked(row) || row.indent > 0 || row.code().is_empty());
         let first = diff.find(|row| is_marked(row) && !row.code().starts_with("---"))?;
         let span = Span { end: diff.last().map_or(first.span.end, |row| row.span.end), ..within };
         let is_machine = pasted[span.range()].contains("# Machine code for function");
@@ -113,8 +119,8 @@ impl Piece {
 
     pub fn snippet(self, pasted: &str) -> Snippet<'_> {
         let Piece { span, dialect, margin } = self;
-        let source =
-            margin.map_or_else(|| Source::slice(pasted, span), |margin| rows::cut(pasted, span, margin));
+        let source = margin
+            .map_or_else(|| Source::slice(pasted, span), |margin| rows::cut(pasted, span, margin));
         Snippet { passes: clues::run_line(source.text(), dialect), source, dialect, span }
     }
 }

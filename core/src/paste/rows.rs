@@ -52,7 +52,8 @@ pub fn rows(pasted: &str, within: Span) -> impl Iterator<Item = Row<'_>> {
         if start >= bytes.len() {
             return None;
         }
-        let end = memchr::memchr2(b'\n', b'\r', &bytes[start..]).map_or(bytes.len(), |at| start + at);
+        let end =
+            memchr::memchr2(b'\n', b'\r', &bytes[start..]).map_or(bytes.len(), |at| start + at);
         let next = bytes.len().min(end + if bytes[end..].starts_with(b"\r\n") { 2 } else { 1 });
         let (raw, span) = (&pasted[start..end], Span::new(start, next));
         let mut text = Cow::Borrowed(raw);
@@ -68,7 +69,15 @@ pub fn rows(pasted: &str, within: Span) -> impl Iterator<Item = Row<'_>> {
         let is_tidy = matches!(text, Cow::Borrowed(_))
             && bytes.get(end) != Some(&b'\r')
             && !sign::is_elision(&text[code.clone()]);
-        Some(Row { span, quotes, is_added: text[..quoted].ends_with('+'), indent, is_tidy, text, code })
+        Some(Row {
+            span,
+            quotes,
+            is_added: text[..quoted].ends_with('+'),
+            indent,
+            is_tidy,
+            text,
+            code,
+        })
     })
 }
 
@@ -78,10 +87,15 @@ pub fn cut<'a>(pasted: &str, span: Span, margin: Margin) -> Source<'a> {
     let (mut labels, mut is_repeat) = (FxHashSet::default(), false);
     for row in rows(pasted, span) {
         if margin.has_exits {
-            let label =
-                row.code().split(';').next().map(str::trim_ascii_end).filter(|code| code.ends_with(':'));
-            is_repeat =
-                label.map_or(is_repeat && !row.code().is_empty(), |label| !labels.insert(label.to_owned()));
+            let label = row
+                .code()
+                .split(';')
+                .next()
+                .map(str::trim_ascii_end)
+                .filter(|code| code.ends_with(':'));
+            is_repeat = label.map_or(is_repeat && !row.code().is_empty(), |label| {
+                !labels.insert(label.to_owned())
+            });
             if is_repeat {
                 continue;
             }
@@ -90,7 +104,8 @@ pub fn cut<'a>(pasted: &str, span: Span, margin: Margin) -> Source<'a> {
             source.push("    ...\n", row.span);
             continue;
         }
-        let (start, raw) = (row.span.start as usize, pasted[row.span.range()].trim_end_matches(['\r', '\n']));
+        let (start, raw) =
+            (row.span.start as usize, pasted[row.span.range()].trim_end_matches(['\r', '\n']));
         let quoted = unquote(&row.text, margin.quotes).1;
         let mut skip = quoted + spaces(&row.text[quoted..]).min(margin.indent);
         match row.text.as_bytes().get(quoted).filter(|_| margin.is_diff) {
@@ -105,7 +120,10 @@ pub fn cut<'a>(pasted: &str, span: Span, margin: Margin) -> Source<'a> {
         for (text, origin) in pieces {
             let skipped = skip.min(text.len());
             skip -= skipped;
-            source.push(&text[skipped..], Span::new(start + origin.start + skipped, start + origin.end));
+            source.push(
+                &text[skipped..],
+                Span::new(start + origin.start + skipped, start + origin.end),
+            );
         }
         if raw.len() < row.span.range().len() {
             source.push("\n", Span::new(start + raw.len(), row.span.end as usize));

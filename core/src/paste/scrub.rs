@@ -10,7 +10,8 @@ pub fn plain_length(bytes: &[u8]) -> usize {
     const CHUNK: usize = 64;
     // Zero for a plain byte. Masks in place of `bool`s, and no early exit inside a chunk, make this vector code.
     let oddness = |(&b, &next): (&u8, &u8)| {
-        let (is, then) = (|c| u8::from(b == c).wrapping_neg(), |c| u8::from(next == c).wrapping_neg());
+        let (is, then) =
+            (|c| u8::from(b == c).wrapping_neg(), |c| u8::from(next == c).wrapping_neg());
         b' '.saturating_sub(b) & !(is(b'\n') | is(b'\t') | is(b'\r'))
             | b.saturating_sub(0xc1)
             | is(b'`')
@@ -22,7 +23,8 @@ pub fn plain_length(bytes: &[u8]) -> usize {
     let is_plain = |(a, b): &(&[u8; CHUNK], &[u8; CHUNK])| {
         a.iter().zip(*b).fold(0, |odd, pair| odd | oddness(pair)) == 0
     };
-    let start = bytes.as_chunks().0.iter().zip(next.as_chunks().0).take_while(is_plain).count() * CHUNK;
+    let start =
+        bytes.as_chunks().0.iter().zip(next.as_chunks().0).take_while(is_plain).count() * CHUNK;
     let pairs = bytes[start..].iter().zip(next[start..].iter().chain(b" "));
     start + pairs.take_while(|&pair| oddness(pair) == 0).count()
 }
@@ -43,10 +45,14 @@ pub fn scrub(line: &str) -> Vec<(&str, Range<usize>)> {
                 ("", 3 + escape_length(&line[at + 3..]))
             }
             // So does `cat -v`.
-            '^' if is_code && is_spelled_colour(&line[at..]) => ("", 2 + escape_length(&line[at + 2..])),
+            '^' if is_code && is_spelled_colour(&line[at..]) => {
+                ("", 2 + escape_length(&line[at + 2..]))
+            }
             '&' if is_code && entity(line, at).is_some() => entity(line, at).unwrap_or_default(),
             '\0'..' ' if c != '\t' => (" ", 1),
-            '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}' if is_code => (" ", c.len_utf8()),
+            '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}' if is_code => {
+                (" ", c.len_utf8())
+            }
             '\u{200b}' | '\u{feff}' if is_code => ("", c.len_utf8()),
             '“' | '”' if is_code => ("\"", c.len_utf8()),
             '<' | '←' if is_code && is_arrow(line, at) => ("", line.len() - at),
@@ -73,8 +79,14 @@ fn is_spelled_colour(text: &str) -> bool {
 
 /// The character that an escape of HTML at `at` stands for, and its length.
 fn entity(line: &str, at: usize) -> Option<(&'static str, usize)> {
-    const ENTITIES: [(&str, &str); 6] =
-        [("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"), ("&quot;", "\""), ("&#39;", "'"), ("&nbsp;", " ")];
+    const ENTITIES: [(&str, &str); 6] = [
+        ("&lt;", "<"),
+        ("&gt;", ">"),
+        ("&amp;", "&"),
+        ("&quot;", "\""),
+        ("&#39;", "'"),
+        ("&nbsp;", " "),
+    ];
     let (before, rest) = line.split_at(at);
     let (name, character) = ENTITIES.into_iter().find(|(name, _)| rest.starts_with(name))?;
     // In C++, `p = &amp;` takes an address.
@@ -89,11 +101,16 @@ fn unfenced(line: &str) -> Range<usize> {
     let (before, after) = line.split_once("```").unwrap_or(("", ""));
     let code = after.trim_ascii();
     let opens = || {
-        code.ends_with('{') || matches!(sign::of(code), Sign::Head(_) | Sign::Code(Some(_)) | Sign::Comment)
+        code.ends_with('{')
+            || matches!(sign::of(code), Sign::Head(_) | Sign::Code(Some(_)) | Sign::Comment)
     };
     match code {
         "" if before.ends_with(['}', ';']) => 0..before.len(),
-        _ if code.is_empty() || code.contains('`') || before.contains([';', '/', '"']) || !opens() => {
+        _ if code.is_empty()
+            || code.contains('`')
+            || before.contains([';', '/', '"'])
+            || !opens() =>
+        {
             0..line.len()
         }
         _ => line.len() - after.len()..line.len(),
@@ -118,9 +135,9 @@ fn escape_length(text: &str) -> usize {
             1 + parameters + usize::from(rest.get(parameters).is_some_and(u8::is_ascii))
         }
         // The title of the window, or a link.
-        [b']', ..] => {
-            text.find(['\x07', '\x1b']).map_or(0, |end| end + usize::from(text[end..].starts_with('\x07')))
-        }
+        [b']', ..] => text
+            .find(['\x07', '\x1b'])
+            .map_or(0, |end| end + usize::from(text[end..].starts_with('\x07'))),
         [b'\\', ..] => 1,
         _ => 0,
     }

@@ -42,11 +42,13 @@ const ENGLISH: &str = "the is are was were that which with when it I we you of p
     not my this an be will after before into here there gives becomes produces results see then";
 const CPP_WORDS: &str = "void int bool char long short unsigned auto const extern inline constexpr template \
     typedef using namespace double float virtual";
-const SWIFT_WORDS: &str = "func import let var init deinit guard extension protocol typealias final actor";
-const SWIFT_MODIFIERS: &str =
-    "public private internal fileprivate package open final static prefix postfix infix nonisolated";
-const SHARED_WORDS: &str = "struct class enum static public private internal open union return if for while";
-const SIL_WORDS: &str = "apply tuple struct enum assign metatype upcast yield unwind throw builtin return";
+const SWIFT_WORDS: &str =
+    "func import let var init deinit guard extension protocol typealias final actor";
+const SWIFT_MODIFIERS: &str = "public private internal fileprivate package open final static prefix postfix infix nonisolated";
+const SHARED_WORDS: &str =
+    "struct class enum static public private internal open union return if for while";
+const SIL_WORDS: &str =
+    "apply tuple struct enum assign metatype upcast yield unwind throw builtin return";
 const LLVM_STATEMENTS: &str =
     "store call tail musttail invoke br ret switch resume fence indirectbr callbr to";
 /// What starts a command, or a line that a pass manager logs.
@@ -81,8 +83,10 @@ pub fn is_elision(code: &str) -> bool {
 /// Whether it reads as SIL with bare names, such as `yes: assign x to slot`.
 pub fn is_sil_sketch(code: &str) -> bool {
     let code = code.split("//").next().unwrap_or(code).trim_ascii_end();
-    let mut words =
-        code.split(' ').filter(|word| !word.starts_with('[')).skip_while(|word| word.ends_with(':'));
+    let mut words = code
+        .split(' ')
+        .filter(|word| !word.starts_with('['))
+        .skip_while(|word| word.ends_with(':'));
     let is_opcode = words.next().is_some_and(sil::is_opcode);
     let words: Vec<_> = words.collect();
     let is_list = words.windows(2).all(|pair| pair[0].ends_with(',') || pair.contains(&"to"));
@@ -118,7 +122,10 @@ pub fn of(code: &str) -> Sign {
     if let Some(language) = head(code) {
         return Sign::Head(language);
     }
-    if [";", "//", "/*"].iter().any(|start| code.starts_with(start)) || code == "..." || is_elision(code) {
+    if [";", "//", "/*"].iter().any(|start| code.starts_with(start))
+        || code == "..."
+        || is_elision(code)
+    {
         return Sign::Comment;
     }
     if is_swift_declaration(code) {
@@ -135,7 +142,8 @@ pub fn of(code: &str) -> Sign {
         return Sign::Prose;
     }
     // Neither strings nor comments count.
-    let bare = code.split("//").next().unwrap_or(code).split(" ;").next().unwrap_or(code).trim_ascii_end();
+    let bare =
+        code.split("//").next().unwrap_or(code).split(" ;").next().unwrap_or(code).trim_ascii_end();
     let said = bare.split('"').next().unwrap_or(bare);
     let english = said.split_ascii_whitespace().filter(|word| among(ENGLISH, word)).count();
     let is_closed = bare.ends_with(['{', '}', ';']);
@@ -144,7 +152,10 @@ pub fn of(code: &str) -> Sign {
     }
     match label(bare).or_else(|| statement(bare).map(|language| Sign::Code(Some(language)))) {
         Some(sign) => sign,
-        None if is_closed || bare.starts_with(['}', ']', ')']) || among(SHARED_WORDS, first_word(bare)) => {
+        None if is_closed
+            || bare.starts_with(['}', ']', ')'])
+            || among(SHARED_WORDS, first_word(bare)) =>
+        {
             Sign::Code(None)
         }
         None if is_phrase(code) => Sign::Phrase,
@@ -162,12 +173,15 @@ fn head(code: &str) -> Option<Language> {
         "module" if rest.starts_with("asm") => LLVM,
         "cir.func" | "\"cir.func\"()" | "cir.global" if rest.contains(['@', '{']) => CIR,
         "sil" if names_symbol() => SIL,
-        "sil_stage" | "sil_global" | "sil_scope" | "sil_vtable" | "sil_witness_table" | "sil_property" => SIL,
+        "sil_stage" | "sil_global" | "sil_scope" | "sil_vtable" | "sil_witness_table"
+        | "sil_property" => SIL,
         "---" if rest.starts_with('|') => MIR,
         "name:" if !rest.trim_start().contains(' ') => MIR,
         "body:" if rest.trim_start().starts_with('|') => MIR,
         "#" if rest.starts_with("Machine code for function") => MIR,
-        ".text" | ".globl" | ".section" | ".file" | ".cfi_startproc" | ".p2align" => Language::Assembly,
+        ".text" | ".globl" | ".section" | ".file" | ".cfi_startproc" | ".p2align" => {
+            Language::Assembly
+        }
         _ if word.starts_with("#include") => CPP,
         _ => return None,
     })
@@ -185,7 +199,8 @@ pub fn starts_like_swift(code: &str) -> bool {
 fn is_swift_declaration(code: &str) -> bool {
     let is_keyword = |word: &&str| among("func var let typealias operator macro", word);
     let first = first_word(code);
-    if !code.starts_with('@') && !among(SWIFT_MODIFIERS, first) && !is_keyword(&first) || code.ends_with(';')
+    if !code.starts_with('@') && !among(SWIFT_MODIFIERS, first) && !is_keyword(&first)
+        || code.ends_with(';')
     {
         return false;
     }
@@ -199,7 +214,8 @@ fn is_swift_declaration(code: &str) -> bool {
 /// Lines that start with `%`, `@`, `!`, `$`, `^`, `#` or `-`.
 fn by_sigil(code: &str) -> Option<Sign> {
     let (sigil, rest) = (code.as_bytes()[0], code.get(1..)?);
-    if code == "---" || sigil == b'#' && rest.trim_start_matches('#').chars().next().is_none_or(|c| c == ' ')
+    if code == "---"
+        || sigil == b'#' && rest.trim_start_matches('#').chars().next().is_none_or(|c| c == ' ')
     {
         return Some(Sign::Yaml);
     }
@@ -209,7 +225,9 @@ fn by_sigil(code: &str) -> Option<Sign> {
     let is_target = |left: &&str| left.contains(['"', ',', ':']) || !left.trim_end().contains(' ');
     let Some((left, right)) = code.split_once('=').filter(|(left, _)| is_target(left)) else {
         return match sigil {
-            b'^' if rest.starts_with("bb") && code.contains(':') => Some(Sign::Code(Some(Language::Mlir))),
+            b'^' if rest.starts_with("bb") && code.contains(':') => {
+                Some(Sign::Code(Some(Language::Mlir)))
+            }
             b'#' if rest.starts_with("dbg_") => Some(Sign::Code(Some(LLVM))),
             b'#' if among("define if ifdef ifndef else endif pragma", first_word(rest)) => {
                 Some(Sign::Code(None))
@@ -221,7 +239,9 @@ fn by_sigil(code: &str) -> Option<Sign> {
     let language = match sigil {
         b'#' | b'!' if right.starts_with("!cir") || right.starts_with("#cir") => Some(CIR),
         b'#' => Some(Language::Mlir),
-        b'!' => ["!{", "!D", "distinct"].iter().any(|start| right.starts_with(start)).then_some(LLVM),
+        b'!' => {
+            ["!{", "!D", "distinct"].iter().any(|start| right.starts_with(start)).then_some(LLVM)
+        }
         b'@' | b'^' => Some(LLVM),
         b'$' if right.starts_with("comdat") => Some(LLVM),
         b'(' if !left.contains('%') => return None,
@@ -268,7 +288,8 @@ fn label(bare: &str) -> Option<Sign> {
 fn statement(bare: &str) -> Option<Language> {
     let word = first_word(bare);
     let rest = bare[word.len()..].trim_start();
-    let operands = rest.split(", ").all(|operand| !operand.contains(' ') && !operand.ends_with(['.', ':']));
+    let operands =
+        rest.split(", ").all(|operand| !operand.contains(' ') && !operand.ends_with(['.', ':']));
     Some(match word {
         "fn" | "impl" | "pub" | "use" if bare.ends_with(['{', '}', ';']) => Language::Rust,
         "let" if bare.ends_with(';') => Language::Rust,
@@ -276,20 +297,31 @@ fn statement(bare: &str) -> Option<Language> {
         "module" | "func.func" | "llvm.func" if bare.ends_with('{') => Language::Mlir,
         "attributes" if rest.starts_with('#') => LLVM,
         "successors" | "liveins" if rest.starts_with(':') => MIR,
-        _ if among(SWIFT_WORDS, word) && (operands || rest.contains(['(', ':', '=', '{'])) => Language::Swift,
+        _ if among(SWIFT_WORDS, word) && (operands || rest.contains(['(', ':', '=', '{'])) => {
+            Language::Swift
+        }
         _ if bare.trim_end_matches(['}', ' ']).ends_with(';')
             || among(CPP_WORDS, word) && (operands || rest.contains(['(', '<', '{'])) =>
         {
             CPP
         }
         _ if among(MNEMONICS, word) && (operands || rest.contains(',')) => Language::Assembly,
-        _ if rest.starts_with("= ") && first_word(&rest[2..]).contains('_') && !rest.contains('(') => SIL,
-        _ if among(LLVM_STATEMENTS, word) && (operands || rest.contains(['%', '@']) || word == "ret") => {
+        _ if rest.starts_with("= ")
+            && first_word(&rest[2..]).contains('_')
+            && !rest.contains('(') =>
+        {
+            SIL
+        }
+        _ if among(LLVM_STATEMENTS, word)
+            && (operands || rest.contains(['%', '@']) || word == "ret") =>
+        {
             operation(bare).unwrap_or(LLVM)
         }
         "unreachable" if rest.is_empty() => return Some(LLVM),
         "define" if !rest.ends_with(['.', ':']) => LLVM,
-        _ if !word.is_empty() && rest.contains(['%', '$']) && !rest.starts_with(':') => operation(bare)?,
+        _ if !word.is_empty() && rest.contains(['%', '$']) && !rest.starts_with(':') => {
+            operation(bare)?
+        }
         _ => return None,
     })
 }
@@ -298,8 +330,9 @@ fn statement(bare: &str) -> Option<Language> {
 fn is_console(code: &str) -> bool {
     let mut words = code.split_ascii_whitespace();
     let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-    let is_option =
-        |word: &str| word.len() > 1 && word.trim_start_matches('-').starts_with(char::is_alphabetic);
+    let is_option = |word: &str| {
+        word.len() > 1 && word.trim_start_matches('-').starts_with(char::is_alphabetic)
+    };
     let is_numbered = first.trim_matches(['#', '.']).parse::<u32>().is_ok() && !second.is_empty();
     matches!(first, "$" | "%" | "@" | "=>" | "PS" | "❯" | "➜" | "***" | "*" | "-" | "•")
         || among(CONSOLE_WORDS, first.rsplit('/').next().unwrap_or(first))

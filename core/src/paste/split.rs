@@ -116,7 +116,10 @@ impl Open {
         }
         // In a function, a line may well start with the operator `>` or `|`.
         let quotes = *self.quotes.get_or_insert(row.quotes);
-        if is_banner && self.has_code || row.quotes < quotes || row.quotes > quotes && self.depth == 0 {
+        if is_banner && self.has_code
+            || row.quotes < quotes
+            || row.quotes > quotes && self.depth == 0
+        {
             return Verdict::Another;
         }
         let is_body = self.depth > 0
@@ -142,12 +145,14 @@ impl Open {
                 self.vote(language);
                 self.is_excerpt |= !self.has_code && sign::starts_excerpt(code);
                 self.has_values |= code.starts_with('%');
-                self.has_shape |= self.head.is_none() && (code.starts_with("^bb") || code.starts_with("bb"));
+                self.has_shape |=
+                    self.head.is_none() && (code.starts_with("^bb") || code.starts_with("bb"));
                 (self.has_code, self.is_interrupted) = (true, false);
             }
         }
         self.span.end = row.span.end;
-        let is_unfinished = code.ends_with([',', '(', '[', '=', '\\']) && !code.starts_with([';', '/']);
+        let is_unfinished =
+            code.ends_with([',', '(', '[', '=', '\\']) && !code.starts_with([';', '/']);
         self.above = if is_unfinished { Above::Unfinished } else { Above::Code(row.indent) };
         self.follow_nesting(code);
         Verdict::Inside
@@ -158,16 +163,22 @@ impl Open {
         let (code, is_inside) = (row.code(), self.depth > 0 && !self.is_interrupted);
         let goes_on = match above {
             Above::Unfinished => !code.ends_with(['.', '?']),
-            Above::Code(indent) => sign != Sign::Prose && row.indent >= indent.max(1) && self.head.is_none(),
+            Above::Code(indent) => {
+                sign != Sign::Prose && row.indent >= indent.max(1) && self.head.is_none()
+            }
             Above::Other => false,
         };
         match sign {
             Sign::Yaml if self.language() == Some(MIR) => Sign::Comment,
             Sign::Prose | Sign::Phrase | Sign::Unknown if goes_on => Sign::Code(None),
-            Sign::Prose | Sign::Phrase | Sign::Unknown if self.is_sketch() && sign::is_sil_sketch(code) => {
+            Sign::Prose | Sign::Phrase | Sign::Unknown
+                if self.is_sketch() && sign::is_sil_sketch(code) =>
+            {
                 Sign::Code(Some(SIL))
             }
-            Sign::Prose | Sign::Phrase if self.language() == Some(SIL) && sign::starts_like_swift(code) => {
+            Sign::Prose | Sign::Phrase
+                if self.language() == Some(SIL) && sign::starts_like_swift(code) =>
+            {
                 Sign::Unknown
             }
             Sign::Unknown | Sign::Label if is_inside => Sign::Code(None),
@@ -208,7 +219,8 @@ impl Open {
         let language = self.head.map(|head| head.0);
         if language == Some(MIR) {
             let is_end = code == "..." || code.starts_with("# End machine code");
-            let is_between = self.depth == 0 && code.starts_with('#') && !code.starts_with("# Machine code");
+            let is_between =
+                self.depth == 0 && code.starts_with('#') && !code.starts_with("# Machine code");
             (self.depth, self.has_shape) = (usize::from(!is_end && !is_between), true);
         } else if self.depth == 0 || memchr::memchr2(b'{', b'}', code.as_bytes()).is_some() {
             self.follow_braces(code.as_bytes(), language == Some(LLVM));
@@ -216,7 +228,8 @@ impl Open {
     }
 
     fn follow_braces(&mut self, mut rest: &[u8], is_llvm: bool) {
-        let past = |rest: &[u8], end: &[u8]| memchr::memmem::find(rest, end).map(|at| at + end.len());
+        let past =
+            |rest: &[u8], end: &[u8]| memchr::memmem::find(rest, end).map(|at| at + end.len());
         let (mut in_string, is_comment) = (false, rest.starts_with(b";"));
         while !is_comment && !rest.is_empty() {
             let mut length = 1;
@@ -246,7 +259,8 @@ impl Open {
         let end = border.filter(|_| !self.is_interrupted).unwrap_or(self.span.end);
         let (start, has_label) = self.start(pasted, language);
         // Only YAML and SIL tell things by their indentation, and functions of ClangIR come indented.
-        let indent = self.head.filter(|_| language != CIR && language != CPP).map_or(0, |head| head.1);
+        let indent =
+            self.head.filter(|_| language != CIR && language != CPP).map_or(0, |head| head.1);
         let margin = Margin {
             quotes: self.quotes.unwrap_or(0),
             indent,
@@ -260,7 +274,13 @@ impl Open {
             && self.head.is_none()
             && (self.is_excerpt || self.votes.is_empty() || self.depth > 0 && self.is_interrupted);
         let has_shape = self.has_shape && !is_doubtful || has_label;
-        Some(Run { span: Span { start, end }, language, margin, is_tidy: !self.is_untidy, has_shape })
+        Some(Run {
+            span: Span { start, end },
+            language,
+            margin,
+            is_tidy: !self.is_untidy,
+            has_shape,
+        })
     }
 
     /// Where the run starts without the headings above it, and whether it starts with a label.

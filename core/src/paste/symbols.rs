@@ -12,7 +12,10 @@ pub fn has_demangled(text: &str) -> bool {
 }
 
 /// `pieces` make up `line`, and each has its place in the paste.
-pub fn quoted<'a>(pieces: Vec<(&'a str, Range<usize>)>, line: &str) -> Vec<(&'a str, Range<usize>)> {
+pub fn quoted<'a>(
+    pieces: Vec<(&'a str, Range<usize>)>,
+    line: &str,
+) -> Vec<(&'a str, Range<usize>)> {
     let mut cuts = demangled(line).into_iter().flat_map(|name| [name.start, name.end]).peekable();
     let (mut result, mut passed) = (Vec::new(), 0);
     for (mut text, mut place) in pieces {

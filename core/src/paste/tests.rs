@@ -57,7 +57,10 @@ const FORMS: [fn(&str) -> String; 14] = [
 
 fn texts(pasted: &str) -> Vec<(Dialect, String)> {
     let snippets = read(pasted, None).unwrap().snippets;
-    snippets.iter().map(|snippet| (snippet.dialect, snippet.source.text().trim().to_owned())).collect()
+    snippets
+        .iter()
+        .map(|snippet| (snippet.dialect, snippet.source.text().trim().to_owned()))
+        .collect()
 }
 
 proptest! {
@@ -86,7 +89,8 @@ proptest! {
 #[test]
 fn escapes_of_html_and_of_cat_are_undone() {
     let code = "cir.func @f(%p: !cir.ptr<!s32i>) -> !s32i {\n  %0 = cir.alloca \"a&b\" : !cir.ptr<!s32i>\n}";
-    let html = code.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    let html =
+        code.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
     let coloured = code.replace("cir.alloca", "^[[1;32m^[[Kcir.alloca^[[0m");
     for pasted in [html, coloured] {
         assert_eq!(texts(&pasted), [(Dialect::Cir, code.to_owned())]);
@@ -162,10 +166,17 @@ fn what_only_looks_like_code_is_no_snippet() {
         ("cat << EOF > a.cpp", "EOF"),
         ("```json\n{\n  \"a\": 1\n}\n```", ""),
         ("```cpp\nif (!MI.isCopy()) {\n  return false;\n}\n```", ""),
-        ("a.cpp:3:6: error: not yet implemented\n    3 | void g() {\n      |      ^\n1 error generated.", ""),
+        (
+            "a.cpp:3:6: error: not yet implemented\n    3 | void g() {\n      |      ^\n1 error generated.",
+            "",
+        ),
         ("", "ERROR: Value mismatch\n\nExample:\ni32 %x = #x00000001 (1)"),
     ] {
-        assert_eq!(texts(&format!("{above}\n{cpp}\n{below}")), [(Dialect::Cpp, cpp.to_owned())], "{above}");
+        assert_eq!(
+            texts(&format!("{above}\n{cpp}\n{below}")),
+            [(Dialect::Cpp, cpp.to_owned())],
+            "{above}"
+        );
     }
 }
 
@@ -176,7 +187,10 @@ fn lines_are_put_back_as_a_parser_wants_them() {
         ("     1\tdefine void @f() {\n     2\t}", "define void @f() {\n}"),
         ("define void \u{fffd}[1m@f\u{fffd}[0m() {\n}", "define void @f() {\n}"),
         ("cir.func @f() {\n[...]\n}", "cir.func @f() {\n    ...\n}"),
-        ("declare void @S::operator()(int) const(ptr)", "declare void @\"S::operator()(int) const\"(ptr)"),
+        (
+            "declare void @S::operator()(int) const(ptr)",
+            "declare void @\"S::operator()(int) const\"(ptr)",
+        ),
         ("cir.call @S::~S()(%0) : (!P) -> ()", "cir.call @\"S::~S()\"(%0) : (!P) -> ()"),
     ] {
         assert_eq!(texts(pasted).pop().unwrap().1, tidy);
@@ -196,8 +210,9 @@ fn a_program_on_one_line_is_cpp() {
 
 #[test]
 fn a_run_line_picks_the_pass() {
-    let passes =
-        |line: &str| read(&format!("{line}\n---\nname: f\n"), None).unwrap().snippets.remove(0).passes;
+    let passes = |line: &str| {
+        read(&format!("{line}\n---\nname: f\n"), None).unwrap().snippets.remove(0).passes
+    };
     assert_eq!(passes("# RUN: llc -run-pass=dce,machine-sink %s"), [Pass::MachineSink]);
     assert_eq!(passes("# RUN: llc -stop-before=machine-sink -run-pass=postra-machine-sink %s"), []);
 }

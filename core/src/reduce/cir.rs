@@ -9,7 +9,9 @@ use crate::ir::{BlockId, Event, Function, OpId, Position, Rewriter, ValueId};
 
 /// A constant of the type of `value`, put where that is defined. Only for types whose constants every era spells alike.
 pub fn constant(module: &Module<'_>, rw: &mut Rewriter, value: ValueId) -> Option<ValueId> {
-    let op = rw[value].defining_op().filter(|&op| !matches!(kind(&rw[op]), Kind::Const | Kind::Alloca))?;
+    let op = rw[value]
+        .defining_op()
+        .filter(|&op| !matches!(kind(&rw[op]), Kind::Const | Kind::Alloca))?;
     let ty = rw[value].ty.clone();
     let attribute = match module.resolve(&ty) {
         _ if module.text.contains("cir.const(") => return None,
@@ -38,8 +40,9 @@ pub fn drop_idle_allocas(rw: &mut Rewriter) {
 
 /// Whether the ops of `block`, the only one in a region of `holder`, mean anything outside it.
 pub fn can_leave(f: &Function, holder: OpId, block: BlockId) -> bool {
-    let needs_holder =
-        |op: OpId| matches!(kind(&f[op]), Kind::Break | Kind::Continue | Kind::Case | Kind::CatchParam);
+    let needs_holder = |op: OpId| {
+        matches!(kind(&f[op]), Kind::Break | Kind::Continue | Kind::Case | Kind::CatchParam)
+    };
     f.terminator(block).is_some_and(|end| kind(&f[end]) == Kind::Yield)
         && match kind(&f[holder]) {
             Kind::Scope | Kind::If | Kind::CleanupScope => true,
@@ -64,13 +67,19 @@ pub fn has_every_label(f: &Function) -> bool {
 const JUMPS: [Kind; 2] = [Kind::Goto, Kind::BlockAddress];
 
 fn names<'a>(f: &'a Function, kinds: &[Kind]) -> FxHashSet<&'a str> {
-    f.walk(f.body()).map(|op| &f[op]).filter(|op| kinds.contains(&kind(op))).map(quoted_name).collect()
+    f.walk(f.body())
+        .map(|op| &f[op])
+        .filter(|op| kinds.contains(&kind(op)))
+        .map(quoted_name)
+        .collect()
 }
 
 /// Offers to empty each record whose members nothing looks at, so that their types can go.
 pub fn hollow_records(text: &str, picker: &mut Picker) -> String {
     let looks_inside = |line: &&str| {
-        ["_member", "_bitfield", "#cir.const_", "#cir.global_view"].iter().any(|word| line.contains(word))
+        ["_member", "_bitfield", "#cir.const_", "#cir.global_view"]
+            .iter()
+            .any(|word| line.contains(word))
             && !line.contains("cir.func ")
     };
     let opened: String = text.lines().filter(looks_inside).collect();
@@ -80,8 +89,9 @@ pub fn hollow_records(text: &str, picker: &mut Picker) -> String {
             (record.split('"').nth(1)?, inside(record, "{").filter(|list| list.contains('!'))?);
         // A record that is also spelled out elsewhere has to be the same there.
         let is_only = |name: String| text.matches(&name).count() == line.matches(&name).count();
-        (picker.takes() && !opened.contains(alias) && is_only(format!("\"{name}\"")))
-            .then(|| line.replacen(&format!("{{{members}}}"), "{}", 1).replacen(" padded {", " {", 1))
+        (picker.takes() && !opened.contains(alias) && is_only(format!("\"{name}\""))).then(|| {
+            line.replacen(&format!("{{{members}}}"), "{}", 1).replacen(" padded {", " {", 1)
+        })
     };
     text.split_inclusive('\n').map(|line| hollow(line).unwrap_or_else(|| line.to_owned())).collect()
 }

@@ -35,8 +35,10 @@ impl Edit {
             has_cut_edges: false,
             rw,
         };
-        let choices: Vec<_> =
-            ops.iter().flat_map(|&op| (0..self.choices(editor.rw, op)).map(move |way| (op, way))).collect();
+        let choices: Vec<_> = ops
+            .iter()
+            .flat_map(|&op| (0..self.choices(editor.rw, op)).map(move |way| (op, way)))
+            .collect();
         let chosen: Vec<_> = choices.into_iter().filter(|_| picker.takes()).collect();
         // Users go before the ops that they use.
         for &(op, way) in chosen.iter().rev() {
@@ -71,7 +73,8 @@ impl Edit {
             Edit::DeadEnds => usize::from(ends_block && (ways > 0 || f.parent(id).is_none())),
             Edit::Edges
                 if ends_block
-                    && (ways > 1 || ways == 1 && op.operands().len() > op.successors()[0].args.len()) =>
+                    && (ways > 1
+                        || ways == 1 && op.operands().len() > op.successors()[0].args.len()) =>
             {
                 ways
             }
@@ -80,9 +83,9 @@ impl Edit {
                 usize::from(!op.is(Props::TERMINATOR | Props::HEAD) && !spelling::ends_scope(op))
             }
             Edit::Regions => op.regions().len(),
-            Edit::Merges | Edit::Bypasses => {
-                usize::from(ends_block && ways == 1 && op.operands().len() == op.successors()[0].args.len())
-            }
+            Edit::Merges | Edit::Bypasses => usize::from(
+                ends_block && ways == 1 && op.operands().len() == op.successors()[0].args.len(),
+            ),
         }
     }
 }
@@ -156,7 +159,8 @@ impl Editor<'_, '_> {
                 return;
             }
             let uses = self.rw[op].results().iter().flat_map(|&result| self.rw[result].uses());
-            let users = uses.map(|used| used.op).chain(spelling::hidden_users(self.module, self.rw, op));
+            let users =
+                uses.map(|used| used.op).chain(spelling::hidden_users(self.module, self.rw, op));
             doomed.extend(users.filter(|&user| seen.insert(user)));
             next += 1;
         }
@@ -172,15 +176,19 @@ impl Editor<'_, '_> {
 
     fn unwrap(&mut self, op: OpId, index: usize) {
         let region = self.rw[op].regions()[index];
-        let Some(block) = self.rw[region].entry().filter(|&entry| self.rw[entry].next().is_none()) else {
+        let Some(block) = self.rw[region].entry().filter(|&entry| self.rw[entry].next().is_none())
+        else {
             return;
         };
         if self.rw[block].args().is_empty()
             && self.rw[op].results().is_empty()
             && cir::can_leave(self.rw, op, block)
         {
-            for inner in
-                self.rw.ops(block).filter(|&inner| !self.rw[inner].is(Props::TERMINATOR)).collect::<Vec<_>>()
+            for inner in self
+                .rw
+                .ops(block)
+                .filter(|&inner| !self.rw[inner].is(Props::TERMINATOR))
+                .collect::<Vec<_>>()
             {
                 self.rw.move_op(inner, Position::Before(op));
             }
@@ -223,7 +231,8 @@ impl Editor<'_, '_> {
         let (block, target) = (self.rw[jump].block(), self.rw[jump].successors()[0].block);
         let branches = self.ways_in.get(&block).cloned().unwrap_or_default();
         let is_bare = self.rw[block].first_op() == Some(jump) && self.rw[block].args().is_empty();
-        let takes_values = !self.rw[target].args().is_empty() || self.rw.phis(target).next().is_some();
+        let takes_values =
+            !self.rw[target].args().is_empty() || self.rw.phis(target).next().is_some();
         let may_redirect = |&branch: &OpId| {
             self.rw.contains(branch) && spelling::may_redirect(self.module, &self.rw[branch])
         };
@@ -236,7 +245,9 @@ impl Editor<'_, '_> {
             return;
         }
         for &branch in &branches {
-            if let Some(index) = self.rw[branch].successors().iter().position(|to| to.block == block) {
+            if let Some(index) =
+                self.rw[branch].successors().iter().position(|to| to.block == block)
+            {
                 self.rw.set_successor(branch, index, target);
             }
         }
@@ -247,7 +258,9 @@ impl Editor<'_, '_> {
     }
 
     fn can_go(&self, block: BlockId) -> bool {
-        self.rw[block].previous().is_some() && !self.rw[block].is_missing && !self.pinned.contains(&block)
+        self.rw[block].previous().is_some()
+            && !self.rw[block].is_missing
+            && !self.pinned.contains(&block)
     }
 
     fn rename_incoming(&mut self, block: BlockId, old: BlockId, new: BlockId) {
@@ -260,15 +273,21 @@ impl Editor<'_, '_> {
 
     /// Erases the blocks that control no longer reaches.
     fn sweep(&mut self) {
-        let inner = self.rw.walk(self.rw.body()).flat_map(|op| self.rw[op].regions().iter().copied());
+        let inner =
+            self.rw.walk(self.rw.body()).flat_map(|op| self.rw[op].regions().iter().copied());
         let regions: Vec<RegionId> = [self.rw.body()].into_iter().chain(inner).collect();
         let mut dead = Vec::new();
         for region in regions {
-            let mut open: Vec<_> = self.rw.blocks(region).filter(|&block| !self.can_go(block)).collect();
+            let mut open: Vec<_> =
+                self.rw.blocks(region).filter(|&block| !self.can_go(block)).collect();
             let mut live: FxHashSet<_> = open.iter().copied().collect();
             while let Some(block) = open.pop() {
                 open.extend(
-                    self.rw.successors(block).iter().map(|to| to.block).filter(|&to| live.insert(to)),
+                    self.rw
+                        .successors(block)
+                        .iter()
+                        .map(|to| to.block)
+                        .filter(|&to| live.insert(to)),
                 );
             }
             dead.extend(self.rw.blocks(region).filter(|block| !live.contains(block)));

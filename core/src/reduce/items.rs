@@ -25,7 +25,8 @@ pub fn drop_declarations(text: &str, module: &Module<'_>, picker: &mut Picker) -
     let mut open: Vec<Span> = gaps(text, items.iter().map(|item| item.0)).collect();
     let mut needed = FxHashSet::default();
     while let Some(span) = open.pop() {
-        let code = text[span.range()].lines().filter(|line| !line.trim_ascii_start().starts_with("//"));
+        let code =
+            text[span.range()].lines().filter(|line| !line.trim_ascii_start().starts_with("//"));
         for found in code.flat_map(names).filter_map(|name| by_name.remove(name)) {
             needed.extend(found.iter().copied());
             open.extend(found);
@@ -40,7 +41,8 @@ fn items<'a>(text: &'a str, module: &Module<'_>) -> Vec<(Span, &'a str)> {
     for gap in gaps(text, module.outlines().iter().map(|outline| outline.span)) {
         let mut lines = lines(text, gap);
         while let Some(first) = lines.next() {
-            let (name, mut depth, mut last) = (defined_name(first.text, module), nesting(first.text), first);
+            let (name, mut depth, mut last) =
+                (defined_name(first.text, module), nesting(first.text), first);
             // What a module holds are items too.
             let is_container = first.text.trim_ascii_start().starts_with("module");
             while let Some(next) = (depth > 0 && !is_container).then(|| lines.next()).flatten() {
@@ -55,7 +57,8 @@ fn items<'a>(text: &'a str, module: &Module<'_>) -> Vec<(Span, &'a str)> {
 
 /// How many more braces a line opens than it closes.
 pub fn nesting(line: &str) -> isize {
-    let code = line.split('"').step_by(2).flat_map(str::bytes).take_while(|&b| b != b';' && b != b'/');
+    let code =
+        line.split('"').step_by(2).flat_map(str::bytes).take_while(|&b| b != b';' && b != b'/');
     code.map(|b| isize::from(b == b'{') - isize::from(b == b'}')).sum()
 }
 
@@ -82,7 +85,8 @@ fn defined_name<'a>(line: &'a str, module: &Module<'_>) -> Option<&'a str> {
         }
         // Named metadata is found by nothing.
         _ if first.starts_with("!llvm.") && line.contains("= !{") => Some(""),
-        _ => Some(first).filter(|name| name.starts_with(['@', '%', '!', '#', '$']) && line.contains(" = ")),
+        _ => Some(first)
+            .filter(|name| name.starts_with(['@', '%', '!', '#', '$']) && line.contains(" = ")),
     }
 }
 
@@ -93,8 +97,10 @@ fn names(line: &str) -> impl Iterator<Item = &str> {
     let whole = std::iter::from_fn(move || {
         rest = &rest[rest.find(|c| is_word(c) || "@%!#".contains(c))?..];
         let sigil = usize::from(rest.starts_with(['@', '%', '!', '#', '$']));
-        let quoted =
-            rest[sigil..].strip_prefix('"').and_then(|name| name.find('"')).map(|end| sigil + end + 2);
+        let quoted = rest[sigil..]
+            .strip_prefix('"')
+            .and_then(|name| name.find('"'))
+            .map(|end| sigil + end + 2);
         let end = quoted.unwrap_or_else(|| {
             rest[sigil..].find(|c| !is_word(c) && c != '-').map_or(rest.len(), |end| sigil + end)
         });

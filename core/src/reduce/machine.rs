@@ -5,17 +5,25 @@ use crate::ir::template::{BLOCK, DEF, SUCC};
 use crate::ir::{BlockId, Function, Op, OpId, Position, Props, Rewriter, Successor};
 
 /// Leaves the block of `list`, its list of successors, only `target` or none.
-pub fn end_block(module: &mir::Module<'_>, rw: &mut Rewriter, list: OpId, target: Option<BlockId>) -> bool {
+pub fn end_block(
+    module: &mir::Module<'_>,
+    rw: &mut Rewriter,
+    list: OpId,
+    target: Option<BlockId>,
+) -> bool {
     let block = rw[list].block();
     let jump = match (target, module.machine.table) {
         (None, _) => None,
         (Some(to), _) if mir::hidden_entry(&rw[to]).is_some() => return false,
-        (Some(to), _) if rw[block].next() == Some(to) && Ending::of(&module.machine, rw, block).is_some() => {
+        (Some(to), _)
+            if rw[block].next() == Some(to) && Ending::of(&module.machine, rw, block).is_some() =>
+        {
             None
         }
-        (Some(to), Some(table)) => {
-            Some(Op::new(table.jump, Props::TERMINATOR, format!("{} %{BLOCK}", table.jump)).mentioning([to]))
-        }
+        (Some(to), Some(table)) => Some(
+            Op::new(table.jump, Props::TERMINATOR, format!("{} %{BLOCK}", table.jump))
+                .mentioning([to]),
+        ),
         (Some(_), None) => return false,
     };
     erase_branches(rw, block);
@@ -27,9 +35,12 @@ pub fn end_block(module: &mir::Module<'_>, rw: &mut Rewriter, list: OpId, target
 }
 
 fn erase_branches(rw: &mut Rewriter, block: BlockId) {
-    let is_branch = |op: &Op| op.is(Props::TERMINATOR) || !op.is(Props::PHI) && !op.mentions().is_empty();
-    for op in
-        rw.ops(block).filter(|&op| is_branch(&rw[op]) && !rw[op].is(Props::IMPLICIT)).collect::<Vec<_>>()
+    let is_branch =
+        |op: &Op| op.is(Props::TERMINATOR) || !op.is(Props::PHI) && !op.mentions().is_empty();
+    for op in rw
+        .ops(block)
+        .filter(|&op| is_branch(&rw[op]) && !rw[op].is(Props::IMPLICIT))
+        .collect::<Vec<_>>()
     {
         rw.erase(op);
     }
@@ -52,7 +63,8 @@ fn set_successors(rw: &mut Rewriter, list: OpId, blocks: Vec<BlockId>) {
 /// Only a block that follows can be joined, as it may fall through in turn.
 pub fn open_end(rw: &mut Rewriter, first: BlockId, second: BlockId) -> bool {
     let is_plain = mir::live_ins(rw, second).next().is_none() && rw.phis(second).next().is_none();
-    let can_join = is_plain && rw[first].next() == Some(second) && mir::hidden_entry(&rw[second]).is_none();
+    let can_join =
+        is_plain && rw[first].next() == Some(second) && mir::hidden_entry(&rw[second]).is_none();
     if can_join {
         erase_branches(rw, first);
     }
@@ -70,10 +82,12 @@ pub fn close_end(rw: &mut Rewriter, list: OpId) {
 pub fn remove_incoming(rw: &mut Rewriter, phi: OpId, index: usize) {
     let op = &rw[phi];
     let Some((head, entries)) = op.text().split_once("PHI ") else { return };
-    let parts = entries.split(", ").enumerate().filter(|part| part.0 / 2 != index).map(|part| part.1);
+    let parts =
+        entries.split(", ").enumerate().filter(|part| part.0 / 2 != index).map(|part| part.1);
     let text = format!("{head}PHI {}", parts.collect::<Vec<_>>().join(", "));
     let kept = (0..op.operands().len()).filter(|&entry| entry != index);
-    let new = Op::new(&op.name, op.props, text).using(kept.clone().map(|entry| op.operands()[entry]));
+    let new =
+        Op::new(&op.name, op.props, text).using(kept.clone().map(|entry| op.operands()[entry]));
     let new = new.mentioning(kept.map(|entry| op.mentions()[entry]));
     rw.rewrite(phi, new);
 }
@@ -101,8 +115,10 @@ pub fn hollow_out(rw: &mut Rewriter, op: OpId) {
 pub fn readers(f: &Function, op: OpId) -> Vec<OpId> {
     let physical = |op: OpId, is_def: bool| -> Vec<&str> {
         let it = (!f[op].is(Props::IMPLICIT)).then(|| Instruction::of(&f[op]));
-        let operands =
-            it.iter().flat_map(|it| it.registers(Sort::Physical)).filter(|operand| operand.is_def == is_def);
+        let operands = it
+            .iter()
+            .flat_map(|it| it.registers(Sort::Physical))
+            .filter(|operand| operand.is_def == is_def);
         operands.map(|operand| operand.name).collect()
     };
     let (mut live, mut readers) = (physical(op, true), Vec::new());
@@ -113,7 +129,9 @@ pub fn readers(f: &Function, op: OpId) -> Vec<OpId> {
         let mut read = physical(later, false);
         read.extend(f[later].successors().iter().flat_map(|to| mir::live_ins(f, to.block)));
         readers.extend(
-            read.iter().any(|name| live.iter().any(|written| overlap(name, written))).then_some(later),
+            read.iter()
+                .any(|name| live.iter().any(|written| overlap(name, written)))
+                .then_some(later),
         );
         let written = physical(later, true);
         live.retain(|name| !written.contains(name));

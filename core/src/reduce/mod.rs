@@ -122,7 +122,9 @@ impl Search {
     fn apply(&self, tactic: Tactic, picker: &mut Picker) -> Option<String> {
         let (text, module) = (&*self.best, Module::open(self.dialect, &self.best));
         Some(match tactic {
-            Tactic::Functions => items::drop_functions(text, &module, self.oracle.function(), picker),
+            Tactic::Functions => {
+                items::drop_functions(text, &module, self.oracle.function(), picker)
+            }
             Tactic::Declarations => items::drop_declarations(text, &module, picker),
             Tactic::Locations => strip::locations(text, &module, picker),
             Tactic::Comments => strip::comments(text, self.dialect, picker),
@@ -152,7 +154,8 @@ impl Search {
         });
         module.mend(&mut text, &renamed);
         // Printers add comments of their own.
-        text = strip::comments(&text, self.dialect, &mut Picker { chosen: 0..usize::MAX, offered: 0 });
+        text =
+            strip::comments(&text, self.dialect, &mut Picker { chosen: 0..usize::MAX, offered: 0 });
         if self.dialect == Dialect::Cir {
             text = strip::reindent(&text);
         }

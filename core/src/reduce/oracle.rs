@@ -43,15 +43,21 @@ impl Oracle {
         function: Option<&str>,
     ) -> Result<Oracle, Vec<&'static str>> {
         let (passes, bugs) = (pipeline.passes.to_vec(), pipeline.bugs.to_vec());
-        let mut oracle =
-            Oracle { dialect, passes, bugs, wanted: Sighting::default(), known: FxHashSet::default() };
+        let mut oracle = Oracle {
+            dialect,
+            passes,
+            bugs,
+            wanted: Sighting::default(),
+            known: FxHashSet::default(),
+        };
         let faults = oracle.faults(text);
-        let shown = faults
-            .iter()
-            .filter(|(fault, _)| !fault.is_in_input && function.is_none_or(|name| name == fault.function));
+        let shown = faults.iter().filter(|(fault, _)| {
+            !fault.is_in_input && function.is_none_or(|name| name == fault.function)
+        });
         let wanted = shown.clone().find(|(fault, _)| fault.code == code);
-        oracle.wanted =
-            wanted.cloned().ok_or_else(|| shown.map(|(fault, _)| fault.code).collect::<Vec<_>>())?;
+        oracle.wanted = wanted
+            .cloned()
+            .ok_or_else(|| shown.map(|(fault, _)| fault.code).collect::<Vec<_>>())?;
         oracle.known = faults.into_iter().map(|(fault, _)| fault).collect();
         Ok(oracle)
     }
@@ -73,8 +79,11 @@ impl Oracle {
     /// Takes over the names of `new`, which is `old` with other numbers, if it has the same findings.
     pub fn adopts(&mut self, old: &str, new: &str) -> bool {
         let (old, new) = (self.faults(old), self.faults(new));
-        let is_same = old.iter().map(|(fault, _)| fault.code).eq(new.iter().map(|(fault, _)| fault.code));
-        let Some(index) = old.iter().position(|fault| is_same && *fault == self.wanted) else { return false };
+        let is_same =
+            old.iter().map(|(fault, _)| fault.code).eq(new.iter().map(|(fault, _)| fault.code));
+        let Some(index) = old.iter().position(|fault| is_same && *fault == self.wanted) else {
+            return false;
+        };
         self.wanted = new[index].clone();
         self.known = new.into_iter().map(|(fault, _)| fault).collect();
         true
@@ -82,7 +91,8 @@ impl Oracle {
 
     fn faults(&self, text: &str) -> Vec<Sighting> {
         let module = Module::open(self.dialect, text);
-        let (pipeline, mut faults) = (Pipeline { passes: &self.passes, bugs: &self.bugs }, Vec::new());
+        let (pipeline, mut faults) =
+            (Pipeline { passes: &self.passes, bugs: &self.bugs }, Vec::new());
         for (index, outline) in module.outlines().iter().enumerate() {
             let mut add = |finding: &Finding, is_in_input, renumbered: Option<&Function>| {
                 let fault = Fault {
@@ -130,7 +140,9 @@ fn object(finding: &Finding, renumbered: Option<&Function>, text: &str) -> Strin
             .and_then(|code| code.split(' ').next())
             .unwrap_or_default()
             .to_owned(),
-        None if word.contains('%') || word.contains("bb") => word.replace(|c: char| c.is_ascii_digit(), ""),
+        None if word.contains('%') || word.contains("bb") => {
+            word.replace(|c: char| c.is_ascii_digit(), "")
+        }
         None => word.to_owned(),
     };
     words.take_while(|&word| word != ":").map(lasting).collect()

@@ -26,23 +26,31 @@ pub fn needs_unwinding(op: &Op) -> bool {
 /// Replaces the terminator `old` by a jump to its successor `way`, or by a dead end. False if it cannot be.
 pub fn end_block(module: &Module<'_>, rw: &mut Rewriter, old: OpId, way: Option<usize>) -> bool {
     let edge = way.map(|way| rw[old].successors()[way].clone());
-    let values = edge.as_ref().map_or(Vec::new(), |edge| rw[old].operands()[edge.args.clone()].to_vec());
+    let values =
+        edge.as_ref().map_or(Vec::new(), |edge| rw[old].operands()[edge.args.clone()].to_vec());
     let list = |hole: char| vec![hole.to_string(); values.len()].join(", ");
     let jump = match module {
-        Module::Mir(module) => return machine::end_block(module, rw, old, edge.map(|edge| edge.block)),
+        Module::Mir(module) => {
+            return machine::end_block(module, rw, old, edge.map(|edge| edge.block));
+        }
         Module::Cir(_) if edge.is_none() => cir::new_op("cir.unreachable"),
         _ if edge.is_none() => Op::new("unreachable", Props::TERMINATOR, "unreachable"),
         Module::Llvm(_) => llvm::jump(),
         Module::Cir(_) if values.is_empty() => cir::new_op(format!("cir.br {SUCC}")),
         Module::Cir(_) => {
-            let types: Vec<_> =
-                edge.iter().flat_map(|edge| rw[edge.block].args()).map(|&value| &*rw[value].ty).collect();
-            cir::new_op(format!("cir.br {SUCC}({} : {})", list(USE), types.join(", "))).using(values.clone())
+            let types: Vec<_> = edge
+                .iter()
+                .flat_map(|edge| rw[edge.block].args())
+                .map(|&value| &*rw[value].ty)
+                .collect();
+            cir::new_op(format!("cir.br {SUCC}({} : {})", list(USE), types.join(", ")))
+                .using(values.clone())
         }
         Module::Sil(module) if values.is_empty() => module.op(rw, &format!("br {SUCC}"), &[]),
         Module::Sil(module) => module.op(rw, &format!("br {SUCC}({})", list(sil::TYPED)), &values),
     };
-    let edge = edge.map(|edge| Successor { args: 0..values.len(), ..Successor::new(edge.block, "") });
+    let edge =
+        edge.map(|edge| Successor { args: 0..values.len(), ..Successor::new(edge.block, "") });
     let mut jump = jump.going_to(edge);
     jump.lead = rw[old].lead.clone();
     rw.build(Position::Before(old)).add(jump);
@@ -60,7 +68,10 @@ pub fn stand_in(module: &Module<'_>, rw: &mut Rewriter, value: ValueId) -> bool 
         Module::Sil(_) => {
             // These are the operands whose type is known without being spelled.
             let is_typed = uses.all(|used| {
-                matches!((&*rw[used.op].name, used.index), ("cond_br", 0) | ("apply" | "try_apply", 1..))
+                matches!(
+                    (&*rw[used.op].name, used.index),
+                    ("cond_br", 0) | ("apply" | "try_apply", 1..)
+                )
             });
             is_typed.then(|| rw.literal("undef"))
         }
@@ -136,7 +147,8 @@ pub fn finish(module: &Module<'_>, rw: &mut Rewriter) -> bool {
 
 /// The declaration that can stand for the function with this `header`. MIR needs none.
 pub fn declaration(module: &Module<'_>, header: &str) -> Option<String> {
-    const LINKAGES: &str = "define private internal available_externally linkonce linkonce_odr weak weak_odr";
+    const LINKAGES: &str =
+        "define private internal available_externally linkonce linkonce_odr weak weak_odr";
     let header = header.trim_ascii_end().rsplit_once('{')?.0.trim_ascii_end();
     let (before, rest) = header.split_at(header.find('@')?);
     let indent = &before[..before.len() - before.trim_ascii_start().len()];
@@ -154,7 +166,8 @@ pub fn declaration(module: &Module<'_>, header: &str) -> Option<String> {
         Module::Cir(_) => {
             let mut parts = rest.split('%');
             let name = parts.next()?;
-            let types = parts.map(|part| part.split_once(':').map_or(part, |(_, ty)| ty.trim_ascii_start()));
+            let types = parts
+                .map(|part| part.split_once(':').map_or(part, |(_, ty)| ty.trim_ascii_start()));
             format!("{indent}cir.func private {name}{}", types.collect::<String>())
         }
         Module::Sil(_) => format!("{indent}sil {rest}"),

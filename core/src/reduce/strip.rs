@@ -9,9 +9,14 @@ pub fn comments(text: &str, dialect: Dialect, picker: &mut Picker) -> String {
     let start = if matches!(dialect, Dialect::Llvm | Dialect::Mir) { ";" } else { "//" };
     let mut result = String::new();
     for line in text.lines() {
-        let is_yaml =
-            dialect == Dialect::Mir && line.starts_with('#') && !line.contains("achine code for function");
-        let end = if is_yaml { Some(0) } else { find(line, start).filter(|_| !line.contains("; <label>:")) };
+        let is_yaml = dialect == Dialect::Mir
+            && line.starts_with('#')
+            && !line.contains("achine code for function");
+        let end = if is_yaml {
+            Some(0)
+        } else {
+            find(line, start).filter(|_| !line.contains("; <label>:"))
+        };
         let code = line[..end.unwrap_or(line.len())].trim_ascii_end();
         let code = if (code != line || code.is_empty()) && !picker.takes() {
             Some(line)
@@ -42,7 +47,8 @@ pub fn locations(text: &str, module: &Module<'_>, picker: &mut Picker) -> String
         Module::Sil(_) => &[sil_locations],
         Module::Mir(_) => &[llvm_comdats],
     };
-    let mut text = if let Module::Mir(_) = module { yaml::trim(text, picker) } else { text.to_owned() };
+    let mut text =
+        if let Module::Mir(_) = module { yaml::trim(text, picker) } else { text.to_owned() };
     for strip in strips.iter().filter(|_| picker.takes()) {
         text = each_line(&text, strip);
     }
@@ -99,9 +105,9 @@ fn bracket(text: &str) -> Option<usize> {
 
 /// `tbaa !7`
 fn attachment(text: &str) -> Option<usize> {
-    let name = text
-        .find(" !")
-        .filter(|&end| text.starts_with(char::is_alphabetic) && !text[..end].contains([' ', ',', '(']))?;
+    let name = text.find(" !").filter(|&end| {
+        text.starts_with(char::is_alphabetic) && !text[..end].contains([' ', ',', '('])
+    })?;
     Some(name + 2 + digits(&text[name + 2..])?)
 }
 
@@ -144,8 +150,12 @@ fn cir_locations(line: &str) -> Option<String> {
 
 fn cir_module(line: &str) -> Option<String> {
     Some(
-        if line.starts_with("module ") && line.trim_ascii_end().ends_with('{') { "module {" } else { line }
-            .to_owned(),
+        if line.starts_with("module ") && line.trim_ascii_end().ends_with('{') {
+            "module {"
+        } else {
+            line
+        }
+        .to_owned(),
     )
 }
 

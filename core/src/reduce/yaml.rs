@@ -18,7 +18,8 @@ const SECTIONS: [(&str, Option<&str>); 7] = [
 ];
 
 pub fn trim(text: &str, picker: &mut Picker) -> String {
-    let trims: [fn(&str) -> String; 4] = [without_ir, without_defaults, without_registers, without_sections];
+    let trims: [fn(&str) -> String; 4] =
+        [without_ir, without_defaults, without_registers, without_sections];
     trims.iter().filter(|_| picker.takes()).fold(text.to_owned(), |text, trim| trim(&text))
 }
 
@@ -29,7 +30,10 @@ fn without_ir(text: &str) -> String {
     }
     let ir = llvm::Module::open(text);
     let bodies = ir.outlines().iter().enumerate().filter_map(|(index, outline)| {
-        Some((outline.span, ir.parse(index).ok().filter(|f| !f.is_fragment)?.header + " unreachable }"))
+        Some((
+            outline.span,
+            ir.parse(index).ok().filter(|f| !f.is_fragment)?.header + " unreachable }",
+        ))
     });
     each_line(&splice(text, bodies), |line| {
         let code = line.trim_ascii_start();
@@ -50,7 +54,9 @@ fn without_ir(text: &str) -> String {
             line = cut(&line, start, with_offset);
         }
         let up_to = |end: &'static str| {
-            move |rest: &str| word(rest).filter(|&at| rest[at..].starts_with(end)).map(|at| at + end.len())
+            move |rest: &str| {
+                word(rest).filter(|&at| rest[at..].starts_with(end)).map(|at| at + end.len())
+            }
         };
         line = cut(&cut(&line, " (%ir-block.", up_to(")")), "%ir-block.", up_to(", "));
         line = cut(&cut(&line, ", debug-location !", digits), " debug-location !", digits);
@@ -94,7 +100,8 @@ fn without_registers(text: &str) -> String {
         *has_class.entry(number).or_default() |= rest.starts_with(':');
     }
     each_line(text, |line| {
-        let id = mir::header::field(line, "id").filter(|_| line.contains(" class: ") && line.ends_with('}'));
+        let id = mir::header::field(line, "id")
+            .filter(|_| line.contains(" class: ") && line.ends_with('}'));
         id.is_none_or(|id| has_class.get(id) == Some(&false)).then(|| line.to_owned())
     })
 }
@@ -105,7 +112,8 @@ fn without_sections(text: &str) -> String {
         SECTIONS.iter().filter(|(_, sign)| sign.is_none_or(|sign| !text.contains(sign))).collect();
     let (mut lines, mut result) = (text.lines().peekable(), String::new());
     while let Some(line) = lines.next() {
-        let is_empty = line == "registers:" && lines.peek().is_some_and(|next| !next.starts_with(' '));
+        let is_empty =
+            line == "registers:" && lines.peek().is_some_and(|next| !next.starts_with(' '));
         if is_empty || spare.iter().any(|(key, _)| line.starts_with(key)) {
             while lines.next_if(|next| next.starts_with(' ')).is_some() {}
         } else {

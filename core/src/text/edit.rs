@@ -16,5 +16,8 @@ pub fn splice(text: &str, edits: impl IntoIterator<Item = (Span, impl AsRef<str>
 pub fn gaps(text: &str, places: impl IntoIterator<Item = Span>) -> impl Iterator<Item = Span> {
     let mut start = 0;
     let places = places.into_iter().chain([Span::new(text.len(), text.len())]);
-    places.map(move |place| Span { start: std::mem::replace(&mut start, place.end), end: place.start })
+    places.map(move |place| Span {
+        start: std::mem::replace(&mut start, place.end),
+        end: place.start,
+    })
 }

@@ -44,7 +44,11 @@ impl Finding {
     }
 
     pub fn too_deep(span: Span) -> Finding {
-        Finding::error("limit", span, format!("this nests deeper than the limit of {MAX_NESTING} levels"))
+        Finding::error(
+            "limit",
+            span,
+            format!("this nests deeper than the limit of {MAX_NESTING} levels"),
+        )
     }
 
     pub fn on_path(mut self, blocks: impl IntoIterator<Item = impl Into<String>>) -> Finding {

@@ -14,7 +14,8 @@ pub fn lines(text: &str, within: Span) -> impl Iterator<Item = Line<'_>> + Clone
         if start >= limit {
             return None;
         }
-        let end = memchr::memchr(b'\n', &text.as_bytes()[start..limit]).map_or(limit, |at| start + at);
+        let end =
+            memchr::memchr(b'\n', &text.as_bytes()[start..limit]).map_or(limit, |at| start + at);
         let line = Line { text: &text[start..end], span: Span::new(start, end) };
         start = end + 1;
         Some(line)

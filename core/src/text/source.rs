@@ -25,7 +25,9 @@ impl<'a> Source<'a> {
         match self.pieces.last_mut() {
             _ if text.is_empty() => {}
             Some((start, last))
-                if same_length && last.end == origin.start && at - *start == last.end - last.start =>
+                if same_length
+                    && last.end == origin.start
+                    && at - *start == last.end - last.start =>
             {
                 last.end = origin.end;
             }
@@ -64,7 +66,9 @@ mod tests {
     fn spans_lead_back_to_the_paste() {
         let pasted = "> a\u{a0}b\r\n> cd";
         let mut source = Source::default();
-        for (text, start, end) in [("a", 2, 3), (" ", 3, 5), ("b", 5, 6), ("\n", 6, 8), ("cd", 10, 12)] {
+        for (text, start, end) in
+            [("a", 2, 3), (" ", 3, 5), ("b", 5, 6), ("\n", 6, 8), ("cd", 10, 12)]
+        {
             source.push(text, Span::new(start, end));
         }
         assert_eq!(source.text(), "a b\ncd");

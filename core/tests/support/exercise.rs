@@ -19,7 +19,8 @@ pub fn exercise(text: &str) {
     for passes in PIPELINES {
         let mut options = Options::default();
         options.passes = passes.to_vec();
-        options.bugs = passes.iter().map(|pass| pass.bug()).filter(|_| choice.is_multiple_of(2)).collect();
+        options.bugs =
+            passes.iter().map(|pass| pass.bug()).filter(|_| choice.is_multiple_of(2)).collect();
         let report = match edgecase::explain(text, &options) {
             Ok(report) => report,
             Err(error) => {
@@ -30,12 +31,9 @@ pub fn exercise(text: &str) {
                 continue;
             }
         };
-        assert!(
-            report
-                .findings
-                .iter()
-                .all(|finding| finding.place.line > 0 && text.get(finding.place.bytes.clone()).is_some())
-        );
+        assert!(report.findings.iter().all(
+            |finding| finding.place.line > 0 && text.get(finding.place.bytes.clone()).is_some()
+        ));
         let _ = edgecase::exec_with_limit(text, &options, 20_000);
         let _ = edgecase::graph(text, &options, GraphFormat::Json);
         if let Some(mut reducer) =
@@ -48,7 +46,8 @@ pub fn exercise(text: &str) {
             (!choice.is_multiple_of(3)).then_some(choice % 17),
         );
         let sight = serde_json::json!({ "tab": tab, "step": step, "both": true, "value": "%0" });
-        let state = State { text: text.to_owned(), options, sight: serde_json::from_value(sight).unwrap() };
+        let state =
+            State { text: text.to_owned(), options, sight: serde_json::from_value(sight).unwrap() };
         let mut playground = Playground::default();
         playground.view(&state);
         let _ = playground.life(&state);

@@ -43,8 +43,10 @@ fn line_starts(text: &str) -> Vec<usize> {
 
 /// A marked line carries its side, so that it equals none on the other.
 fn keys(version: &Version<'_>, listing: &Listing, side: usize) -> Vec<(String, Option<usize>)> {
-    let marked =
-        listing.ops.iter().filter(|(op, span)| version.marks.ops.contains_key(op) && !span.is_empty());
+    let marked = listing
+        .ops
+        .iter()
+        .filter(|(op, span)| version.marks.ops.contains_key(op) && !span.is_empty());
     let mut starts: Vec<u32> = marked.map(|(_, span)| span.start).collect();
     starts.sort_unstable();
     let key = |line: crate::text::Line<'_>| {
@@ -57,8 +59,9 @@ fn keys(version: &Version<'_>, listing: &Listing, side: usize) -> Vec<(String, O
 }
 
 fn without_numbers(line: &str) -> String {
-    let code =
-        ["; preds", "//"].iter().fold(line, |code, comment| code.split(comment).next().unwrap_or(code));
+    let code = ["; preds", "//"]
+        .iter()
+        .fold(line, |code, comment| code.split(comment).next().unwrap_or(code));
     let mut kept = String::new();
     for c in code.trim().chars() {
         let names_something =

@@ -46,26 +46,31 @@ impl Inspection {
     pub(crate) fn new(pair: Pair<'_>, state: &State, survey: &Survey, stage: usize) -> Inspection {
         let (shown, sight) = (&pair.shown, &state.sight);
         let own_name = &shown.module.outlines()[shown.index].name;
-        let function = survey.log.as_ref().map_or(own_name, |log| &log.stages[stage].function).clone();
+        let function =
+            survey.log.as_ref().map_or(own_name, |log| &log.stages[stage].function).clone();
         let (flow, scene) = shown.draw(sight, sight.finding);
-        let beside = pair.other.as_ref().filter(|_| sight.both && sight.tab == Tab::Graph).map(|other| {
-            let (flow, scene) = other.draw(sight, None);
-            (Picture::new(other, &flow, &scene), !pair.shown_is_first)
-        });
+        let beside =
+            pair.other.as_ref().filter(|_| sight.both && sight.tab == Tab::Graph).map(|other| {
+                let (flow, scene) = other.draw(sight, None);
+                (Picture::new(other, &flow, &scene), !pair.shown_is_first)
+            });
         // At a step, the other functions are shown as they came in.
         let is_input = shown.subject.is_some() || sight.step == Some(0) || survey.log.is_some();
         let module = if is_input { shown.input.text() } else { &survey.stages[stage].output };
-        let diagnose =
-            |finding| shown.input.locator.diagnose(finding, &function, |span| shown.origin_of_finding(span));
+        let diagnose = |finding| {
+            shown.input.locator.diagnose(finding, &function, |span| shown.origin_of_finding(span))
+        };
         Inspection {
             findings: shown.findings.iter().map(diagnose).collect(),
             lit: shown.lit(sight.finding),
             panel: shown.panel.clone(),
             picture: Picture::new(shown, &flow, &scene),
             beside,
-            output: (sight.tab == Tab::Output).then(|| Output::new(shown, &flow, module.to_owned())),
+            output: (sight.tab == Tab::Output)
+                .then(|| Output::new(shown, &flow, module.to_owned())),
             diff: pair.in_order().filter(|_| sight.tab == Tab::Diff).map(Diff::new),
-            runs: (sight.tab == Tab::Run).then(|| Runs::new(&state.text, &survey.options, &function)),
+            runs: (sight.tab == Tab::Run)
+                .then(|| Runs::new(&state.text, &survey.options, &function)),
             steps: pair.steps,
             function,
         }
@@ -76,7 +81,8 @@ impl Output {
     /// `text` has the other functions at the stage on show.
     fn new(version: &Version<'_>, flow: &Flow, mut text: String) -> Output {
         let reopened = Module::open(version.input.snippet.dialect, &text);
-        let span = reopened.outlines().get(version.index).map_or(Span::default(), |outline| outline.span);
+        let span =
+            reopened.outlines().get(version.index).map_or(Span::default(), |outline| outline.span);
         let listing = version.listing();
         if version.subject.is_some() {
             text.replace_range(span.range(), &listing.text);

@@ -13,9 +13,12 @@ pub(crate) fn blocks(version: &Version<'_>, sight: &Sight) -> Vec<Node> {
     // Sibling regions use the same names, so the chosen block says which is meant.
     let chosen = flow.nodes.iter().filter(|node| sight.block.as_deref() == Some(&node.name));
     let mut mentioned = chosen.chain(&flow.nodes).flat_map(|node| {
-        defined(f, node).into_iter().chain(node.ops.iter().flat_map(|&op| f[op].operands()).copied())
+        defined(f, node)
+            .into_iter()
+            .chain(node.ops.iter().flat_map(|&op| f[op].operands()).copied())
     });
-    let Some(value) = mentioned.find(|&value| sight.value.as_deref() == Some(&f[value].name)) else {
+    let Some(value) = mentioned.find(|&value| sight.value.as_deref() == Some(&f[value].name))
+    else {
         return Vec::new();
     };
 
@@ -51,7 +54,9 @@ fn object(
         (0..graph.len()).filter(|&node| calls[node].contains(&Special::Constructor)).collect();
     let mut is_alive = vec![false; graph.len()];
     while let Some(node) = stack.pop() {
-        if !std::mem::replace(&mut is_alive[node], true) && calls[node].last() != Some(&Special::Destructor) {
+        if !std::mem::replace(&mut is_alive[node], true)
+            && calls[node].last() != Some(&Special::Destructor)
+        {
             stack.extend(graph.successors(node));
         }
     }
@@ -59,7 +64,8 @@ fn object(
 }
 
 fn until_last_use(f: &Function, flow: &Flow, value: ValueId) -> Vec<Node> {
-    let (graph, mut is_alive, mut stack) = (flow.digraph(), vec![false; flow.nodes.len()], Vec::new());
+    let (graph, mut is_alive, mut stack) =
+        (flow.digraph(), vec![false; flow.nodes.len()], Vec::new());
     for (index, node) in flow.nodes.iter().enumerate() {
         is_alive[index] = defined(f, node).contains(&value);
         for op in node

@@ -70,16 +70,22 @@ impl Playground {
         survey.check_more(&state.text);
         let stage = stage(state, survey);
         let inspection = look(state, survey, |pair| Inspection::new(pair, state, survey, stage));
-        let holds = |start| survey.snippets.partition_point(|snippet| snippet.span.start <= start).max(1);
-        let snippet =
-            survey.log.as_ref().map(|log| holds(log.stages[stage].span.start)).or(survey.options.snippet);
+        let holds =
+            |start| survey.snippets.partition_point(|snippet| snippet.span.start <= start).max(1);
+        let snippet = survey
+            .log
+            .as_ref()
+            .map(|log| holds(log.stages[stage].span.start))
+            .or(survey.options.snippet);
         let problem = inspection.as_ref().err().map(|error| error.diagnostic().clone());
         View { survey, stage, snippet: snippet.unwrap_or(1), problem, inspection: inspection.ok() }
     }
 
     /// The graph on show.
     pub fn export(&mut self, state: &State, format: GraphFormat) -> Result<String, Error> {
-        look(state, self.survey(state), |pair| super::graph::write(&pair.shown, &state.sight, format))
+        look(state, self.survey(state), |pair| {
+            super::graph::write(&pair.shown, &state.sight, format)
+        })
     }
 
     /// The blocks on show in which the chosen value is alive.
@@ -101,10 +107,14 @@ impl Playground {
     }
 
     fn survey(&mut self, state: &State) -> &mut Survey {
-        let (options, compares) = (Options { function: None, ..state.options.clone() }, state.sight.compares);
+        let (options, compares) =
+            (Options { function: None, ..state.options.clone() }, state.sight.compares);
         let (text, old_options, compared) = &self.question;
         if (text, old_options, *compared) != (&state.text, &options, compares) {
-            *self = Playground { question: (state.text.clone(), options.clone(), compares), survey: None };
+            *self = Playground {
+                question: (state.text.clone(), options.clone(), compares),
+                survey: None,
+            };
         }
         self.survey.get_or_insert_with(|| Survey::new(&state.text, &options, compares))
     }
@@ -114,9 +124,11 @@ fn stage(state: &State, survey: &Survey) -> usize {
     let last = survey.options.passes.len();
     match &survey.log {
         Some(log) => stages::chosen(log, state, survey),
-        None => {
-            state.sight.stage.filter(|_| state.sight.step.is_none()).map_or(last, |stage| stage.min(last))
-        }
+        None => state
+            .sight
+            .stage
+            .filter(|_| state.sight.step.is_none())
+            .map_or(last, |stage| stage.min(last)),
     }
 }
 
@@ -128,17 +140,22 @@ fn look<T>(state: &State, survey: &Survey, answer: impl FnOnce(Pair<'_>) -> T) -
     if let Some(log) = &survey.log {
         return stages::look(log, &state.text, stage(state, survey), answer);
     }
-    let (piece, suspect) = survey.chosen.clone().expect("a text that is no log has a chosen snippet");
+    let (piece, suspect) =
+        survey.chosen.clone().expect("a text that is no log has a chosen snippet");
     let input = Input::new(&state.text, piece.snippet(&state.text), suspect)?;
     let module = input.module();
     // Any stage's error counts, so that the choice does not jump as the user goes from one to the next.
     let mut findings = survey.stages.iter().rev().flat_map(|stage| &stage.findings);
-    let faulty =
-        findings.find(|finding| finding.severity == Severity::Error).map(|finding| &finding.function);
-    let index = match state.options.function.as_ref().and_then(|name| find_function(&module, name).ok()) {
-        Some(index) => index,
-        None => default_function(&input, &module, |name| faulty.is_some_and(|faulty| faulty == name))?,
-    };
+    let faulty = findings
+        .find(|finding| finding.severity == Severity::Error)
+        .map(|finding| &finding.function);
+    let index =
+        match state.options.function.as_ref().and_then(|name| find_function(&module, name).ok()) {
+            Some(index) => index,
+            None => default_function(&input, &module, |name| {
+                faulty.is_some_and(|faulty| faulty == name)
+            })?,
+        };
     Ok(answer(Pair::of_passes((&input, &module, index), &survey.options, &state.sight)?))
 }
 

@@ -79,30 +79,39 @@ impl Picture {
             None => format!("b{}", node.block.data().as_ffi()),
         };
         let blocks =
-            flow.nodes.iter().zip(&scene.boxes).enumerate().map(|(index, (node, shown))| PictureBlock {
-                name: shown.name.clone(),
-                key: key(node),
-                rect: shown.rect,
-                class: svg::block_class(shown),
-                svg: svg::block(shown),
-                text: shown.rows.iter().fold(shown.title.text(), |text, row| text + "\n" + &row.code.text()),
-                is_lit: shown.is_lit,
-                source: source(
-                    node.ops
-                        .first()
-                        .filter(|_| !node.starts_block(f))
-                        .map_or(f[node.block].span, |&op| f[op].span),
-                ),
-                arguments: if node.starts_block(f) { keys(f[node.block].args()) } else { Vec::new() },
-                ops: (node.ops.iter().map(|&op| &f[op]))
-                    .map(|op| {
-                        let [from, to] = source(op.span);
-                        PictureOp(from, to, keys(op.results()), keys(op.operands()))
-                    })
-                    .collect(),
-                dominator: dominators.parent(index),
-                loop_header: cycles.innermost(index).map(|cycle| cycles.all[cycle].header),
-                loop_depth: cycles.depth(index),
+            flow.nodes.iter().zip(&scene.boxes).enumerate().map(|(index, (node, shown))| {
+                PictureBlock {
+                    name: shown.name.clone(),
+                    key: key(node),
+                    rect: shown.rect,
+                    class: svg::block_class(shown),
+                    svg: svg::block(shown),
+                    text: shown
+                        .rows
+                        .iter()
+                        .fold(shown.title.text(), |text, row| text + "\n" + &row.code.text()),
+                    is_lit: shown.is_lit,
+                    source: source(
+                        node.ops
+                            .first()
+                            .filter(|_| !node.starts_block(f))
+                            .map_or(f[node.block].span, |&op| f[op].span),
+                    ),
+                    arguments: if node.starts_block(f) {
+                        keys(f[node.block].args())
+                    } else {
+                        Vec::new()
+                    },
+                    ops: (node.ops.iter().map(|&op| &f[op]))
+                        .map(|op| {
+                            let [from, to] = source(op.span);
+                            PictureOp(from, to, keys(op.results()), keys(op.operands()))
+                        })
+                        .collect(),
+                    dominator: dominators.parent(index),
+                    loop_header: cycles.innermost(index).map(|cycle| cycles.all[cycle].header),
+                    loop_depth: cycles.depth(index),
+                }
             });
         let blocks = blocks.collect();
         let edges = scene.arrows.iter().map(|arrow| PictureEdge {
@@ -112,7 +121,8 @@ impl Picture {
             rect: bounds(&arrow.route.points),
             svg: svg::edge(arrow),
         });
-        let values = values.into_iter().map(|(value, key)| (key, f[value].name.to_string())).collect();
+        let values =
+            values.into_iter().map(|(value, key)| (key, f[value].name.to_string())).collect();
         Picture {
             width: scene.width,
             height: scene.height,
@@ -126,9 +136,9 @@ impl Picture {
 
 fn bounds(points: &[Point]) -> Rect {
     let [(x, right), (y, bottom)] = [0, 1].map(|axis| {
-        points
-            .iter()
-            .fold((i32::MAX, i32::MIN), |(low, high), point| (low.min(point[axis]), high.max(point[axis])))
+        points.iter().fold((i32::MAX, i32::MIN), |(low, high), point| {
+            (low.min(point[axis]), high.max(point[axis]))
+        })
     });
     Rect { x, y, width: right - x, height: bottom - y }
 }

@@ -48,7 +48,8 @@ impl Runs {
             Ok(Run { lines: transcript(&execution), execution })
         };
         let plain = Options { passes: Vec::new(), bugs: Vec::new(), ..options.clone() };
-        let stages = [&plain, options].into_iter().take(if options.passes.is_empty() { 1 } else { 2 });
+        let stages =
+            [&plain, options].into_iter().take(if options.passes.is_empty() { 1 } else { 2 });
         match stages.map(run).collect::<Result<Vec<Run>, String>>() {
             Ok(mut sides) => {
                 if let [before, after] = &mut sides[..] {
@@ -75,9 +76,10 @@ fn transcript(execution: &Execution) -> Vec<RunLine> {
                 mark: "",
             });
         }
-        lines.extend(
-            line.map(|line| RunLine { text: line.trim_end_matches('\n').into(), ..RunLine::default() }),
-        );
+        lines.extend(line.map(|line| RunLine {
+            text: line.trim_end_matches('\n').into(),
+            ..RunLine::default()
+        }));
     }
     if execution.output.lines().nth(MAX_LINES).is_some() {
         let text = format!("… `edgecase exec` prints the lines after the first {MAX_LINES}");
@@ -91,7 +93,8 @@ fn aligned(before: &[RunLine], after: &[RunLine]) -> [Vec<RunLine>; 2] {
     for op in capture_diff_slices(Algorithm::Myers, before, after) {
         let (tag, old, new) = op.as_tag_tuple();
         let level = sides[0].len() + old.len().max(new.len());
-        for (side, (lines, mark)) in sides.iter_mut().zip([(&before[old], "removed"), (&after[new], "added")])
+        for (side, (lines, mark)) in
+            sides.iter_mut().zip([(&before[old], "removed"), (&after[new], "added")])
         {
             let mark = if tag == DiffTag::Equal { "" } else { mark };
             side.extend(lines.iter().map(|line| RunLine { mark, ..line.clone() }));

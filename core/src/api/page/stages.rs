@@ -61,7 +61,10 @@ pub(super) fn check_more(log: &Log, text: &str, survey: &mut Survey) {
     for (&index, findings) in slice.iter().zip(log.check(text, &slice)) {
         let function = &log.stages[index].function;
         survey.stages[index].set_findings(
-            findings.iter().map(|finding| locator.diagnose(finding, function, |span| span)).collect(),
+            findings
+                .iter()
+                .map(|finding| locator.diagnose(finding, function, |span| span))
+                .collect(),
         );
     }
     survey.unchecked -= slice.len();
@@ -75,9 +78,10 @@ pub(super) fn chosen(log: &Log, state: &State, survey: &Survey) -> usize {
         .function
         .as_ref()
         .filter(|name| survey.functions.iter().any(|function| function.name == **name));
-    let own =
-        (0..log.stages.len()).filter(|&index| wanted.is_none_or(|name| *name == log.stages[index].function));
-    let gravest = |index: usize| survey.stages[index].findings.iter().map(|finding| finding.severity).min();
+    let own = (0..log.stages.len())
+        .filter(|&index| wanted.is_none_or(|name| *name == log.stages[index].function));
+    let gravest =
+        |index: usize| survey.stages[index].findings.iter().map(|finding| finding.severity).min();
     let first_with = |severity| own.clone().find(|&index| gravest(index) == Some(severity));
     (own.clone().find(|&index| Some(index) == state.sight.stage))
         .or_else(|| first_with(Severity::Error))
@@ -92,9 +96,11 @@ pub(super) fn look<T>(
     index: usize,
     answer: impl FnOnce(Pair<'_>) -> T,
 ) -> Result<T, Error> {
-    let (stage, read) =
-        (&log.stages[index], |index: usize| Input::new(text, log.stages[index].dump.snippet(text), None));
-    let previous = stage.previous.filter(|&previous| log.stages[previous].is_fragment == stage.is_fragment);
+    let (stage, read) = (&log.stages[index], |index: usize| {
+        Input::new(text, log.stages[index].dump.snippet(text), None)
+    });
+    let previous =
+        stage.previous.filter(|&previous| log.stages[previous].is_fragment == stage.is_fragment);
     let (input, old_input) = (read(index)?, previous.and_then(|previous| read(previous).ok()));
     let (module, old_module) = (input.module(), old_input.as_ref().map(Input::module));
     let old = old_input.as_ref().zip(old_module.as_ref()).zip(previous);

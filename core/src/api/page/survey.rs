@@ -142,9 +142,11 @@ impl Survey {
         }));
         let log = Log::read(text, || paste.pieces.clone());
         self.has_log = log.is_some();
-        let is_only_listings = |log: &Log| log.has_banners || paste.snippets.len() <= log.stages.len();
+        let is_only_listings =
+            |log: &Log| log.has_banners || paste.snippets.len() <= log.stages.len();
         match log.filter(|log| {
-            asked.passes.is_empty() && (compares || asked.snippet.is_none() && is_only_listings(log))
+            asked.passes.is_empty()
+                && (compares || asked.snippet.is_none() && is_only_listings(log))
         }) {
             Some(log) => {
                 stages::summarize(&log, self);
@@ -166,15 +168,20 @@ impl Survey {
     fn run_passes(&mut self, text: &str, input: &Input<'_>, asked: &Options) -> Result<(), Error> {
         let (dialect, module) = (input.snippet.dialect, input.module());
         match asked.pipeline().fits(dialect) {
-            Ok(()) => (self.options.passes, self.options.bugs) = (asked.passes.clone(), asked.bugs.clone()),
+            Ok(()) => {
+                (self.options.passes, self.options.bugs) =
+                    (asked.passes.clone(), asked.bugs.clone())
+            }
             Err(finding) => self.misfit = Some(finding.message),
         }
         (self.checked, self.llc) =
             (subjects(dialect), (dialect == Dialect::Llvm).then(|| mir::llc_command(text)));
-        self.functions.extend(module.outlines().iter().map(|Outline { name, span }| FunctionSummary {
-            name: name.clone(),
-            title: module.title(name).unwrap_or(name.clone()),
-            source: Some(input.locator.utf16(input.origin(*span))),
+        self.functions.extend(module.outlines().iter().map(|Outline { name, span }| {
+            FunctionSummary {
+                name: name.clone(),
+                title: module.title(name).unwrap_or(name.clone()),
+                source: Some(input.locator.utf16(input.origin(*span))),
+            }
         }));
 
         // Each stage, and then the last one again without each of its switches.
@@ -185,15 +192,22 @@ impl Survey {
             .map(|count| Pipeline { passes: &passes[..count], bugs })
             .chain(others.iter().map(|bugs| Pipeline { passes, bugs }))
             .collect();
-        let mut stages = reports(input, &module, 0..module.outlines().len(), &pipelines, Detail::Output)?;
+        let mut stages =
+            reports(input, &module, 0..module.outlines().len(), &pipelines, Detail::Output)?;
         let (without, last) = (stages.split_off(passes.len() + 1), &stages[passes.len()]);
-        let is_same =
-            |other: &Report| other.output == last.output && other.findings.len() == last.findings.len();
-        self.idle_bugs =
-            bugs.iter().zip(&without).filter(|(_, other)| is_same(other)).map(|(&bug, _)| bug).collect();
+        let is_same = |other: &Report| {
+            other.output == last.output && other.findings.len() == last.findings.len()
+        };
+        self.idle_bugs = bugs
+            .iter()
+            .zip(&without)
+            .filter(|(_, other)| is_same(other))
+            .map(|(&bug, _)| bug)
+            .collect();
         let names = std::iter::once("").chain(passes.iter().map(|pass| pass.name()));
         for (pass, Report { output, findings, .. }) in names.zip(stages) {
-            let mut stage = StageSummary { pass: pass.to_owned(), output, ..StageSummary::default() };
+            let mut stage =
+                StageSummary { pass: pass.to_owned(), output, ..StageSummary::default() };
             stage.set_findings(findings);
             self.stages.push(stage);
         }
@@ -208,8 +222,11 @@ fn choose_snippet<'a>(
     asked: Option<usize>,
 ) -> (Result<Input<'a>, Error>, usize) {
     let count = paste.snippets.len();
-    let mut inputs =
-        paste.snippets.into_iter().map(|snippet| Input::new(text, snippet, paste.function.clone())).zip(1..);
+    let mut inputs = paste
+        .snippets
+        .into_iter()
+        .map(|snippet| Input::new(text, snippet, paste.function.clone()))
+        .zip(1..);
     let has_errors = |input: &Result<Input<'_>, Error>| {
         Some(report(input.as_ref().ok()?, &Options::default(), Detail::Findings).ok()?.has_errors())
     };

@@ -12,7 +12,13 @@ pub struct Common {
     /// The text to read [default: standard input]
     file: Option<PathBuf>,
     /// The passes to run, in order
-    #[arg(short = 'p', long = "pass", alias = "passes", value_delimiter = ',', value_name = "PASS")]
+    #[arg(
+        short = 'p',
+        long = "pass",
+        alias = "passes",
+        value_delimiter = ',',
+        value_name = "PASS"
+    )]
     passes: Vec<Pass>,
     /// Put an upstream bug back into its pass
     #[arg(long = "bug", value_delimiter = ',', value_name = "NAME")]

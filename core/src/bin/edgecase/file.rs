@@ -18,7 +18,9 @@ impl File {
         let name = path.as_ref().map_or("<stdin>".into(), |path| path.display().to_string());
         let (mut bytes, limit) = (Vec::new(), MAX_INPUT as u64 + 1);
         let read = match &path {
-            Some(path) => std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)),
+            Some(path) => {
+                std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes))
+            }
             None => io::stdin().take(limit).read_to_end(&mut bytes),
         };
         read.map_err(|error| format!("error: cannot read {name}: {error}\n"))?;

@@ -18,7 +18,10 @@ pub struct Graph {
 impl Graph {
     pub fn execute(self) -> Verdict {
         let (file, options) = self.common.read()?;
-        print(&edgecase::graph(&file.text, &options, self.format).map_err(|error| file.refuse(&error))?)?;
+        print(
+            &edgecase::graph(&file.text, &options, self.format)
+                .map_err(|error| file.refuse(&error))?,
+        )?;
         Ok(false)
     }
 }

@@ -19,7 +19,9 @@ impl Link {
     pub fn execute(self) -> Verdict {
         let (file, options) = self.common.read()?;
         print(
-            &(edgecase::link(&file.text, &options, &self.base).map_err(|error| file.refuse(&error))? + "\n"),
+            &(edgecase::link(&file.text, &options, &self.base)
+                .map_err(|error| file.refuse(&error))?
+                + "\n"),
         )?;
         Ok(false)
     }

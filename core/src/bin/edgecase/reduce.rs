@@ -25,14 +25,18 @@ pub struct Reduce {
 impl Reduce {
     pub fn execute(self) -> Verdict {
         let (file, options) = self.common.read()?;
-        let mut reducer =
-            Reducer::new(&file.text, &options, &self.finding).map_err(|error| file.refuse(&error))?;
-        let (start, limit) = (Instant::now(), self.time_limit.map_or(Duration::MAX, Duration::from_secs));
+        let mut reducer = Reducer::new(&file.text, &options, &self.finding)
+            .map_err(|error| file.refuse(&error))?;
+        let (start, limit) =
+            (Instant::now(), self.time_limit.map_or(Duration::MAX, Duration::from_secs));
         // It draws nothing unless standard error is a terminal.
         let progress = ProgressBar::new_spinner();
         while start.elapsed() < limit && reducer.step() {
             let (before, now) = reducer.lines();
-            progress.set_message(format!("{now} of {before} lines are left after {} tries", reducer.tries()));
+            progress.set_message(format!(
+                "{now} of {before} lines are left after {} tries",
+                reducer.tries()
+            ));
         }
         progress.finish();
         print(reducer.best())?;

@@ -33,7 +33,8 @@ impl File {
             return renderer.render(&[annotate_snippets::Group::with_title(title)]);
         }
         // The renderer reads all the text that it is given, so it gets only the lines that matter.
-        let places = || finding.related.iter().map(|related| &related.place).chain([&finding.place]);
+        let places =
+            || finding.related.iter().map(|related| &related.place).chain([&finding.place]);
         let first = places().min_by_key(|place| place.bytes.start).unwrap_or(&finding.place);
         let start = self.text[..first.bytes.start].rfind(LINE_ENDS).map_or(0, |at| at + 1);
         let line_end = |place: &Place| {
@@ -42,15 +43,17 @@ impl File {
                 .map_or(self.text.len(), |at| place.bytes.start + at)
         };
         let end = places().map(line_end).max().unwrap_or(start);
-        let range = |place: &Place| place.bytes.start - start..place.bytes.end.min(line_end(place)) - start;
-        let related = finding
-            .related
-            .iter()
-            .map(|related| AnnotationKind::Context.span(range(&related.place)).label(&related.message));
-        let snippet =
-            Snippet::source(with_line_feeds(&self.text[start..end])).path(&self.name).line_start(first.line);
-        let snippet =
-            snippet.annotation(AnnotationKind::Primary.span(range(&finding.place))).annotations(related);
+        let range =
+            |place: &Place| place.bytes.start - start..place.bytes.end.min(line_end(place)) - start;
+        let related = finding.related.iter().map(|related| {
+            AnnotationKind::Context.span(range(&related.place)).label(&related.message)
+        });
+        let snippet = Snippet::source(with_line_feeds(&self.text[start..end]))
+            .path(&self.name)
+            .line_start(first.line);
+        let snippet = snippet
+            .annotation(AnnotationKind::Primary.span(range(&finding.place)))
+            .annotations(related);
         let path = describe_path(&finding.path);
         let note = (!finding.function.is_empty())
             .then(|| Level::NOTE.message(format!("in `{}`{path}", finding.function)));
@@ -70,7 +73,8 @@ fn describe_path(blocks: &[String]) -> String {
         0 | 1 => String::new(),
         count if count <= 3 * END => format!(", on the path {}", blocks.join(" → ")),
         count => {
-            let [start, end] = [&blocks[..END], &blocks[count - END..]].map(|blocks| blocks.join(" → "));
+            let [start, end] =
+                [&blocks[..END], &blocks[count - END..]].map(|blocks| blocks.join(" → "));
             format!(", on the path {start} → ({} more) → {end}", count - 2 * END)
         }
     }

@@ -47,7 +47,9 @@ impl Check {
         let report = edgecase::check(&file.text, &options).map_err(|error| file.refuse(&error))?;
         match self.format {
             Format::Json => print_json(&report)?,
-            Format::Text if report.has_errors() => print(&file.render(&report.findings, &stdout()))?,
+            Format::Text if report.has_errors() => {
+                print(&file.render(&report.findings, &stdout()))?
+            }
             Format::Text => {
                 let notes = file.render(&report.findings, &stdout());
                 print(&format!("{notes}No errors. Checked: {}.\n", report.checked.join(", ")))?;

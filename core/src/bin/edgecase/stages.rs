@@ -52,7 +52,9 @@ fn describe(file: &File, stages: &[Stage]) -> String {
     }
     let mut text: String = tables.into_iter().map(|table| table.0 + "\n").collect();
     let broken = stages.iter().position(|stage| stage.errors > 0);
-    for (index, stage) in stages.iter().enumerate().take(broken.map_or(usize::MAX, |index| index + 1)) {
+    for (index, stage) in
+        stages.iter().enumerate().take(broken.map_or(usize::MAX, |index| index + 1))
+    {
         let mut shown = stage.findings.clone();
         shown.retain(|finding| Some(index) == broken || finding.code.ends_with("-moved"));
         if !shown.is_empty() {
@@ -68,12 +70,16 @@ fn describe(file: &File, stages: &[Stage]) -> String {
 }
 
 fn remarks(stage: &Stage) -> String {
-    let count =
-        |severity, noun| match stage.findings.iter().filter(|finding| finding.severity == severity).count() {
-            0 => None,
-            1 => Some(format!("1 {noun}")),
-            count => Some(format!("{count} {noun}s")),
-        };
+    let count = |severity, noun| match stage
+        .findings
+        .iter()
+        .filter(|finding| finding.severity == severity)
+        .count()
+    {
+        0 => None,
+        1 => Some(format!("1 {noun}")),
+        count => Some(format!("{count} {noun}s")),
+    };
     let remarks = [
         (!stage.changed).then(|| "no change".to_owned()),
         stage.fragment.then(|| "fragment".to_owned()),

@@ -82,13 +82,19 @@ impl<'a> Life<'a> {
         Life::of_events(self.subject, self.object, events.collect())
     }
 
-    fn of_events(subject: &'a Subject<'a>, object: &'a Object<'a>, mut sorted: Vec<(OpId, Event)>) -> Self {
+    fn of_events(
+        subject: &'a Subject<'a>,
+        object: &'a Object<'a>,
+        mut sorted: Vec<(OpId, Event)>,
+    ) -> Self {
         let (control, mut events) = (&subject.control, FxHashMap::<_, SmallVec<_>>::default());
         sorted.sort_by_key(|event| control.place(event.0));
         sorted.dedup();
         for event in sorted {
             let node = control.node(event.0);
-            if subject.paths.stops[node].is_none_or(|stop| control.place(event.0) <= control.place(stop)) {
+            if subject.paths.stops[node]
+                .is_none_or(|stop| control.place(event.0) <= control.place(stop))
+            {
                 events.entry(node).or_default().push(event);
             }
         }
@@ -116,9 +122,13 @@ impl<'a> Life<'a> {
     pub fn includes(&self, trail: &Trail, op: OpId) -> bool {
         let Subject { control, paths, .. } = self.subject;
         let events = self.events.get(&control.node(op)).map_or(&[][..], |events| events);
-        match events[..events.partition_point(|event| control.place(event.0) < control.place(op))].last() {
+        match events[..events.partition_point(|event| control.place(event.0) < control.place(op))]
+            .last()
+        {
             Some(event) => event.1.builds(),
-            None => paths.states[control.node(op)].iter().any(|state| trail.entered.contains(state)),
+            None => {
+                paths.states[control.node(op)].iter().any(|state| trail.entered.contains(state))
+            }
         }
     }
 
@@ -126,9 +136,11 @@ impl<'a> Life<'a> {
     pub fn stretches(&self, trail: &Trail) -> impl Iterator<Item = Range<u32>> {
         let Subject { control, paths, .. } = self.subject;
         trail.visits.iter().map(|&(state, origin, _)| {
-            let (ops, place) = (&control.nodes[paths.nodes[state]].ops, |&op: &OpId| control.place(op));
+            let (ops, place) =
+                (&control.nodes[paths.nodes[state]].ops, |&op: &OpId| control.place(op));
             let start = origin.as_ref().map_or(ops.first().map_or(0, place), |op| place(op) + 1);
-            let next = self.events(state).iter().map(|event| place(&event.0)).find(|&next| next >= start);
+            let next =
+                self.events(state).iter().map(|event| place(&event.0)).find(|&next| next >= start);
             start..next.unwrap_or(ops.last().map_or(0, |last| place(last) + 1))
         })
     }
@@ -138,7 +150,9 @@ impl<'a> Life<'a> {
         let (Subject { control, paths, .. }, mut trail) = (self.subject, Trail::default());
         for (&node, events) in &self.events {
             for event in events.iter().filter(|event| wanted(event.1)) {
-                trail.visits.extend(paths.states[node].iter().map(|&state| (state, Some(event.0), None)));
+                trail
+                    .visits
+                    .extend(paths.states[node].iter().map(|&state| (state, Some(event.0), None)));
             }
         }
         trail.visits.sort_by_key(|visit| (visit.1.map(|op| control.place(op)), visit.0));
@@ -152,15 +166,19 @@ impl<'a> Life<'a> {
         while let Some(visit) = queue.pop_front() {
             let (state, origin, _) = trail.visits[visit];
             let events = self.events(state);
-            let skipped =
-                origin.and_then(|op| events.iter().position(|event| event.0 == op)).map_or(0, |at| at + 1);
+            let skipped = origin
+                .and_then(|op| events.iter().position(|event| event.0 == op))
+                .map_or(0, |at| at + 1);
             match events[skipped..].iter().find(|event| event.1 != Event::Fill) {
-                Some(&(op, Event::Construct | Event::Expire)) => leaks.push((Leak::At(state, op), visit)),
+                Some(&(op, Event::Construct | Event::Expire)) => {
+                    leaks.push((Leak::At(state, op), visit))
+                }
                 Some(_) => {}
                 None => {
                     let is_followed = |hop: &&Hop| {
                         !hop.unwinds
-                            || self.object.start == Start::Built && self.events_before(**hop).len() >= skipped
+                            || self.object.start == Start::Built
+                                && self.events_before(**hop).len() >= skipped
                     };
                     for &hop in self.subject.paths.leaving(state).iter().filter(is_followed) {
                         match hop.to.filter(|_| !leaves(hop)) {
@@ -189,23 +207,33 @@ impl<'a> Life<'a> {
             }
         }
         let is_hopeful = |state: &State| hopeful.contains(state);
-        path.windows(2).find(|step| is_hopeful(&step[0]) && !is_hopeful(&step[1])).map(|step| step[1])
+        path.windows(2)
+            .find(|step| is_hopeful(&step[0]) && !is_hopeful(&step[1]))
+            .map(|step| step[1])
     }
 
     /// The nearest destructor call that a path from the entry reaches with nothing built, or else the
     /// nearest that follows another.
     pub fn surplus(&self) -> Option<Surplus> {
-        let ((mut trail, mut queue), mut double) = (self.begin(|event| event == Event::Destroy), None);
+        let ((mut trail, mut queue), mut double) =
+            (self.begin(|event| event == Event::Destroy), None);
         let is_change = |event: &&(OpId, Event)| event.1 != Event::Expire;
         // A class with no constructor may be empty, and then building it leaves no trace.
         let always_shows = self.object.ops(|event| event == Event::Construct).next().is_some();
         let found = |trail: &Trail, visit, earlier, first: Option<State>| {
             let (call, path) = trail.path(visit);
-            Surplus { call, earlier, path: first.into_iter().chain(path.into_iter().rev()).collect() }
+            Surplus {
+                call,
+                earlier,
+                path: first.into_iter().chain(path.into_iter().rev()).collect(),
+            }
         };
         while let Some(visit) = queue.pop_front() {
             let (state, origin, _) = trail.visits[visit];
-            let above = self.events(state).iter().take_while(|event| origin.is_some_and(|op| op != event.0));
+            let above = self
+                .events(state)
+                .iter()
+                .take_while(|event| origin.is_some_and(|op| op != event.0));
             match above.filter(is_change).last() {
                 Some(&(op, Event::Destroy)) => {
                     double = double.or_else(|| Some(found(&trail, visit, Some(op), None)))
@@ -218,13 +246,16 @@ impl<'a> Life<'a> {
                     // Where construction does not show, each turn of a loop may have an object of its own.
                     let nodes = &self.subject.paths.nodes;
                     let is_same_life = |hop: &Hop| {
-                        always_shows || self.object.start == Start::Declared || nodes[hop.from] < nodes[state]
+                        always_shows
+                            || self.object.start == Start::Declared
+                            || nodes[hop.from] < nodes[state]
                     };
                     for hop in self.subject.paths.arriving(state).filter(is_same_life) {
                         match self.events_before(hop).iter().rfind(is_change) {
                             Some(&(op, Event::Destroy)) => {
-                                double =
-                                    double.or_else(|| Some(found(&trail, visit, Some(op), Some(hop.from))));
+                                double = double.or_else(|| {
+                                    Some(found(&trail, visit, Some(op), Some(hop.from)))
+                                });
                             }
                             Some(_) => {}
                             None => trail.enter(hop.from, visit, &mut queue),

@@ -59,17 +59,22 @@ impl<'a> Subject<'a> {
         if objects.is_empty() {
             return Ok(None);
         }
-        let refuse =
-            |span, why: &str| Finding::note("not-checked", span, format!("cleanups are not checked: {why}"));
+        let refuse = |span, why: &str| {
+            Finding::note("not-checked", span, format!("cleanups are not checked: {why}"))
+        };
         let mut ops = f.walk(f.body()).map(|op| &f[op]);
-        if let Some(op) =
-            ops.find(|op| matches!(kind(op), Kind::Coroutine | Kind::Other) && !op.regions().is_empty())
-        {
-            return Err(refuse(op.span, &format!("the control flow of `{}` is not known", op.name)));
+        if let Some(op) = ops.find(|op| {
+            matches!(kind(op), Kind::Coroutine | Kind::Other) && !op.regions().is_empty()
+        }) {
+            return Err(refuse(
+                op.span,
+                &format!("the control flow of `{}` is not known", op.name),
+            ));
         }
         let control = Control::new(module, f);
         let paths = Paths::new(module, f, &control);
-        let paths = paths.ok_or_else(|| refuse(f.span, "its flags can be set in too many combinations"))?;
+        let paths =
+            paths.ok_or_else(|| refuse(f.span, "its flags can be set in too many combinations"))?;
         let mut subject = Subject { f, control, paths, objects, sound: FxHashSet::default() };
         subject.sound = subject.nested_locals();
         Ok(Some(subject))
@@ -81,9 +86,11 @@ impl<'a> Subject<'a> {
             .objects
             .iter()
             .filter(|object| object.is_local && !object.is_array && object.start != Start::Hidden);
-        let (built, others): (Vec<_>, Vec<_>) = locals.partition(|object| object.start == Start::Built);
-        let nested =
-            [built, others].into_iter().filter(|group| !group.is_empty() && nesting::holds(self, group));
+        let (built, others): (Vec<_>, Vec<_>) =
+            locals.partition(|object| object.start == Start::Built);
+        let nested = [built, others]
+            .into_iter()
+            .filter(|group| !group.is_empty() && nesting::holds(self, group));
         nested.flatten().map(|object| object.address).collect()
     }
 }

@@ -56,7 +56,8 @@ impl Stack<'_> {
             }
             for &hop in paths.leaving(state) {
                 let top = if hop.unwinds { unwinding } else { top };
-                let is_in_scope = self.entry(top).is_none_or(|entry| !self.subject.leaves(hop, entry.scope));
+                let is_in_scope =
+                    self.entry(top).is_none_or(|entry| !self.subject.leaves(hop, entry.scope));
                 let expected = hop.to.and_then(|to| *at_start[to].get_or_insert(top));
                 (is_in_scope && top == expected).then_some(())?;
             }
@@ -77,8 +78,9 @@ impl Stack<'_> {
 
     fn push(&mut self, below: Top, object: usize) -> Option<Top> {
         let (alloca, lower) = (self.objects[object].alloca, self.entry(below));
-        let narrower =
-            lower.map(|lower| lower.scope).filter(|&scope| !self.subject.control.holds(scope, alloca));
+        let narrower = lower
+            .map(|lower| lower.scope)
+            .filter(|&scope| !self.subject.control.holds(scope, alloca));
         let scope = narrower.unwrap_or(self.subject.region(alloca));
         let entry = Entry { below, depth: lower.map_or(0, |lower| lower.depth + 1), scope };
         (self.entries[object].get_or_insert(entry).below == below).then_some(Some(object))

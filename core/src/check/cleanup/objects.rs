@@ -85,7 +85,8 @@ fn object<'a>(module: &Module<'_>, f: &'a Function, alloca: OpId) -> Option<Obje
         uses.of_array(module, f, address);
     }
     let Uses { mut events, touches, is_parameter, is_returned, is_moved } = uses;
-    let mut pieces: Vec<_> = touches.iter().copied().filter(|&op| f[op].name == "cir.get_member").collect();
+    let mut pieces: Vec<_> =
+        touches.iter().copied().filter(|&op| f[op].name == "cir.get_member").collect();
     // Value-initialization stores zeros before it calls the constructor.
     if events.iter().any(|event| event.1 == Event::Construct) {
         let stores_constant = |&mut (op, event): &mut (OpId, Event)| {
@@ -97,9 +98,10 @@ fn object<'a>(module: &Module<'_>, f: &'a Function, alloca: OpId) -> Option<Obje
     let is_generated = name.is_empty() || name.contains('.') || matches!(name, "tmp" | "coerce");
     let is_local = !is_generated && !is_parameter;
     let has = |wanted: fn(Event) -> bool| events.iter().any(|event| wanted(event.1));
-    let is_made_here = is_local || has(|event| event == Event::Construct) || name.starts_with("ref.tmp");
-    let is_owned =
-        has(Event::destroys) || is_made_here && !is_parameter && !is_moved && module.needs_destructor(class);
+    let is_made_here =
+        is_local || has(|event| event == Event::Construct) || name.starts_with("ref.tmp");
+    let is_owned = has(Event::destroys)
+        || is_made_here && !is_parameter && !is_moved && module.needs_destructor(class);
     if !is_owned || is_returned || name == "__retval" || text.contains("return_slot") {
         return None;
     }
@@ -172,8 +174,12 @@ impl Uses {
             for used in f[view].uses() {
                 let (id, op) = (used.op, &f[used.op]);
                 match (kind(op), called_on(module, f, id, view)) {
-                    (_, Some(Special::Constructor)) if is_whole => self.events.push((id, Event::Construct)),
-                    (_, Some(Special::Destructor)) if is_whole => self.events.push((id, Event::Destroy)),
+                    (_, Some(Special::Constructor)) if is_whole => {
+                        self.events.push((id, Event::Construct))
+                    }
+                    (_, Some(Special::Destructor)) if is_whole => {
+                        self.events.push((id, Event::Destroy))
+                    }
                     (_, Some(Special::Destructor)) => as_base.push((id, Event::Destroy)),
                     (Kind::Store | Kind::Copy, _) if is_whole && used.index == 1 => {
                         let source = f[op.operands()[0]].def();
@@ -185,7 +191,9 @@ impl Uses {
                         views.extend(op.results().iter().filter(|&&view| seen.insert(view)))
                     }
                     (Kind::LifetimeEnd, _) => self.events.push((id, Event::Expire)),
-                    (Kind::Load, _) if is_whole && is_returned(f, op.results()[0]) => self.is_returned = true,
+                    (Kind::Load, _) if is_whole && is_returned(f, op.results()[0]) => {
+                        self.is_returned = true
+                    }
                     (Kind::Load | Kind::Copy, _) if is_whole => {
                         let mut takers = op.results().iter().flat_map(|&value| f[value].uses());
                         self.is_moved |= !takers.any(|used| f[used.op].is(Props::CALL));
@@ -211,7 +219,9 @@ impl Uses {
                 Kind::LifetimeStart => self.touches.push(used.op),
                 Kind::LifetimeEnd => self.events.push((used.op, Event::Expire)),
                 _ if fates.contains(&Special::Constructor) => self.touches.push(used.op),
-                _ if fates.contains(&Special::Destructor) => self.events.push((used.op, Event::DestroyPart)),
+                _ if fates.contains(&Special::Destructor) => {
+                    self.events.push((used.op, Event::DestroyPart))
+                }
                 _ => {}
             }
         }
@@ -223,7 +233,9 @@ fn called_on(module: &Module<'_>, f: &Function, op: OpId, pointer: ValueId) -> O
     match kind(&f[op]) {
         Kind::ArrayCtor => Some(Special::Constructor),
         Kind::ArrayDtor => Some(Special::Destructor),
-        Kind::Call | Kind::TryCall if arguments(&f[op]).first() == Some(&pointer) => module.special(&f[op]),
+        Kind::Call | Kind::TryCall if arguments(&f[op]).first() == Some(&pointer) => {
+            module.special(&f[op])
+        }
         _ => None,
     }
 }
@@ -236,7 +248,9 @@ fn fates(module: &Module<'_>, f: &Function, first: OpId) -> Vec<Special> {
         let op = &f[id];
         fates.extend(called_on(module, f, id, pointer));
         let derived = match kind(op) {
-            Kind::Store => op.operands().get(1).filter(|&&slot| definition(f, slot, Kind::Alloca).is_some()),
+            Kind::Store => {
+                op.operands().get(1).filter(|&&slot| definition(f, slot, Kind::Alloca).is_some())
+            }
             Kind::Cast | Kind::Load => op.results().first(),
             _ => op
                 .results()

@@ -68,9 +68,11 @@ impl Paths {
             let name = f[slot].defining_op().map_or("", |alloca| quoted_name(&f[alloca]));
             name.is_empty() || name.contains("cleanup") || name.contains("active")
         };
-        let ends =
-            |&op: &OpId| matches!(kind(&f[op]), Kind::Call | Kind::TryCall) && module.never_returns(&f[op]);
-        let stops: Vec<_> = control.nodes.iter().map(|run| run.ops.iter().copied().find(ends)).collect();
+        let ends = |&op: &OpId| {
+            matches!(kind(&f[op]), Kind::Call | Kind::TryCall) && module.never_returns(&f[op])
+        };
+        let stops: Vec<_> =
+            control.nodes.iter().map(|run| run.ops.iter().copied().find(ends)).collect();
         let explore = |wanted: &dyn Fn(ValueId) -> bool, per_node: usize| {
             Slots::new(f, control, wanted)?.explore(
                 control,
@@ -104,7 +106,8 @@ impl<'a> Slots<'a> {
     /// None if too many are live at once.
     fn new(f: &Function, control: &'a Control, wanted: &dyn Fn(ValueId) -> bool) -> Option<Self> {
         let stored = |op: OpId| {
-            (kind(&f[op]) == Kind::Store).then(|| (f[op].operands()[1], constant(f, f[op].operands()[0])))
+            (kind(&f[op]) == Kind::Store)
+                .then(|| (f[op].operands()[1], constant(f, f[op].operands()[0])))
         };
         let mut followed: FxHashMap<ValueId, bool> = FxHashMap::default();
         let is_followed = |slot: ValueId| {
@@ -113,17 +116,25 @@ impl<'a> Slots<'a> {
         };
         let mut tests: Vec<_> = control.nodes.iter().map(|run| test(f, &run.ops)).collect();
         for test in &mut tests {
-            test.take_if(|test| !*followed.entry(test.slot).or_insert_with(|| is_followed(test.slot)));
+            test.take_if(|test| {
+                !*followed.entry(test.slot).or_insert_with(|| is_followed(test.slot))
+            });
         }
-        let kept =
-            |op: &OpId| stored(*op).and_then(|(slot, value)| followed.get(&slot)?.then_some((slot, value?)));
+        let kept = |op: &OpId| {
+            stored(*op).and_then(|(slot, value)| followed.get(&slot)?.then_some((slot, value?)))
+        };
         let stores: Vec<Vec<_>> =
             control.nodes.iter().map(|run| run.ops.iter().filter_map(kept).collect()).collect();
 
-        let graph =
-            Digraph::new(tests.len(), control.ways.iter().filter_map(|way| Some((way.from, way.to?))));
-        let mut pending: Vec<_> =
-            tests.iter().zip(0..).filter_map(|(test, node)| Some((node, test.as_ref()?.slot))).collect();
+        let graph = Digraph::new(
+            tests.len(),
+            control.ways.iter().filter_map(|way| Some((way.from, way.to?))),
+        );
+        let mut pending: Vec<_> = tests
+            .iter()
+            .zip(0..)
+            .filter_map(|(test, node)| Some((node, test.as_ref()?.slot)))
+            .collect();
         let overwritten: FxHashSet<_> = stores
             .iter()
             .zip(0..)
@@ -147,27 +158,39 @@ impl<'a> Slots<'a> {
     }
 
     /// Breadth first, so that low states are near the entry.
-    fn explore(&self, control: &'a Control, stops: Vec<Option<OpId>>, limit: usize) -> Option<Paths> {
-        let mut paths = Paths { states: vec![SmallVec::new(); stops.len()], stops, ..Paths::default() };
+    fn explore(
+        &self,
+        control: &'a Control,
+        stops: Vec<Option<OpId>>,
+        limit: usize,
+    ) -> Option<Paths> {
+        let mut paths =
+            Paths { states: vec![SmallVec::new(); stops.len()], stops, ..Paths::default() };
         let (mut numbers, mut values) = (FxHashMap::default(), Vec::new());
-        let mut state_of = |paths: &mut Paths, values: &mut Vec<Known>, node: Node, known: Known| {
-            *numbers.entry((node, known.clone())).or_insert_with(|| {
-                paths.states[node].push(values.len());
-                paths.nodes.push(node);
-                paths.arriving.push(SmallVec::new());
-                values.push(known);
-                values.len() - 1
-            })
-        };
+        let mut state_of =
+            |paths: &mut Paths, values: &mut Vec<Known>, node: Node, known: Known| {
+                *numbers.entry((node, known.clone())).or_insert_with(|| {
+                    paths.states[node].push(values.len());
+                    paths.nodes.push(node);
+                    paths.arriving.push(SmallVec::new());
+                    values.push(known);
+                    values.len() - 1
+                })
+            };
         state_of(&mut paths, &mut values, 0, Known::new());
         while let Some(&node) = paths.nodes.get(paths.leaving.len()) {
             let (from, first) = (paths.leaving.len(), paths.hops.len());
             let mut known = std::mem::take(&mut values[from]);
-            self.stores[node].iter().for_each(|&(slot, value)| set(&mut known, Slot::Alloca(slot), value));
+            self.stores[node]
+                .iter()
+                .for_each(|&(slot, value)| set(&mut known, Slot::Alloca(slot), value));
             let (stop, last) = (paths.stops[node], control.nodes[node].ops.last().copied());
             let ways = self.open_ways(control, node, &known);
-            for way in ways.into_iter().filter(|way| stop.is_none() || way.unwinds && stop == last) {
-                let to = way.to.map(|to| state_of(&mut paths, &mut values, to, self.carry(&known, way, to)));
+            for way in ways.into_iter().filter(|way| stop.is_none() || way.unwinds && stop == last)
+            {
+                let to = way
+                    .to
+                    .map(|to| state_of(&mut paths, &mut values, to, self.carry(&known, way, to)));
                 to.iter().for_each(|&to| paths.arriving[to].push(paths.hops.len()));
                 paths.hops.push(Hop { from, to, unwinds: way.unwinds });
             }
@@ -180,7 +203,8 @@ impl<'a> Slots<'a> {
     }
 
     fn open_ways(&self, control: &'a Control, node: Node, known: &Known) -> SmallVec<[&'a Way; 2]> {
-        let (ways, listed) = (control.ways_from(node), |value| self.listed.get(&(node, value)).cloned());
+        let (ways, listed) =
+            (control.ways_from(node), |value| self.listed.get(&(node, value)).cloned());
         if let Some(ticket) = ways.first().and_then(|way| way.needs) {
             return get(known, Slot::Cleanup(ticket.cleanup)).and_then(listed).unwrap_or_default();
         }
@@ -190,8 +214,12 @@ impl<'a> Slots<'a> {
         });
         let Some(value) = value else { return ways.iter().collect() };
         listed(value).unwrap_or_else(|| {
-            let range = ways.iter().find(|way| way.case.as_ref().is_some_and(|case| case.has(value)));
-            range.or_else(|| ways.iter().find(|way| way.case == Some(Case::Default))).into_iter().collect()
+            let range =
+                ways.iter().find(|way| way.case.as_ref().is_some_and(|case| case.has(value)));
+            range
+                .or_else(|| ways.iter().find(|way| way.case == Some(Case::Default)))
+                .into_iter()
+                .collect()
         })
     }
 
@@ -224,10 +252,9 @@ fn set(known: &mut Known, slot: Slot, value: i128) {
 fn test(f: &Function, ops: &[OpId]) -> Option<Test> {
     use Kind::*;
     let (&last, earlier) = ops.split_last()?;
-    let mut value = *f[last]
-        .operands()
-        .first()
-        .filter(|_| matches!(kind(&f[last]), If | Ternary | Switch | Condition | BrCond | SwitchFlat))?;
+    let mut value = *f[last].operands().first().filter(|_| {
+        matches!(kind(&f[last]), If | Ternary | Switch | Condition | BrCond | SwitchFlat)
+    })?;
     let (mut compared, mut is_negated, mut stored) = (None, false, SmallVec::<[ValueId; 4]>::new());
     for op in earlier.iter().rev().map(|&op| &f[op]) {
         stored.extend(op.operands().get(1).copied().filter(|_| kind(op) == Store));
@@ -236,7 +263,11 @@ fn test(f: &Function, ops: &[OpId]) -> Option<Test> {
         }
         value = *op.operands().first()?;
         if kind(op) == Load {
-            return (!stored.contains(&value)).then_some(Test { slot: value, compared, is_negated });
+            return (!stored.contains(&value)).then_some(Test {
+                slot: value,
+                compared,
+                is_negated,
+            });
         }
         // Each of these asks whether its operand is equal to a constant, or the opposite.
         let (other, is_opposite) = match (kind(op), operator(op)) {

@@ -20,8 +20,9 @@ const LEAKS: usize = 8;
 
 pub fn findings(subject: &Subject<'_>) -> Vec<Finding> {
     let ordered = subject.objects.iter().filter(|object| is_ordered(object));
-    let owners: FxHashMap<_, _> =
-        ordered.flat_map(|object| object.ops(Event::destroys).map(move |call| (call, object))).collect();
+    let owners: FxHashMap<_, _> = ordered
+        .flat_map(|object| object.ops(Event::destroys).map(move |call| (call, object)))
+        .collect();
     let ops = subject.control.nodes.iter().flat_map(|run| &run.ops);
     let deaths = ops.filter_map(|&op| Some((op, *owners.get(&op)?))).collect();
     let mut report = Report { subject, names: OnceCell::new(), deaths, findings: Vec::new() };
@@ -58,13 +59,19 @@ impl Report<'_> {
     fn object(&mut self, object: &Object<'_>) {
         let (subject, life) = (self.subject, Life::new(self.subject, object));
         if object.start == Start::Hidden {
-            let message = format!("`{}` is not checked: nothing shows where its life begins", object.name);
-            return self.findings.push(Finding::note("not-checked", subject.f[object.alloca].span, message));
+            let message =
+                format!("`{}` is not checked: nothing shows where its life begins", object.name);
+            return self.findings.push(Finding::note(
+                "not-checked",
+                subject.f[object.alloca].span,
+                message,
+            ));
         }
         let (trail, leaks) = life.leaks(|hop| subject.leaves(hop, subject.region(object.alloca)));
         // In flat code one fault reaches every later exit, so the nearest of each kind has to do.
         let is_flat = !subject.control.is_structured();
-        let nearest = [false, true].map(|unwinds| leaks.iter().find(|leak| leak.0.unwinds() == unwinds));
+        let nearest =
+            [false, true].map(|unwinds| leaks.iter().find(|leak| leak.0.unwinds() == unwinds));
         let shown: Vec<_> = if is_flat {
             nearest.iter().flatten().copied().collect()
         } else {
@@ -97,7 +104,9 @@ impl Report<'_> {
     ) -> (Finding, Vec<State>) {
         let (subject, f) = (self.subject, self.subject.f);
         let (culprit, event) = match leak {
-            Leak::At(_, op) if kind(&f[op]) == Kind::LifetimeEnd => (op, "its lifetime ends".to_owned()),
+            Leak::At(_, op) if kind(&f[op]) == Kind::LifetimeEnd => {
+                (op, "its lifetime ends".to_owned())
+            }
             Leak::At(state, op) => (op, format!("it is built again in `{}`", self.name(state))),
             Leak::Leaves(hop) => {
                 // An exit that ran other cleanups on its way ends with a yield of theirs.
@@ -107,7 +116,9 @@ impl Report<'_> {
                 let left = if hop.to.is_some() { "its scope" } else { "the function" };
                 let event = match kind(&f[exit]) {
                     _ if hop.unwinds => format!("an exception leaves {left}"),
-                    Kind::Break | Kind::Continue | Kind::Goto => format!("`{}` leaves {left}", f[exit].name),
+                    Kind::Break | Kind::Continue | Kind::Goto => {
+                        format!("`{}` leaves {left}", f[exit].name)
+                    }
                     Kind::Return => "the function returns".to_owned(),
                     _ => "its scope ends".to_owned(),
                 };
@@ -127,12 +138,15 @@ impl Report<'_> {
             .and_then(|state| subject.last_op(state))
             .filter(|&op| matches!(kind(&f[op]), Kind::Br | Kind::Goto));
         if let Some(jump) = jump.filter(|&jump| f[jump].span != finding.span) {
-            finding = Finding { span: f[jump].span, ..finding }.related(f[culprit].span, "still alive here");
+            finding = Finding { span: f[jump].span, ..finding }
+                .related(f[culprit].span, "still alive here");
         }
-        if let Some(call) = object.ops(Event::destroys).min_by_key(|&op| subject.control.place(op)) {
+        if let Some(call) = object.ops(Event::destroys).min_by_key(|&op| subject.control.place(op))
+        {
             let name = callee(&f[call]).map(|symbol| demangle(symbol).unwrap_or(symbol.to_owned()));
             let name = name.as_deref().unwrap_or(&f[call].name);
-            finding = finding.related(f[call].span, format!("`{name}` is called here, off the path"));
+            finding =
+                finding.related(f[call].span, format!("`{name}` is called here, off the path"));
             // Clang does destroy objects before a return, so this one may well be declared below it.
             if object.start == Start::Declared && kind(&f[culprit]) == Kind::Return {
                 finding.severity = Severity::Warning;
@@ -146,14 +160,18 @@ impl Report<'_> {
         let (f, name, here) = (self.subject.f, object.name, self.name(path[path.len() - 1]));
         let finding = match earlier {
             Some(earlier) => {
-                let message =
-                    format!("`{name}` is destroyed in `{}`, and again in `{here}`", self.name(path[0]));
+                let message = format!(
+                    "`{name}` is destroyed in `{}`, and again in `{here}`",
+                    self.name(path[0])
+                );
                 Finding::error("double-cleanup", f[call].span, message)
                     .related(f[earlier].span, "first destroyed here")
             }
             None => {
-                let message = format!("`{name}` is destroyed in `{here}` on a path that never builds it");
-                let skipped = object.ops(Event::builds).min_by_key(|&op| self.subject.control.place(op));
+                let message =
+                    format!("`{name}` is destroyed in `{here}` on a path that never builds it");
+                let skipped =
+                    object.ops(Event::builds).min_by_key(|&op| self.subject.control.place(op));
                 let finding = Finding::error("cleanup-of-unbuilt", f[call].span, message);
                 skipped.into_iter().fold(finding, |finding, op| {
                     finding.related(f[op].span, "the path does not complete this")
@@ -169,15 +187,20 @@ impl Report<'_> {
         let Subject { f, control, .. } = self.subject;
         for (visit, stretch) in life.stretches(trail).enumerate() {
             let first = self.deaths.partition_point(|death| control.place(death.0) < stretch.start);
-            let mut deaths =
-                self.deaths[first..].iter().take_while(|death| control.place(death.0) < stretch.end);
-            let is_older = |other: &Object<'_>| !other.ops(Event::builds).any(|op| life.includes(trail, op));
+            let mut deaths = self.deaths[first..]
+                .iter()
+                .take_while(|death| control.place(death.0) < stretch.end);
+            let is_older =
+                |other: &Object<'_>| !other.ops(Event::builds).any(|op| life.includes(trail, op));
             if let Some(&(call, older)) = deaths.find(|death| is_older(death.1)) {
                 let ((built, path), name) = (trail.path(visit), object.name);
-                let message =
-                    format!("`{}` is destroyed before `{name}`, which was built after it", older.name);
+                let message = format!(
+                    "`{}` is destroyed before `{name}`, which was built after it",
+                    older.name
+                );
                 let finding = Finding::warning("cleanup-order", f[call].span, message);
-                return self.add(finding.related(f[built].span, format!("`{name}` is built here")), &path);
+                return self
+                    .add(finding.related(f[built].span, format!("`{name}` is built here")), &path);
             }
         }
     }

@@ -22,7 +22,11 @@ pub enum Access {
 
 /// An access, and the index of the successor on whose edge it happens, if only there. None if it is not
 /// known. Instructions that derive another address are the caller's business.
-pub fn access(f: &Function, used: Use, convention: Option<Convention>) -> Option<(Access, Option<usize>)> {
+pub fn access(
+    f: &Function,
+    used: Use,
+    convention: Option<Convention>,
+) -> Option<(Access, Option<usize>)> {
     let (op, is_first) = (&f[used.op], used.index == 0);
     let reads = || if has_flag(op.text(), "take") { Access::Take } else { Access::Read };
     let writes = || if initializes(op) { Access::Initialize } else { Access::Assign };
@@ -88,6 +92,7 @@ pub fn access(f: &Function, used: Use, convention: Option<Convention>) -> Option
 /// Whether a store-like instruction expects no value at its destination.
 fn initializes(op: &Op) -> bool {
     let has = |flag| has_flag(op.text(), flag);
-    let is_bare_store = op.name == "store" && !op.text().split(USE).nth(1).is_some_and(|to| to.contains('['));
+    let is_bare_store =
+        op.name == "store" && !op.text().split(USE).nth(1).is_some_and(|to| to.contains('['));
     has("init") || has("initialization") || has("trivial") || is_bare_store
 }

@@ -20,7 +20,8 @@ impl Balance {
     /// Nothing flows into a dead end.
     pub fn new(graph: &Digraph, is_dead_end: impl Fn(Node) -> bool) -> Balance {
         let (search, mut draws) = (graph.search(0), 0);
-        let (mut weights, mut shortcuts) = (vec![Wrapping(0); graph.len()], vec![Wrapping(0); graph.len()]);
+        let (mut weights, mut shortcuts) =
+            (vec![Wrapping(0); graph.len()], vec![Wrapping(0); graph.len()]);
         let live = || search.postorder.iter().copied().filter(|&node| !is_dead_end(node));
         // The exits and the edges outside the tree draw their weight, and those of the tree make up for it.
         for from in live() {
@@ -28,7 +29,9 @@ impl Balance {
             if next.is_empty() {
                 weights[from] += draw(&mut draws);
             }
-            for &to in next.iter().filter(|&&to| !is_dead_end(to) && search.parent[to] != Some(from)) {
+            for &to in
+                next.iter().filter(|&&to| !is_dead_end(to) && search.parent[to] != Some(from))
+            {
                 let weight = draw(&mut draws);
                 weights[from] += weight;
                 shortcuts[to] += weight;
@@ -49,7 +52,8 @@ impl Balance {
         let is_alive = |node: Node| {
             let place = self.subtrees[node].start;
             let nearest = ended[..ended.partition_point(|subtree| subtree.start < place)].last();
-            self.subtrees[birth].contains(&place) && nearest.is_none_or(|subtree| !subtree.contains(&place))
+            self.subtrees[birth].contains(&place)
+                && nearest.is_none_or(|subtree| !subtree.contains(&place))
         };
         ends.iter().map(|&end| self.weights[end]).sum::<Wrapping<u64>>() == self.weights[birth]
             && uses.all(is_alive)

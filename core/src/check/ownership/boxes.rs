@@ -23,12 +23,17 @@ pub fn check(layout: &Layout<'_>) -> Vec<Finding> {
 fn freed_while_shared(layout: &Layout<'_>, allocation: OpId) -> Option<Finding> {
     let (f, boxed, home) =
         (layout.f, *layout.f[allocation].results().first()?, layout.point(allocation)?.node);
-    let (mut captures, mut frees, mut releases) = (Vec::new(), FxHashMap::default(), FxHashSet::default());
+    let (mut captures, mut frees, mut releases) =
+        (Vec::new(), FxHashMap::default(), FxHashSet::default());
     let (mut open, mut seen) = (vec![boxed], FxHashSet::default());
     while let Some(value) = open.pop() {
-        for (id, point) in f[value].uses().iter().filter_map(|used| Some((used.op, layout.point(used.op)?))) {
+        for (id, point) in
+            f[value].uses().iter().filter_map(|used| Some((used.op, layout.point(used.op)?)))
+        {
             match &*f[id].name {
-                "mark_uninitialized" | "begin_borrow" | "copy_value" | "move_value" if seen.insert(id) => {
+                "mark_uninitialized" | "begin_borrow" | "copy_value" | "move_value"
+                    if seen.insert(id) =>
+                {
                     open.extend(f[id].results())
                 }
                 "partial_apply" if escapes(f, id) => captures.push((point, id)),
@@ -53,11 +58,15 @@ fn freed_while_shared(layout: &Layout<'_>, allocation: OpId) -> Option<Finding> 
                 describe(f, boxed)
             );
             let finding = Finding::warning("shared-box-freed", f[free].span, message);
-            return Some(finding.related(f[capture].span, "captured here").on_path(layout.path(home, &path)));
+            return Some(
+                finding.related(f[capture].span, "captured here").on_path(layout.path(home, &path)),
+            );
         }
         let next = layout.cfg.successors(node);
         let is_guarded = next.len() == 2 && releases.contains(&next[0]) && layout.tests_flag(node);
-        for &to in next.iter().filter(|&&to| to != home && !is_guarded && ways.binary_search(&to).is_ok()) {
+        for &to in
+            next.iter().filter(|&&to| to != home && !is_guarded && ways.binary_search(&to).is_ok())
+        {
             previous.entry(to).or_insert_with(|| {
                 queue.push_back((to, None, capture));
                 Some(node)

@@ -64,9 +64,12 @@ impl History {
             own[block].extend((block > 0 || event.point >= birth).then_some(number));
         }
         own.iter_mut().for_each(|own| own.sort_by_key(|&number| events[number].point));
-        let before = events.iter().map(|event| smallvec![State::empty(); event.elements.len()]).collect();
-        let mut history = History { events, birth, initial, skeleton, own, at_top: Vec::new(), before };
-        history.at_top = dataflow::solve(&history.skeleton.graph, &history, smallvec![initial; width]);
+        let before =
+            events.iter().map(|event| smallvec![State::empty(); event.elements.len()]).collect();
+        let mut history =
+            History { events, birth, initial, skeleton, own, at_top: Vec::new(), before };
+        history.at_top =
+            dataflow::solve(&history.skeleton.graph, &history, smallvec![initial; width]);
         for (own, state) in history.own.iter().zip(&history.at_top) {
             let Some(mut state) = state.clone() else { continue };
             for &number in own {
@@ -105,14 +108,17 @@ impl History {
         wanted: State,
     ) -> (Vec<String>, Option<usize>) {
         let last_change = |own: &[usize]| {
-            let changes = |event: &Event| event.leaves.is_some() && event.elements.contains(&element);
+            let changes =
+                |event: &Event| event.leaves.is_some() && event.elements.contains(&element);
             own.iter().copied().rfind(|&number| changes(&self.events[number]))
         };
         // Backwards from the event. Its own block may come up again, in a loop.
-        let in_block = |node| self.skeleton.index.get(&node).map_or(&[][..], |&block| &self.own[block]);
+        let in_block =
+            |node| self.skeleton.index.get(&node).map_or(&[][..], |&block| &self.own[block]);
         let start = self.events[number].point.node;
         let earlier = in_block(start).split(|&other| other == number).next().unwrap_or_default();
-        let (mut queue, mut next) = (VecDeque::from([(start, earlier, None)]), FxHashMap::default());
+        let (mut queue, mut next) =
+            (VecDeque::from([(start, earlier, None)]), FxHashMap::default());
         while let Some((node, own, after)) = queue.pop_front() {
             let cause = last_change(own);
             let born = (node == self.birth.node).then_some(self.initial);

@@ -63,14 +63,20 @@ impl<'a> Ownerships<'a> {
                     .for_each(|&v| all.settle(v, None));
                 for (index, &result) in op.results().iter().enumerate() {
                     let returned = results.get(id).map(|list| list.get(index).copied());
-                    let kind =
-                        all.of_result(op, result, returned.map(|it| it.unwrap_or(Convention::Unowned)));
+                    let kind = all.of_result(
+                        op,
+                        result,
+                        returned.map(|it| it.unwrap_or(Convention::Unowned)),
+                    );
                     all.kinds.insert(result, kind);
                 }
                 for to in op.successors() {
                     let passed = op.operands()[to.args.clone()].iter().map(Some);
-                    let forwarded = op.operands().first().filter(|_| sil::role(op) == Some(Role::Forwards));
-                    for (&argument, source) in f[to.block].args().iter().zip(passed.chain([forwarded])) {
+                    let forwarded =
+                        op.operands().first().filter(|_| sil::role(op) == Some(Role::Forwards));
+                    for (&argument, source) in
+                        f[to.block].args().iter().zip(passed.chain([forwarded]))
+                    {
                         all.settle(argument, source.map(|&source| all.of(source)));
                     }
                 }
@@ -105,7 +111,9 @@ impl<'a> Ownerships<'a> {
             (_, "cond_br") if !is_first => Effect::Unknown,
             (_, "br") => Effect::Forwards,
             (Role::Consumes, _) => consumes_if(is_first),
-            (Role::Forwards | Role::Aggregates, _) if forwarding(op) == Some(Ownership::None) => Effect::Uses,
+            (Role::Forwards | Role::Aggregates, _) if forwarding(op) == Some(Ownership::None) => {
+                Effect::Uses
+            }
             (Role::Forwards, _) if is_first => Effect::Forwards,
             (Role::Aggregates, _) => Effect::Forwards,
             (Role::Calls, _) => {
@@ -143,7 +151,9 @@ impl<'a> Ownerships<'a> {
             (_, "begin_cow_mutation") => owned_if(op.results().last() == Some(&result)),
             (_, "partial_apply") if !has_flag(op.text(), "on_stack") => Ownership::Owned,
             // Closures that do not escape were trivial before Swift 5.9.
-            (_, "partial_apply" | "convert_escape_to_noescape") => self.part_of(Ownership::Owned, result),
+            (_, "partial_apply" | "convert_escape_to_noescape") => {
+                self.part_of(Ownership::Owned, result)
+            }
             (Some(Role::Creates), _) => Ownership::Owned,
             (Some(Role::Consumes), _) if first == Ownership::Owned => first,
             (Some(Role::Consumes), _) => self.part_of(Ownership::Owned, result),
@@ -153,12 +163,20 @@ impl<'a> Ownerships<'a> {
             }
             (
                 _,
-                "destructure_struct" | "destructure_tuple" | "unchecked_enum_data" | "unchecked_value_cast",
+                "destructure_struct"
+                | "destructure_tuple"
+                | "unchecked_enum_data"
+                | "unchecked_value_cast",
             ) => self.part_of(first, result),
             (Some(Role::Forwards), _) => first,
             (Some(Role::Aggregates), _) => {
-                let has = |kind: &Ownership| op.operands().iter().any(|&operand| self.of(operand) == *kind);
-                match [Ownership::Owned, Ownership::Guaranteed, Ownership::Unsure].into_iter().find(has) {
+                let has = |kind: &Ownership| {
+                    op.operands().iter().any(|&operand| self.of(operand) == *kind)
+                };
+                match [Ownership::Owned, Ownership::Guaranteed, Ownership::Unsure]
+                    .into_iter()
+                    .find(has)
+                {
                     Some(Ownership::Unsure) => self.part_of(Ownership::Owned, result),
                     kind => kind.unwrap_or(Ownership::None),
                 }
@@ -167,7 +185,9 @@ impl<'a> Ownerships<'a> {
                 self.part_of(Ownership::Guaranteed, result)
             }
             (Some(Role::Calls), _) => match returned {
-                Some(Convention::Owned) => owned_if(self.is_trivial(type_of(self.f, result)) != Some(true)),
+                Some(Convention::Owned) => {
+                    owned_if(self.is_trivial(type_of(self.f, result)) != Some(true))
+                }
                 Some(Convention::Guaranteed) => self.part_of(Ownership::Guaranteed, result),
                 None if op.name == "apply" && !self.f[result].uses().is_empty() => {
                     self.part_of(Ownership::Owned, result)
@@ -190,8 +210,8 @@ impl<'a> Ownerships<'a> {
             return whole;
         }
         let by_type = self.is_trivial(type_of(self.f, value));
-        let by_use =
-            by_type.or_else(|| self.f[value].uses().iter().find_map(|&used| self.shows_trivial(used)));
+        let by_use = by_type
+            .or_else(|| self.f[value].uses().iter().find_map(|&used| self.shows_trivial(used)));
         let is_untyped = self.f.is_fragment && type_of(self.f, value).is_empty();
         match (by_use.or(is_untyped.then_some(false)), whole) {
             (Some(true), _) | (None, Ownership::Guaranteed) => Ownership::None,
@@ -215,7 +235,9 @@ impl<'a> Ownerships<'a> {
                 self.is_trivial(types::object(type_of(self.f, *op.operands().get(1)?)))
             }
             ("cond_br", 0) | ("store" | "assign", _) => Some(true),
-            ("dealloc_stack" | "load" | "load_borrow" | "begin_access" | "switch_value", _) => Some(true),
+            ("dealloc_stack" | "load" | "load_borrow" | "begin_access" | "switch_value", _) => {
+                Some(true)
+            }
             (name, _) if name.ends_with("_addr") && name != "ref_element_addr" => Some(true),
             ("builtin", _) if op.props.is_empty() => Some(true),
             ("apply" | "try_apply" | "begin_apply", 1..) => {
@@ -230,7 +252,12 @@ impl<'a> Ownerships<'a> {
 fn forwarding(op: &Op) -> Option<Ownership> {
     let kind = op.text().split_once(", forwarding: @")?.1;
     let known = [("owned", Ownership::Owned), ("guaranteed", Ownership::Guaranteed)];
-    Some(known.into_iter().find(|(name, _)| kind.starts_with(name)).map_or(Ownership::None, |found| found.1))
+    Some(
+        known
+            .into_iter()
+            .find(|(name, _)| kind.starts_with(name))
+            .map_or(Ownership::None, |found| found.1),
+    )
 }
 
 type Conventions = SmallVec<[Convention; 16]>;
@@ -242,8 +269,10 @@ fn conventions_of(f: &Function, op: &Op) -> Option<(Conventions, Conventions)> {
         return Some((yields.iter().map(|it| it.convention).collect(), Conventions::new()));
     }
     let call = Call::of(op)?;
-    let callee = if call.signature.consumes_callee() { Convention::Owned } else { Convention::Guaranteed };
-    let operands = [callee].into_iter().chain(call.parameters().iter().map(|it| it.convention)).collect();
+    let callee =
+        if call.signature.consumes_callee() { Convention::Owned } else { Convention::Guaranteed };
+    let operands =
+        [callee].into_iter().chain(call.parameters().iter().map(|it| it.convention)).collect();
     // Several results come back as one tuple.
     let returned =
         call.signature.results.iter().map(|it| it.convention).find(|&it| it != Convention::Unowned);

@@ -41,7 +41,9 @@ impl<'a> Layout<'a> {
         let (order, mut points) = (cfg.reverse_postorder(), SecondaryMap::new());
         let (mut exits, mut open) = (Vec::new(), Vec::new());
         for &node in &order {
-            points.extend(f.ops(cfg.block(node)).zip(1..).map(|(op, place)| (op, Point { node, place })));
+            points.extend(
+                f.ops(cfg.block(node)).zip(1..).map(|(op, place)| (op, Point { node, place })),
+            );
             match f.terminator(cfg.block(node)) {
                 Some(last) if !is_exit(f, last) => {}
                 // A block of a sketch that just stops may go on to anything.

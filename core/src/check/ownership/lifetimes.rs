@@ -46,9 +46,11 @@ pub fn check(layout: &Layout<'_>, ownerships: &Ownerships<'_>) -> Vec<Finding> {
     let checker = Checker { f, layout, ownerships };
     let balance = Balance::new(&layout.cfg, |node| layout.is_dead_end(node));
     let judge = |(value, ownership)| {
-        let consumed = (ownership == Ownership::Guaranteed).then(|| checker.consumed_borrow(value)).flatten();
+        let consumed =
+            (ownership == Ownership::Guaranteed).then(|| checker.consumed_borrow(value)).flatten();
         let (is_scope, is_unsure) = (checker.is_scope(value), ownership == Ownership::Unsure);
-        let birth = layout.birth(value).filter(|_| is_scope || is_unsure || ownership == Ownership::Owned);
+        let birth =
+            layout.birth(value).filter(|_| is_scope || is_unsure || ownership == Ownership::Owned);
         let life = birth.map(|birth| Life {
             layout,
             value,
@@ -56,7 +58,9 @@ pub fn check(layout: &Layout<'_>, ownerships: &Ownerships<'_>) -> Vec<Finding> {
             birth,
             events: checker.events(value, is_scope),
         });
-        consumed.into_iter().chain(life.map(|life| life.judge(&balance, is_unsure)).unwrap_or_default())
+        consumed
+            .into_iter()
+            .chain(life.map(|life| life.judge(&balance, is_unsure)).unwrap_or_default())
     };
     first_few(ownerships.values().flat_map(judge))
 }
@@ -85,17 +89,23 @@ impl Checker<'_> {
         let (f, cfg) = (self.f, &self.layout.cfg);
         let Def::Argument(block) = f[argument].def() else { return false };
         let index = f[block].args().iter().position(|&other| other == argument);
-        let branches =
-            cfg.predecessors(cfg.node(block)).iter().filter_map(|&from| f.terminator(cfg.block(from)));
-        let passed = branches.filter(|&op| f[op].name == "br").filter_map(|op| f[op].operands().get(index?));
-        passed.filter_map(|&value| f[value].defining_op()).any(|op| sil::role(&f[op]) == Some(Role::Borrows))
+        let branches = cfg
+            .predecessors(cfg.node(block))
+            .iter()
+            .filter_map(|&from| f.terminator(cfg.block(from)));
+        let passed =
+            branches.filter(|&op| f[op].name == "br").filter_map(|op| f[op].operands().get(index?));
+        passed
+            .filter_map(|&value| f[value].defining_op())
+            .any(|op| sil::role(&f[op]) == Some(Role::Borrows))
     }
 
     fn consumed_borrow(&self, value: ValueId) -> Option<Finding> {
         let f = self.f;
         let returns_owned = || {
             let results = sil::header_signature(f).map(|signature| signature.results);
-            results.is_none_or(|results| results.iter().any(|result| result.convention.is_consuming()))
+            results
+                .is_none_or(|results| results.iter().any(|result| result.convention.is_consuming()))
         };
         let consumes = |used: &&Use| match self.ownerships.effect(**used) {
             Effect::Consumes => f[used.op].name != "return" || returns_owned(),
@@ -112,8 +122,8 @@ impl Checker<'_> {
             f[op].name,
             describe(f, value)
         );
-        let finding =
-            Finding::error("double-consume", f[op].span, message).related(f[value].span, "borrowed here");
+        let finding = Finding::error("double-consume", f[op].span, message)
+            .related(f[value].span, "borrowed here");
         Some(finding.on_path(self.layout.path(self.layout.birth(value)?.node, &[point.node])))
     }
 
@@ -129,7 +139,9 @@ impl Checker<'_> {
         }
         let (f, mut events, mut seen) = (self.f, Vec::new(), FxHashSet::default());
         let mut open = vec![(root, Tie::Itself)];
-        if let Some(call) = f[root].defining_op().filter(|&op| is_scope && f[op].name == "begin_apply") {
+        if let Some(call) =
+            f[root].defining_op().filter(|&op| is_scope && f[op].name == "begin_apply")
+        {
             let yields = f[call].results().iter().take_while(|&&result| result != root);
             open.extend(yields.filter(|&&it| self.depends(it)).map(|&it| (it, Tie::Dependent)));
         }
@@ -138,7 +150,8 @@ impl Checker<'_> {
                 let (op, effect) = (&f[used.op], self.ownerships.effect(used));
                 let Some(point) = self.layout.point(used.op) else { continue };
                 let closes = op.name == "br"
-                    || used.index == 0 && matches!(&*op.name, "end_borrow" | "end_apply" | "abort_apply");
+                    || used.index == 0
+                        && matches!(&*op.name, "end_borrow" | "end_apply" | "abort_apply");
                 let kind = match effect {
                     _ if op.name == "extend_lifetime" || op.name == "dealloc_stack_ref" => continue,
                     _ if tie == Tie::Nested
@@ -155,13 +168,17 @@ impl Checker<'_> {
                     Effect::Uses => Kind::Use,
                 };
                 events.push(Event { point, kind, op: used.op, operand });
-                let mut follow = |value, tie| open.extend(seen.insert(value).then_some((value, tie)));
+                let mut follow =
+                    |value, tie| open.extend(seen.insert(value).then_some((value, tie)));
                 let is_subject = used.index == 0 || effect == Effect::Forwards;
                 match (sil::role(op), &*op.name) {
                     _ if kind == Kind::End => {}
-                    (_, "borrowed") if is_subject => op.results().iter().for_each(|&it| follow(it, tie)),
+                    (_, "borrowed") if is_subject => {
+                        op.results().iter().for_each(|&it| follow(it, tie))
+                    }
                     (_, "br") => {
-                        let argument = target(f, used).filter(|&to| self.outlives_branch(root, used.op, to));
+                        let argument =
+                            target(f, used).filter(|&to| self.outlives_branch(root, used.op, to));
                         let tie = if tie == Tie::Nested { tie } else { Tie::Dependent };
                         argument.into_iter().for_each(|argument| follow(argument, tie));
                     }
@@ -183,7 +200,8 @@ impl Checker<'_> {
                         if !is_scope && !self.is_only_owner(root) => {}
                     (Some(Role::Projects | Role::Forwards | Role::Aggregates), _) if is_subject => {
                         let arguments = op.successors().iter().flat_map(|to| f[to.block].args());
-                        let results = op.results().iter().chain(arguments).filter(|&&it| self.depends(it));
+                        let results =
+                            op.results().iter().chain(arguments).filter(|&&it| self.depends(it));
                         results.for_each(|&result| follow(result, Tie::Dependent));
                     }
                     _ => {}
@@ -196,12 +214,14 @@ impl Checker<'_> {
 
     /// A trivial part of a value is a copy, and lives on by itself.
     fn depends(&self, part: ValueId) -> bool {
-        self.ownerships.of(part) == Ownership::Guaranteed || types::is_address(type_of(self.f, part))
+        self.ownerships.of(part) == Ownership::Guaranteed
+            || types::is_address(type_of(self.f, part))
     }
 
     fn is_only_owner(&self, boxed: ValueId) -> bool {
-        let is_plain =
-            |used: &Use| matches!(&*self.f[used.op].name, "project_box" | "destroy_value" | "dealloc_box");
+        let is_plain = |used: &Use| {
+            matches!(&*self.f[used.op].name, "project_box" | "destroy_value" | "dealloc_box")
+        };
         let is_new = |op: OpId| matches!(&*self.f[op].name, "alloc_box" | "mark_uninitialized");
         self.f[boxed].defining_op().is_some_and(is_new) && self.f[boxed].uses().iter().all(is_plain)
     }
@@ -212,8 +232,9 @@ impl Checker<'_> {
         let births = self.layout.birth(root).zip(self.layout.birth(argument));
         !self.f[branch].operands().contains(&root)
             && self.ownerships.of(argument) == Ownership::Guaranteed
-            && births
-                .is_some_and(|(root, to)| root.node != to.node && dominators.dominates(root.node, to.node))
+            && births.is_some_and(|(root, to)| {
+                root.node != to.node && dominators.dominates(root.node, to.node)
+            })
     }
 }
 
@@ -240,8 +261,9 @@ struct Life<'a> {
 impl Life<'_> {
     fn judge(&self, balance: &Balance, is_unsure: bool) -> Vec<Finding> {
         let (f, is_balanced) = (self.layout.f, self.is_balanced(balance));
-        let late =
-            self.use_after_end(is_balanced).map(|(end, late, path)| self.report_late(end, late, &path));
+        let late = self
+            .use_after_end(is_balanced)
+            .map(|(end, late, path)| self.report_late(end, late, &path));
         // What a sketch does not define, it need not account for.
         let is_given = f.is_fragment
             && match f[self.value].def() {
@@ -252,18 +274,26 @@ impl Life<'_> {
             };
         let leak = if is_balanced || is_given { None } else { self.way_out(Kind::End) };
         let doubt = self.events.iter().find(|event| event.kind == Kind::MaybeEnd);
-        let (name, note) =
-            (|| describe(f, self.value), |span, message| Finding::note("not-checked", span, message));
+        let (name, note) = (
+            || describe(f, self.value),
+            |span, message| Finding::note("not-checked", span, message),
+        );
         if is_unsure && (late.is_some() || leak.is_some()) {
             return vec![note(
                 f[self.value].span,
-                format!("{} is not checked: the text does not tell whether it needs a destroy", name()),
+                format!(
+                    "{} is not checked: the text does not tell whether it needs a destroy",
+                    name()
+                ),
             )];
         }
         let leak = leak.map(|path| match (doubt, self.way_out(Kind::MaybeEnd)) {
             (Some(event), None) => {
                 let op = &f[event.op];
-                note(op.span, format!("{} is not checked for leaks: `{}` may consume it", name(), op.name))
+                note(
+                    op.span,
+                    format!("{} is not checked for leaks: `{}` may consume it", name(), op.name),
+                )
             }
             (_, certain) => self.report_leak(&certain.unwrap_or(path)),
         });
@@ -273,7 +303,8 @@ impl Life<'_> {
     /// Whether all is well between the blocks that are no dead ends.
     fn is_balanced(&self, balance: &Balance) -> bool {
         let live = || self.events.iter().filter(|event| !self.layout.is_dead_end(event.point.node));
-        let ends: Vec<_> = live().filter(|event| event.kind == Kind::End).map(|end| end.point.node).collect();
+        let ends: Vec<_> =
+            live().filter(|event| event.kind == Kind::End).map(|end| end.point.node).collect();
         balance.holds(self.birth.node, &ends, live().map(|event| event.point.node))
             && live().all(|event| event.point.node != self.birth.node || event.point >= self.birth)
     }
@@ -291,7 +322,8 @@ impl Life<'_> {
         let (mut queue, mut next) = (VecDeque::new(), FxHashMap::default());
         for own in self.events.chunk_by(|a, b| a.point.node == b.point.node) {
             let node = own[0].point.node;
-            if let Some(&[end, late]) = self.in_block(node).windows(2).find(|pair| is_end(&pair[0])) {
+            if let Some(&[end, late]) = self.in_block(node).windows(2).find(|pair| is_end(&pair[0]))
+            {
                 return Some((end, late, vec![node]));
             }
             if node != self.birth.node && (!is_balanced || self.layout.is_dead_end(node)) {
@@ -302,8 +334,10 @@ impl Life<'_> {
         while let Some(node) = queue.pop_front() {
             for &from in self.layout.cfg.predecessors(node) {
                 if let Some(&end) = self.in_block(from).last().filter(|event| is_end(event)) {
-                    let path: Vec<_> =
-                        [from].into_iter().chain(successors(Some(node), |node| next[node])).collect();
+                    let path: Vec<_> = [from]
+                        .into_iter()
+                        .chain(successors(Some(node), |node| next[node]))
+                        .collect();
                     return Some((end, self.in_block(*path.last()?)[0], path));
                 }
                 if from != self.birth.node && !next.contains_key(&from) {
@@ -320,7 +354,8 @@ impl Life<'_> {
         let (start, mut previous) = (self.birth.node, FxHashMap::default());
         let (mut queue, mut node) = (VecDeque::new(), start);
         loop {
-            if !self.layout.is_dead_end(node) && !self.in_block(node).iter().any(|event| event.kind >= least)
+            if !self.layout.is_dead_end(node)
+                && !self.in_block(node).iter().any(|event| event.kind >= least)
             {
                 let again = self.layout.cfg.has_edge(node, start).then_some(start);
                 if again.is_some() || self.layout.exit(node).is_some() {
@@ -343,20 +378,28 @@ impl Life<'_> {
         let f = self.layout.f;
         let (name, op, ender) = (describe(f, self.value), &f[late.op].name, &f[end.op].name);
         let operand = &f[late.operand].name;
-        let (code, message) = match (self.is_scope, late.kind == Kind::End, late.operand == self.value) {
-            (true, true, _) => {
-                ("double-consume", format!("`{op}` ends the borrow {name}, which has already ended"))
-            }
+        let (code, message) = match (
+            self.is_scope,
+            late.kind == Kind::End,
+            late.operand == self.value,
+        ) {
+            (true, true, _) => (
+                "double-consume",
+                format!("`{op}` ends the borrow {name}, which has already ended"),
+            ),
             (true, _, true) => {
                 ("use-outside-borrow", format!("`{op}` uses the borrow {name} after it has ended"))
             }
             (true, _, _) => (
                 "use-outside-borrow",
-                format!("`{op}` uses `{operand}` after the end of the borrow {name} that it comes from"),
+                format!(
+                    "`{op}` uses `{operand}` after the end of the borrow {name} that it comes from"
+                ),
             ),
-            (_, true, _) => {
-                ("double-consume", format!("`{op}` consumes {name}, which `{ender}` has already consumed"))
-            }
+            (_, true, _) => (
+                "double-consume",
+                format!("`{op}` consumes {name}, which `{ender}` has already consumed"),
+            ),
             (_, _, true) => {
                 ("use-after-consume", format!("`{op}` uses {name} after `{ender}` has consumed it"))
             }

@@ -43,21 +43,29 @@ impl<'a> Location<'a> {
             let ty = types::object(type_of(f, address));
             Part { ty, shape: "", name, parent, children: Vec::new(), elements: 0..0 }
         };
-        let mut location =
-            Location { parts: vec![part(root, "".into(), 0)], elements: Vec::new(), uses: Vec::new() };
+        let mut location = Location {
+            parts: vec![part(root, "".into(), 0)],
+            elements: Vec::new(),
+            uses: Vec::new(),
+        };
         let (mut open, mut seen, mut children) =
             (vec![(root, 0)], FxHashSet::default(), FxHashMap::default());
         while let Some((address, at)) = open.pop() {
             for &used in f[address].uses() {
                 let (op, parts) = (&f[used.op], &mut location.parts);
                 location.uses.push((used, at));
-                let Some(&result) = op.results().first().filter(|_| derives(f, used) && seen.insert(used.op))
+                let Some(&result) =
+                    op.results().first().filter(|_| derives(f, used) && seen.insert(used.op))
                 else {
                     continue;
                 };
                 let field = match &*op.name {
-                    "struct_element_addr" => member(op.text()).map(|(_, name)| name.to_compact_string()),
-                    "tuple_element_addr" => trailing_index(op.text()).map(|index| index.to_compact_string()),
+                    "struct_element_addr" => {
+                        member(op.text()).map(|(_, name)| name.to_compact_string())
+                    }
+                    "tuple_element_addr" => {
+                        trailing_index(op.text()).map(|index| index.to_compact_string())
+                    }
                     _ => None,
                 };
                 let Some(name) = field else {
@@ -97,9 +105,9 @@ impl<'a> Location<'a> {
             }
             part.elements.start = self.elements.len();
             let is_rest = !part.children.is_empty()
-                && fields(module, part.shape)
-                    .into_iter()
-                    .any(|(name, ty)| !is_projected(at, name) && module.is_trivial(f, &ty) == Some(false));
+                && fields(module, part.shape).into_iter().any(|(name, ty)| {
+                    !is_projected(at, name) && module.is_trivial(f, &ty) == Some(false)
+                });
             if is_rest || part.children.is_empty() {
                 self.elements.push(Element { part: at, ty: part.ty, is_rest });
             }
@@ -114,8 +122,9 @@ impl<'a> Location<'a> {
 
     /// The way from the whole to `element`: `first.0`, or nothing.
     pub fn path(&self, element: usize) -> String {
-        let parts =
-            std::iter::successors(Some(self.elements[element].part), |&part| Some(self.parts[part].parent));
+        let parts = std::iter::successors(Some(self.elements[element].part), |&part| {
+            Some(self.parts[part].parent)
+        });
         let mut names: Vec<_> =
             parts.take_while(|&part| part > 0).map(|part| &*self.parts[part].name).collect();
         names.reverse();
@@ -146,6 +155,11 @@ fn fields(module: &sil::Module<'_>, ty: &str) -> Vec<(CompactString, String)> {
             .enumerate()
             .map(|(index, it)| (index.to_compact_string(), it.1.to_owned()))
             .collect(),
-        None => module.fields(ty).into_iter().flatten().map(|field| (field.name.into(), field.ty)).collect(),
+        None => module
+            .fields(ty)
+            .into_iter()
+            .flatten()
+            .map(|field| (field.name.into(), field.ty))
+            .collect(),
     }
 }

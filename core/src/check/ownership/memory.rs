@@ -35,14 +35,19 @@ pub fn check<'a>(
     let f = layout.f;
     let (triviality, events, demands) = Default::default();
     let mut checker = Checker { f, module, layout, ownerships, triviality, events, demands };
-    let parameters = sil::header_signature(f).map(|signature| signature.arguments).unwrap_or_default();
+    let parameters =
+        sil::header_signature(f).map(|signature| signature.arguments).unwrap_or_default();
     let arguments = f[f.body()].entry().map_or(&[][..], |entry| f[entry].args());
-    let arguments = arguments.iter().zip(&parameters).filter(|_| arguments.len() == parameters.len());
+    let arguments =
+        arguments.iter().zip(&parameters).filter(|_| arguments.len() == parameters.len());
     let arguments = arguments.map(|(&argument, parameter)| (argument, Some(parameter.convention)));
-    let slots =
-        layout.ops().filter(|&op| f[op].name == "alloc_stack" && !has_flag(f[op].text(), "dynamic_lifetime"));
+    let slots = layout
+        .ops()
+        .filter(|&op| f[op].name == "alloc_stack" && !has_flag(f[op].text(), "dynamic_lifetime"));
     let slots = slots.filter_map(|op| Some((*f[op].results().first()?, None)));
-    first_few(arguments.chain(slots).filter_map(|(root, convention)| checker.memory(root, convention)))
+    first_few(
+        arguments.chain(slots).filter_map(|(root, convention)| checker.memory(root, convention)),
+    )
 }
 
 impl<'a> Checker<'a> {
@@ -59,8 +64,12 @@ impl<'a> Checker<'a> {
             .and_then(|location| self.collect(&location).map(|()| location));
         let location = match location {
             Ok(location) => location,
-            Err(op) if f[op].name.starts_with("mark_un") || f[op].name.contains("moveonly") => return None,
-            Err(_) if self.is_trivial(types::object(type_of(f, root))) == Some(true) => return None,
+            Err(op) if f[op].name.starts_with("mark_un") || f[op].name.contains("moveonly") => {
+                return None;
+            }
+            Err(_) if self.is_trivial(types::object(type_of(f, root))) == Some(true) => {
+                return None;
+            }
             Err(op) => {
                 let message = format!(
                     "the memory at {} is not checked: `{}` may do anything with it",
@@ -85,28 +94,49 @@ impl<'a> Checker<'a> {
     }
 
     /// Only the first, as the later ones tend to follow from it. Failing that, the first doubt.
-    fn first_fault(&mut self, root: ValueId, location: &Location<'a>, initial: State) -> Option<Finding> {
+    fn first_fault(
+        &mut self,
+        root: ValueId,
+        location: &Location<'a>,
+        initial: State,
+    ) -> Option<Finding> {
         let (f, width) = (self.f, location.elements.len());
-        let history =
-            History::solve(self.layout, self.layout.birth(root)?, initial, width, self.events.clone());
+        let history = History::solve(
+            self.layout,
+            self.layout.birth(root)?,
+            initial,
+            width,
+            self.events.clone(),
+        );
         let mut order: Vec<_> = (0..self.events.len()).collect();
         order.sort_by_key(|&number| self.events[number].point);
         let (mut doubt, shown) = (None, self.shown_triviality(width));
         let mut is_written = vec![initial == State::SET; width];
-        for event in self.events.iter().filter(|event| event.leaves.is_some_and(|it| it != State::UNSET)) {
+        for event in
+            self.events.iter().filter(|event| event.leaves.is_some_and(|it| it != State::UNSET))
+        {
             is_written[event.elements.clone()].fill(true);
         }
         for number in order {
             let (event, (op, forbidden)) = (self.events[number].clone(), self.demands[number]);
-            let faulty =
-                event.elements.zip(history.before(number)).filter(|(_, state)| state.intersects(forbidden));
+            let faulty = event
+                .elements
+                .zip(history.before(number))
+                .filter(|(_, state)| state.intersects(forbidden));
             for (element, &state) in faulty {
                 let part = &location.elements[element];
-                let is_trivial =
-                    if part.is_rest { Some(false) } else { self.is_trivial(part.ty).or(shown[element]) };
+                let is_trivial = if part.is_rest {
+                    Some(false)
+                } else {
+                    self.is_trivial(part.ty).or(shown[element])
+                };
                 let is_harmless = match forbidden {
-                    State::SET => is_trivial == Some(true) || self.layout.is_dead_end(event.point.node),
-                    _ if f[op].name == "destroy_addr" && width > 1 && is_trivial == Some(true) => true,
+                    State::SET => {
+                        is_trivial == Some(true) || self.layout.is_dead_end(event.point.node)
+                    }
+                    _ if f[op].name == "destroy_addr" && width > 1 && is_trivial == Some(true) => {
+                        true
+                    }
                     _ => !part.is_rest && self.module.is_empty(part.ty),
                 };
                 let name = || match location.path(element) {
@@ -124,7 +154,9 @@ impl<'a> Checker<'a> {
                     _ => (is_trivial != Some(false)
                         && !is_written[element]
                         && self.is_trivial(part.ty).is_none())
-                    .then_some("for a value: the text does not tell whether its type has any storage"),
+                    .then_some(
+                        "for a value: the text does not tell whether its type has any storage",
+                    ),
                 };
                 if let Some(unknown) = unknown {
                     let message = format!("{} is not checked {unknown}", name());
@@ -152,7 +184,9 @@ impl<'a> Checker<'a> {
         let f = self.f;
         // A payload that needs a destroy is written through its own address, and tells of its case.
         let mut payloads = FxHashSet::default();
-        for (used, _) in location.uses().filter(|(used, _)| f[used.op].name.ends_with("enum_data_addr")) {
+        for (used, _) in
+            location.uses().filter(|(used, _)| f[used.op].name.ends_with("enum_data_addr"))
+        {
             let op = &f[used.op];
             if op
                 .results()
@@ -162,38 +196,51 @@ impl<'a> Checker<'a> {
                 payloads.extend(member(op.text()).map(|(_, case)| case));
             }
         }
-        let is_existential = location.uses().any(|(used, _)| f[used.op].name == "init_existential_addr");
+        let is_existential =
+            location.uses().any(|(used, _)| f[used.op].name == "init_existential_addr");
         for (used, elements) in location.uses() {
             let (id, op) = (used.op, &f[used.op]);
             let Some(point) = self.layout.point(id) else { continue };
             let address = op.operands()[used.index as usize];
             let (none, trivial) = (State::empty(), Some(State::TRIVIAL));
             let (forbidden, leaves) = match &*op.name {
-                "inject_enum_addr" if member(op.text()).is_some_and(|(_, case)| payloads.contains(case)) => {
+                "inject_enum_addr"
+                    if member(op.text()).is_some_and(|(_, case)| payloads.contains(case)) =>
+                {
                     (State::UNSET, None)
                 }
                 "inject_enum_addr" | "store_borrow" => (State::SET, trivial),
                 "end_borrow" => (none, Some(State::UNSET)),
-                "unchecked_take_enum_data_addr" if op.results().iter().all(|&it| self.holds_trivial(it)) => {
+                "unchecked_take_enum_data_addr"
+                    if op.results().iter().all(|&it| self.holds_trivial(it)) =>
+                {
                     (State::UNSET, trivial)
                 }
                 "unchecked_take_enum_data_addr" | "open_existential_addr" => (State::UNSET, None),
                 "init_existential_addr"
-                    if op.results().iter().all(|&it| self.module.is_empty(types::object(type_of(f, it)))) =>
+                    if op
+                        .results()
+                        .iter()
+                        .all(|&it| self.module.is_empty(types::object(type_of(f, it)))) =>
                 {
                     (none, trivial)
                 }
                 _ if derives(f, used) => continue,
                 _ => {
-                    let (access, edge) = access(f, used, self.ownerships.convention(used)).ok_or(id)?;
+                    let (access, edge) =
+                        access(f, used, self.ownerships.convention(used)).ok_or(id)?;
                     let point = edge.map_or(Some(point), |edge| self.edge(id, edge)).ok_or(id)?;
-                    let is_trivial =
-                        !is_existential && (self.holds_trivial(address) || self.stores_trivial(used));
+                    let is_trivial = !is_existential
+                        && (self.holds_trivial(address) || self.stores_trivial(used));
                     let full = Some(if is_trivial { State::TRIVIAL } else { State::SET });
                     let (forbidden, leaves) = match access {
                         Access::Read | Access::Modify => (State::UNSET, None),
-                        Access::Take => (State::UNSET, if is_trivial { trivial } else { Some(State::UNSET) }),
-                        Access::Initialize | Access::Assign if self.holds_trivial(address) => (none, full),
+                        Access::Take => {
+                            (State::UNSET, if is_trivial { trivial } else { Some(State::UNSET) })
+                        }
+                        Access::Initialize | Access::Assign if self.holds_trivial(address) => {
+                            (none, full)
+                        }
                         Access::Assign => (State::UNSET, full),
                         Access::Initialize => (State::SET, full),
                         Access::Free => (State::SET, Some(State::UNSET)),
@@ -221,8 +268,9 @@ impl<'a> Checker<'a> {
     ) {
         let (f, layout) = (self.f, self.layout);
         let users = f[id].results().iter().flat_map(|&result| f[result].uses()).map(|used| used.op);
-        let ends =
-            users.clone().filter(|&end| matches!(&*f[end].name, "end_borrow" | "end_apply" | "abort_apply"));
+        let ends = users
+            .clone()
+            .filter(|&end| matches!(&*f[end].name, "end_borrow" | "end_apply" | "abort_apply"));
         for (end, point) in ends.filter_map(|end| Some((end, layout.point(end)?))) {
             self.add(end, point, elements.clone(), State::UNSET, None);
         }
@@ -231,12 +279,13 @@ impl<'a> Checker<'a> {
         let Some(id) = switch.or((f[id].name == "switch_enum_addr").then_some(id)) else { return };
         for (index, to) in f[id].successors().iter().enumerate() {
             let is_named = |case: &str| f[id].successors().iter().any(|other| other.label == case);
-            let is_taken = |case: &str| to.label == case || to.label == "default" && !is_named(case);
+            let is_taken =
+                |case: &str| to.label == case || to.label == "default" && !is_named(case);
             let cases = self.module.fields(types::object(type_of(f, address))).unwrap_or_default();
             let has_payload = payloads.contains(&*to.label)
-                || cases
-                    .iter()
-                    .any(|case| is_taken(case.name) && self.module.is_trivial(f, &case.ty) == Some(false));
+                || cases.iter().any(|case| {
+                    is_taken(case.name) && self.module.is_trivial(f, &case.ty) == Some(false)
+                });
             if let Some(point) = self.edge(id, index).filter(|_| !has_payload) {
                 self.add(id, point, elements.clone(), State::empty(), Some(State::TRIVIAL));
             }
@@ -263,7 +312,10 @@ impl<'a> Checker<'a> {
 
     fn is_trivial(&mut self, ty: &'a str) -> Option<bool> {
         let by_assumption = (self.f.is_fragment && ty.is_empty()).then_some(false);
-        self.triviality.entry(ty).or_insert_with(|| self.module.is_trivial(self.f, ty)).or(by_assumption)
+        self.triviality
+            .entry(ty)
+            .or_insert_with(|| self.module.is_trivial(self.f, ty))
+            .or(by_assumption)
     }
 
     fn holds_trivial(&mut self, address: ValueId) -> bool {
@@ -275,7 +327,8 @@ impl<'a> Checker<'a> {
         let op = &self.f[used.op];
         let is_store = op.name == "store" || op.name == "assign";
         is_store
-            && (has_flag(op.text(), "trivial") || self.ownerships.of(op.operands()[0]) == Ownership::None)
+            && (has_flag(op.text(), "trivial")
+                || self.ownerships.of(op.operands()[0]) == Ownership::None)
     }
 
     /// What the instructions on each element give away about a type that the text does not declare.
@@ -308,16 +361,18 @@ fn report(f: &Function, id: OpId, name: &str, forbidden: State, is_partial: bool
         (State::SET, exit) if is_exit => {
             ("memory-leak", format!("{name} still holds a value at `{exit}`{sometimes}"))
         }
-        (State::SET, op) => {
-            ("memory-leak", format!("`{op}` initializes {name}, which already holds a value{sometimes}"))
-        }
+        (State::SET, op) => (
+            "memory-leak",
+            format!("`{op}` initializes {name}, which already holds a value{sometimes}"),
+        ),
         (_, exit) if is_exit => (
             "uninitialized-memory",
             format!("{name} has to hold a value at `{exit}`, but holds none{sometimes}"),
         ),
-        (_, op) => {
-            ("uninitialized-memory", format!("`{op}` needs a value in {name}, which holds none{sometimes}"))
-        }
+        (_, op) => (
+            "uninitialized-memory",
+            format!("`{op}` needs a value in {name}, which holds none{sometimes}"),
+        ),
     };
     Finding::error(code, op.span, message)
 }

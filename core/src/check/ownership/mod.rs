@@ -41,19 +41,23 @@ const ASSUMPTIONS: &str = "this is read as a sketch: objects are owned and not t
 
 pub fn check(module: &sil::Module<'_>, f: &Function) -> Vec<Finding> {
     let layout = Layout::new(f);
-    let mut findings = Vec::from_iter(f.is_fragment.then(|| Finding::note("sketch", f.span, ASSUMPTIONS)));
+    let mut findings =
+        Vec::from_iter(f.is_fragment.then(|| Finding::note("sketch", f.span, ASSUMPTIONS)));
     if sil::has_ownership(f) {
         let ownerships = Ownerships::new(module, f);
         findings.extend(lifetimes::check(&layout, &ownerships));
         findings.extend(memory::check(module, &layout, &ownerships));
-    } else if layout.ops().any(|op| f[op].name.contains("retain") || f[op].name.contains("release")) {
-        let message = "this function is not in ownership SSA, so its retains and releases are not counted";
+    } else if layout.ops().any(|op| f[op].name.contains("retain") || f[op].name.contains("release"))
+    {
+        let message =
+            "this function is not in ownership SSA, so its retains and releases are not counted";
         findings.push(Finding::note("not-checked", f.span, message));
     }
     findings.extend(stack::check(&layout));
     findings.extend(boxes::check(&layout));
     if let Some(op) = layout.ops().find(|&op| f[op].is(Props::UNKNOWN)) {
-        let message = format!("`{}` is not a known instruction, so what it does is not checked", f[op].name);
+        let message =
+            format!("`{}` is not a known instruction, so what it does is not checked", f[op].name);
         findings.push(Finding::note("not-checked", f[op].span, message));
     }
     findings.sort_by_key(|finding| (finding.severity, finding.span.start));

@@ -27,7 +27,9 @@ impl Dominance {
         let dominators = Dominators::new(graph);
         let mut frontiers = vec![SmallVec::<[Node; 2]>::new(); graph.len()];
         for to in 0..graph.len() {
-            for &from in graph.predecessors(to).iter().filter(|&&from| dominators.is_reachable(from)) {
+            for &from in
+                graph.predecessors(to).iter().filter(|&&from| dominators.is_reachable(from))
+            {
                 let mut runner = Some(from);
                 while let Some(node) = runner.filter(|_| runner != dominators.parent(to))
                     && frontiers[node].last() != Some(&to)
@@ -37,7 +39,10 @@ impl Dominance {
                 }
             }
         }
-        Dominance { subtrees: (0..graph.len()).map(|node| dominators.subtree(node)).collect(), frontiers }
+        Dominance {
+            subtrees: (0..graph.len()).map(|node| dominators.subtree(node)).collect(),
+            frontiers,
+        }
     }
 
     /// A node dominates itself.
@@ -46,7 +51,12 @@ impl Dominance {
     }
 
     /// `root`, `wanted`, and the blocks where paths from them meet on the way to one of them.
-    pub fn skeleton(&self, graph: &Digraph, root: Node, wanted: impl Iterator<Item = Node>) -> Skeleton {
+    pub fn skeleton(
+        &self,
+        graph: &Digraph,
+        root: Node,
+        wanted: impl Iterator<Item = Node>,
+    ) -> Skeleton {
         let (mut blocks, mut index) = (Vec::new(), FxHashMap::default());
         let mut enter = |blocks: &mut Vec<Node>, node| {
             *index.entry(node).or_insert_with(|| {
@@ -61,10 +71,14 @@ impl Dominance {
         while let Some(&node) = blocks.get(to) {
             // Where nothing merges, the state is that of the immediate dominator, which one way in shows.
             let is_way_in = |&&from: &&Node| merges.contains(&node) || !self.dominates(node, from);
-            let places = graph.predecessors(node).iter().filter(is_way_in).map(|&from| &self.subtrees[from]);
+            let places =
+                graph.predecessors(node).iter().filter(is_way_in).map(|&from| &self.subtrees[from]);
             for place in places.filter(|subtree| !subtree.is_empty()).map(|subtree| subtree.start) {
-                let territory = territories[..territories.partition_point(|it| it.0 <= place)].last();
-                edges.extend(territory.and_then(|it| it.1).map(|from| (enter(&mut blocks, from), to)));
+                let territory =
+                    territories[..territories.partition_point(|it| it.0 <= place)].last();
+                edges.extend(
+                    territory.and_then(|it| it.1).map(|from| (enter(&mut blocks, from), to)),
+                );
             }
             to += 1;
         }
@@ -78,7 +92,8 @@ impl Dominance {
         let mut open = blocks[usize::from(is_closed)..].to_vec();
         while let Some(node) = open.pop() {
             let frontier = self.frontiers[node].iter().copied();
-            let inside = frontier.filter(|&merge| !is_closed || merge != root && self.dominates(root, merge));
+            let inside = frontier
+                .filter(|&merge| !is_closed || merge != root && self.dominates(root, merge));
             open.extend(inside.filter(|&merge| merges.insert(merge)));
         }
         merges

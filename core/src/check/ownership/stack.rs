@@ -18,14 +18,16 @@ pub fn check(layout: &Layout<'_>) -> Option<Finding> {
     // Paths into a dead end may disagree, and then nothing is known.
     let mut is_unknown = vec![false; cfg.len()];
     let report = |op: OpId, slot: ValueId, path: &[Node], message: String| {
-        let finding =
-            Finding::error("stack-order", f[op].span, message).related(f[slot].span, "allocated here");
+        let finding = Finding::error("stack-order", f[op].span, message)
+            .related(f[slot].span, "allocated here");
         Some(finding.on_path(layout.path(layout.birth(slot).map_or(0, |birth| birth.node), path)))
     };
     for &node in &layout.order {
         let mut top = at_top[node].and_then(|(top, _)| top);
         for id in f.ops(cfg.block(node)).filter(|_| !is_unknown[node]) {
-            if let Some(slot) = f[id].results().last().copied().filter(|&slot| is_slot(f, &f[id], slot)) {
+            if let Some(slot) =
+                f[id].results().last().copied().filter(|&slot| is_slot(f, &f[id], slot))
+            {
                 below.insert(slot, (top, top.map_or(0, |top| below[&top].1) + 1));
                 top = Some(slot);
             } else if let Some(slot) = freed(f, &f[id]).filter(|slot| below.contains_key(slot)) {
@@ -34,7 +36,8 @@ pub fn check(layout: &Layout<'_>) -> Option<Finding> {
                     Some(newest) if newest == slot => top = below[&slot].0,
                     Some(newest) if live.any(|other| other == slot) => {
                         let (slot, name) = (describe(f, slot), describe(f, newest));
-                        let message = format!("{slot} is freed before {name}, which was allocated after it");
+                        let message =
+                            format!("{slot} is freed before {name}, which was allocated after it");
                         return report(id, newest, &[node], message);
                     }
                     _ => {
@@ -62,8 +65,11 @@ pub fn check(layout: &Layout<'_>) -> Option<Finding> {
                 is_unknown[to] = true;
             } else if other != top {
                 let depth = |slot: Option<ValueId>| slot.map_or(0, |slot| below[&slot].1);
-                let (slot, with, without) =
-                    if depth(top) > depth(other) { (top?, node, first) } else { (other?, first, node) };
+                let (slot, with, without) = if depth(top) > depth(other) {
+                    (top?, node, first)
+                } else {
+                    (other?, first, node)
+                };
                 let name = |node| &f[cfg.block(node)].name;
                 let message = format!(
                     "{} is on the stack when `{}` is reached from `{}`, but not from `{}`",

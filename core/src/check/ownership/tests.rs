@@ -11,10 +11,13 @@ use crate::analysis::{Digraph, Node};
 
 /// A graph, and some of the nodes that its entry leads to.
 fn cases() -> impl Strategy<Value = (Digraph, Vec<Node>)> {
-    let (edges, picks) =
-        (prop::collection::vec((0..8usize, 0..8usize), 0..8), prop::collection::vec(0..56usize, 2..5));
+    let (edges, picks) = (
+        prop::collection::vec((0..8usize, 0..8usize), 0..8),
+        prop::collection::vec(0..56usize, 2..5),
+    );
     (prop::collection::vec(0..3usize, 7), edges, picks).prop_map(|(steps, edges, picks)| {
-        let tree = steps.iter().enumerate().map(|(node, &back)| (node.saturating_sub(back), node + 1));
+        let tree =
+            steps.iter().enumerate().map(|(node, &back)| (node.saturating_sub(back), node + 1));
         let graph = Digraph::new(8, tree.skip(usize::from(edges.len() == 7)).chain(edges));
         let reached = graph.reverse_postorder();
         let picks = picks.iter().map(|pick| reached[pick % reached.len()]).collect();

@@ -70,15 +70,18 @@ impl Lowering<'_, '_> {
     pub(super) fn guard(&mut self, cleanup: Option<Cleanup>) -> Option<usize> {
         let cleanup = cleanup.filter(|_| self.unwinds)?;
         let older = self.branch.as_ref().map_or(0, |branch| branch.cleanups.len());
-        let cleanup = Cleanup { when: When::Unwinding(self.out.mark(), self.throws), older, ..cleanup };
+        let cleanup =
+            Cleanup { when: When::Unwinding(self.out.mark(), self.throws), older, ..cleanup };
         self.cleanups.push(cleanup);
         Some(self.cleanups.len() - 1)
     }
 
     /// Ends a guard. If a temporary has been built since, the scope has to stay open, and a flag ends it.
     pub(super) fn release(&mut self, guard: usize) {
-        let is_overtaken =
-            self.branch.as_ref().is_some_and(|branch| branch.cleanups.len() > self.cleanups[guard].older);
+        let is_overtaken = self
+            .branch
+            .as_ref()
+            .is_some_and(|branch| branch.cleanups.len() > self.cleanups[guard].older);
         match self.cleanups[guard].when {
             When::Unwinding(mark, throws) if self.throws > throws && is_overtaken => {
                 let cleanup = self.cleanups.remove(guard);
@@ -111,18 +114,22 @@ impl Lowering<'_, '_> {
         });
         self.out.set(flag, false);
         let when = When::Unwinding(branch.start, throws);
-        branch
-            .cleanups
-            .insert(cleanup.older, Cleanup { when, flag: Some((flag, true)), is_saved: true, ..cleanup });
+        branch.cleanups.insert(
+            cleanup.older,
+            Cleanup { when, flag: Some((flag, true)), is_saved: true, ..cleanup },
+        );
     }
 
     /// With its type.
     fn address_in<'a>(&self, action: &'a mut Action) -> (&'a mut Value, String) {
         match action {
-            Action::Destroy(address, ty) | Action::DestroyBuilt { first: address, element: ty, .. } => {
+            Action::Destroy(address, ty)
+            | Action::DestroyBuilt { first: address, element: ty, .. } => {
                 (address, self.pointer(*ty))
             }
-            Action::Free(address, _) | Action::EndCatch(address) => (address, self.pointer(Type::VOID)),
+            Action::Free(address, _) | Action::EndCatch(address) => {
+                (address, self.pointer(Type::VOID))
+            }
         }
     }
 
@@ -166,7 +173,9 @@ impl Lowering<'_, '_> {
         }
         match cleanup.action {
             Action::Destroy(address, ty) => self.destroy(address, ty),
-            Action::DestroyBuilt { first, slot, element } => self.destroy_back_to(first, slot, element),
+            Action::DestroyBuilt { first, slot, element } => {
+                self.destroy_back_to(first, slot, element)
+            }
             Action::Free(memory, size) => {
                 let size = self.constant(size.into(), Int::UnsignedLong.into());
                 self.runtime_call("_ZdlPvm", &[(memory, "!cir.ptr<!void>"), (size, "!u64i")], None);
@@ -180,7 +189,8 @@ impl Lowering<'_, '_> {
 
     /// An exception that comes out of `work` ends the program.
     pub(super) fn terminating<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (start, throws, unwinds) = (self.out.mark(), self.throws, std::mem::take(&mut self.unwinds));
+        let (start, throws, unwinds) =
+            (self.out.mark(), self.throws, std::mem::take(&mut self.unwinds));
         let done = work(self);
         if self.throws > throws {
             self.out.insert(start, |out| out.line("cir.try {".into()));

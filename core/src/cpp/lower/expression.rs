@@ -52,7 +52,9 @@ impl<'p> Lowering<'_, 'p> {
         let symbol = match &expr.kind {
             ExprKind::Int(number) => return self.constant(*number, expr.ty),
             ExprKind::This => return self.this,
-            ExprKind::Variable(id) if matches!(self.program[*id].storage, Storage::Static { .. }) => {
+            ExprKind::Variable(id)
+                if matches!(self.program[*id].storage, Storage::Static { .. }) =>
+            {
                 self.module.global(*id, expr.span)
             }
             ExprKind::Variable(id) => return self.slot(*id, true),
@@ -70,15 +72,19 @@ impl<'p> Lowering<'_, 'p> {
             (ExprKind::Base(_), Some(class)) => self.base(operand, class),
             (ExprKind::Load(_), _) => self.load(operand, expr.ty),
             (ExprKind::Cast(_), _) => self.cast(operand, from, expr.ty),
-            (ExprKind::Negate(_), _) => value!(self, "cir.minus{} {operand} : {ty}", self.no_wrap(from)),
+            (ExprKind::Negate(_), _) => {
+                value!(self, "cir.minus{} {operand} : {ty}", self.no_wrap(from))
+            }
             _ => value!(self, "cir.not {operand} : {ty}"),
         }
     }
 
     pub(super) fn field(&mut self, object: Value, class: ClassId, index: usize) -> Value {
         let Class { base, fields, .. } = &self.program[class];
-        let (number, Field { name, ty, .. }) =
-            (index + usize::from(base.is_some_and(|base| !self.program[base].is_empty)), &fields[index]);
+        let (number, Field { name, ty, .. }) = (
+            index + usize::from(base.is_some_and(|base| !self.program[base].is_empty)),
+            &fields[index],
+        );
         value!(
             self,
             "cir.get_member {object}[{number}] {{name = \"{name}\"}} : {} -> {}",
@@ -138,7 +144,11 @@ impl<'p> Lowering<'_, 'p> {
         )
     }
 
-    fn arithmetic(&mut self, op: Arithmetic, [(a, left), (mut b, right)]: [(Value, Type); 2]) -> Value {
+    fn arithmetic(
+        &mut self,
+        op: Arithmetic,
+        [(a, left), (mut b, right)]: [(Value, Type); 2],
+    ) -> Value {
         let (ty, other) = (self.ty(left), self.ty(right));
         let (name, flag) = match op {
             _ if left.is_pointer() && right.is_pointer() => {
@@ -151,8 +161,12 @@ impl<'p> Lowering<'_, 'p> {
                 }
                 return value!(self, "cir.ptr_stride {a}, {b} : ({ty}, {other}) -> {ty}");
             }
-            Arithmetic::Left => return value!(self, "cir.shift(left, {a} : {ty}, {b} : {other}) -> {ty}"),
-            Arithmetic::Right => return value!(self, "cir.shift(right, {a} : {ty}, {b} : {other}) -> {ty}"),
+            Arithmetic::Left => {
+                return value!(self, "cir.shift(left, {a} : {ty}, {b} : {other}) -> {ty}");
+            }
+            Arithmetic::Right => {
+                return value!(self, "cir.shift(right, {a} : {ty}, {b} : {other}) -> {ty}");
+            }
             Arithmetic::Add => ("add", self.no_wrap(left)),
             Arithmetic::Sub => ("sub", self.no_wrap(left)),
             Arithmetic::Mul => ("mul", self.no_wrap(left)),
@@ -183,8 +197,9 @@ impl<'p> Lowering<'_, 'p> {
         within: Type,
         is_place: bool,
     ) -> Value {
-        let is_step = matches!((op, &value.kind), (Arithmetic::Add | Arithmetic::Sub, ExprKind::Int(1)))
-            && !within.is_pointer();
+        let is_step =
+            matches!((op, &value.kind), (Arithmetic::Add | Arithmetic::Sub, ExprKind::Int(1)))
+                && !within.is_pointer();
         let (operand, address) = ((!is_step).then(|| self.evaluate(value)), self.evaluate(target));
         let old = self.load(address, target.ty);
         let wide = self.cast(old, target.ty, within);
@@ -213,7 +228,8 @@ impl<'p> Lowering<'_, 'p> {
     ) -> Value {
         let test = self.evaluate(test);
         let ty = Some(whole).filter(|whole| destination.is_none() && whole.ty.kind != Kind::Void);
-        let ty = ty.map(|whole| if whole.is_place() { self.pointer(whole.ty) } else { self.ty(whole.ty) });
+        let ty = ty
+            .map(|whole| if whole.is_place() { self.pointer(whole.ty) } else { self.ty(whole.ty) });
         self.branching(|this| {
             let result = this.open_ternary(test, ty.is_some());
             for (arm, is_last) in arms.into_iter().zip([false, true]) {
@@ -224,7 +240,12 @@ impl<'p> Lowering<'_, 'p> {
                     }
                     None => this.evaluate(arm),
                 };
-                this.close_arm(value, ty.as_deref(), matches!(arm.kind, ExprKind::Throw(_)), is_last);
+                this.close_arm(
+                    value,
+                    ty.as_deref(),
+                    matches!(arm.kind, ExprKind::Throw(_)),
+                    is_last,
+                );
             }
             result
         })
@@ -256,15 +277,28 @@ impl<'p> Lowering<'_, 'p> {
             return self.call_function(function, &args);
         }
         let (pointer, args) = (self.evaluate(callee), self.arguments(args, is_backwards));
-        let result = self.program.signature(self.program.inner(callee.ty)).map(|signature| signature.result);
+        let result =
+            self.program.signature(self.program.inner(callee.ty)).map(|signature| signature.result);
         let result = result.filter(|ty| ty.kind != Kind::Void).map(|ty| self.ty(ty));
-        self.emit_call(&pointer.to_string(), Some(&self.ty(callee.ty)), &args, result.as_deref(), true)
+        self.emit_call(
+            &pointer.to_string(),
+            Some(&self.ty(callee.ty)),
+            &args,
+            result.as_deref(),
+            true,
+        )
     }
 
     /// An object that is passed by value is built and destroyed by the caller.
-    pub(super) fn arguments(&mut self, args: &'p [Expr], is_backwards: bool) -> Vec<(Value, String)> {
+    pub(super) fn arguments(
+        &mut self,
+        args: &'p [Expr],
+        is_backwards: bool,
+    ) -> Vec<(Value, String)> {
         let mut values = vec![Value::NONE; args.len()];
-        for index in (0..args.len()).map(|index| if is_backwards { args.len() - 1 - index } else { index }) {
+        for index in
+            (0..args.len()).map(|index| if is_backwards { args.len() - 1 - index } else { index })
+        {
             let arg = &args[index];
             values[index] = if arg.ty.is_object() {
                 self.temporary(arg, Lifetime::FullExpression, "agg.tmp")
@@ -279,8 +313,11 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     pub(super) fn call_function(&mut self, id: FunctionId, args: &[(Value, String)]) -> Value {
-        let (function, callee) = (&self.program[id], format!("@{}", self.module.function(id, self.out.at)));
-        let result = Some(function.signature.result).filter(|ty| ty.kind != Kind::Void).map(|ty| self.ty(ty));
+        let (function, callee) =
+            (&self.program[id], format!("@{}", self.module.function(id, self.out.at)));
+        let result = Some(function.signature.result)
+            .filter(|ty| ty.kind != Kind::Void)
+            .map(|ty| self.ty(ty));
         self.emit_call(&callee, None, args, result.as_deref(), !function.is_noexcept)
     }
 
@@ -307,7 +344,8 @@ impl<'p> Lowering<'_, 'p> {
         let may_throw = may_throw && self.program.may_throw;
         self.throws += usize::from(may_throw);
         let values: Vec<_> = args.iter().map(|(value, _)| value.to_string()).collect();
-        let types: Vec<_> = pointer.into_iter().chain(args.iter().map(|(_, ty)| ty.as_ref())).collect();
+        let types: Vec<_> =
+            pointer.into_iter().chain(args.iter().map(|(_, ty)| ty.as_ref())).collect();
         let promise = if may_throw { "" } else { " nothrow" };
         let text = format!(
             "cir.call {callee}({}){promise} : ({}) -> {}",

@@ -13,7 +13,10 @@ const OPERATORS: &str = "+ plps - ming * mlde & anad / dv % rm | or ^ eo ~ co ! 
     %= rM &= aN |= oR ^= eO << ls >> rs <<= lS >>= rS == eq != ne <= le >= ge ++ pp -- mm -> pt () cl [] ix";
 
 pub fn function(program: &Program, id: FunctionId) -> String {
-    program[id].symbol.clone().unwrap_or_else(|| Mangler::run(program, "_Z", |mangler| mangler.encoding(id)))
+    program[id]
+        .symbol
+        .clone()
+        .unwrap_or_else(|| Mangler::run(program, "_Z", |mangler| mangler.encoding(id)))
 }
 
 pub fn variable(program: &Program, id: VariableId) -> String {
@@ -61,10 +64,13 @@ impl<'p> Mangler<'p> {
             spell(self);
             return self.seen.push(component);
         };
-        let digits =
-            std::iter::successors(index.checked_sub(1), |rest| Some(rest / 36).filter(|&rest| rest > 0));
-        let digits: Vec<_> = digits.filter_map(|rest| char::from_digit(rest as u32 % 36, 36)).collect();
-        let _ = write!(self.text, "S{}_", digits.iter().rev().collect::<String>().to_ascii_uppercase());
+        let digits = std::iter::successors(index.checked_sub(1), |rest| {
+            Some(rest / 36).filter(|&rest| rest > 0)
+        });
+        let digits: Vec<_> =
+            digits.filter_map(|rest| char::from_digit(rest as u32 % 36, 36)).collect();
+        let _ =
+            write!(self.text, "S{}_", digits.iter().rev().collect::<String>().to_ascii_uppercase());
     }
 
     fn is_std(&self, owner: Owner) -> bool {
@@ -100,9 +106,14 @@ impl<'p> Mangler<'p> {
 
     /// `last` spells the last part.
     fn name(&mut self, name: &Name, is_const: bool, last: impl FnOnce(&mut Self)) {
-        let mut outward = std::iter::successors(Some(name), |name| self.program.name_of(name.owner));
+        let mut outward =
+            std::iter::successors(Some(name), |name| self.program.name_of(name.owner));
         let local = outward.find_map(|name| {
-            if let Owner::Function(function) = name.owner { Some((function, name.ordinal)) } else { None }
+            if let Owner::Function(function) = name.owner {
+                Some((function, name.ordinal))
+            } else {
+                None
+            }
         });
         if let Some((function, _)) = local {
             self.text.push('Z');
@@ -131,15 +142,17 @@ impl<'p> Mangler<'p> {
     fn encoding(&mut self, id: FunctionId) {
         let function = &self.program[id];
         let variant = if function.body.is_some() { '2' } else { '1' };
-        self.name(&function.name, function.is_const, |this| match (function.role, this.operator(function)) {
-            (Role::Constructor(_), _) => this.text.extend(['C', variant]),
-            (Role::Destructor(_), _) => this.text.extend(['D', variant]),
-            (_, Some(code)) => this.text.push_str(code),
-            _ if function.name.text == "operator" => {
-                this.text.push_str("cv");
-                this.ty(function.signature.result);
+        self.name(&function.name, function.is_const, |this| {
+            match (function.role, this.operator(function)) {
+                (Role::Constructor(_), _) => this.text.extend(['C', variant]),
+                (Role::Destructor(_), _) => this.text.extend(['D', variant]),
+                (_, Some(code)) => this.text.push_str(code),
+                _ if function.name.text == "operator" => {
+                    this.text.push_str("cv");
+                    this.ty(function.signature.result);
+                }
+                _ => this.source_name(&function.name.text, function.is_internal),
             }
-            _ => this.source_name(&function.name.text, function.is_internal),
         });
         if function.symbol.is_none() {
             self.params(&function.signature);
@@ -147,10 +160,13 @@ impl<'p> Mangler<'p> {
     }
 
     fn operator(&self, function: &Function) -> Option<&'static str> {
-        let (op, words) =
-            (function.name.text.strip_prefix("operator")?, OPERATORS.split(' ').collect::<Vec<_>>());
+        let (op, words) = (
+            function.name.text.strip_prefix("operator")?,
+            OPERATORS.split(' ').collect::<Vec<_>>(),
+        );
         let codes = words.chunks(2).find(|pair| pair[0] == op)?[1];
-        let is_unary = function.signature.params.len() + usize::from(function.role != Role::Free) == 1;
+        let is_unary =
+            function.signature.params.len() + usize::from(function.role != Role::Free) == 1;
         Some(if is_unary { &codes[codes.len() - 2..] } else { &codes[..2] })
     }
 

@@ -41,8 +41,17 @@ fn quoted(symbol: String) -> String {
 
 impl<'p> Module<'p> {
     pub fn new(program: &'p Program) -> Self {
-        let (globals, declarations, definitions, functions, strings, written, due, pointed_at, initializers) =
-            Default::default();
+        let (
+            globals,
+            declarations,
+            definitions,
+            functions,
+            strings,
+            written,
+            due,
+            pointed_at,
+            initializers,
+        ) = Default::default();
         Module {
             program,
             spelling: Spelling::new(program),
@@ -60,18 +69,23 @@ impl<'p> Module<'p> {
 
     pub fn define_all(&mut self) {
         let program = self.program;
-        let written =
-            program.functions.iter().zip(0..).filter(|(function, _)| function.origin == Origin::Written);
+        let written = program
+            .functions
+            .iter()
+            .zip(0..)
+            .filter(|(function, _)| function.origin == Origin::Written);
         let mut written: Vec<(u32, u32)> =
             written.map(|(function, id)| (function.name.span.start, id)).collect();
         written.sort_unstable();
         written.into_iter().for_each(|(_, id)| self.define(FunctionId(id)));
         for (variable, value) in &program.startup {
-            let (symbol, span) = (self.numbered("__cxx_global_var_init"), program[*variable].name.span);
+            let (symbol, span) =
+                (self.numbered("__cxx_global_var_init"), program[*variable].name.span);
             self.helper(&symbol, None, span, |this| {
                 this.full_expression(|this| _ = this.build_static(*variable, value))
             });
-            self.initializers.push(format!("#cir.global_ctor<\"{}\", 65535>", symbol.trim_matches('"')));
+            self.initializers
+                .push(format!("#cir.global_ctor<\"{}\", 65535>", symbol.trim_matches('"')));
         }
         while let Some(id) = self.due.pop() {
             self.define(id);
@@ -130,8 +144,9 @@ impl<'p> Module<'p> {
             .iter()
             .map(|class| format!("!cir.ptr<{class}>"))
             .chain(signature.params.iter().map(|&ty| self.spelling.ty(ty)));
-        let params =
-            types.enumerate().map(|(number, ty)| if has_body { format!("%arg{number}: {ty}") } else { ty });
+        let params = types
+            .enumerate()
+            .map(|(number, ty)| if has_body { format!("%arg{number}: {ty}") } else { ty });
         let params: Vec<_> = params.chain(signature.is_variadic.then(|| "...".into())).collect();
         let linkage = if !has_body {
             "private"
@@ -145,11 +160,15 @@ impl<'p> Module<'p> {
             header += &format!(" -> {}", self.spelling.ty(signature.result));
         }
         match (function.role, this) {
-            (Role::Destructor(_), Some(this)) => header += &format!(" func_info<#cir.cxx_dtor<{this}>>"),
+            (Role::Destructor(_), Some(this)) => {
+                header += &format!(" func_info<#cir.cxx_dtor<{this}>>")
+            }
             (Role::Constructor(class), Some(this)) => {
                 let kind = match signature.params[..] {
                     [] => "default",
-                    [only] if self.program.without_reference(only).class() != Some(class) => "custom",
+                    [only] if self.program.without_reference(only).class() != Some(class) => {
+                        "custom"
+                    }
                     [Type { kind: Kind::Reference { is_rvalue: true, .. }, .. }] => "move",
                     [_] => "copy",
                     _ => "custom",
@@ -187,11 +206,20 @@ impl<'p> Module<'p> {
         symbol
     }
 
-    pub fn declare_runtime(&mut self, symbol: &str, params: &[&str], result: Option<&str>, span: Span) {
+    pub fn declare_runtime(
+        &mut self,
+        symbol: &str,
+        params: &[&str],
+        result: Option<&str>,
+        span: Span,
+    ) {
         if self.written.insert(symbol.into()) {
             let result = result.map_or(String::new(), |result| format!(" -> {result}"));
             self.declarations.push((
-                format!("cir.func private @{symbol}({}){result} attributes {{nothrow}}", params.join(", ")),
+                format!(
+                    "cir.func private @{symbol}({}){result} attributes {{nothrow}}",
+                    params.join(", ")
+                ),
                 span,
             ));
         }
@@ -231,7 +259,10 @@ impl<'p> Module<'p> {
                     let linkage = if *is_internal { "\"private\" internal" } else { "external" };
                     format!("cir.global {linkage} dso_local @{symbol} = {}", self.constant(value))
                 }
-                _ => format!("cir.global \"private\" external @{symbol} : {}", self.spelling.ty(variable.ty)),
+                _ => format!(
+                    "cir.global \"private\" external @{symbol} : {}",
+                    self.spelling.ty(variable.ty)
+                ),
             };
             self.globals.push((line, span));
         }
@@ -266,13 +297,19 @@ impl<'p> Module<'p> {
                 };
                 format!("#cir.global_view<@{symbol}> : {ty}")
             }
-            ExprKind::Aggregate(parts) => match value.ty.class().map(|class| &self.program[class]) {
-                Some(Class { is_empty: false, base, .. }) => {
-                    let skipped = usize::from(base.is_some_and(|base| self.program[base].is_empty));
-                    format!("#cir.const_record<{{{}}}> : {ty}", self.constants(&parts[skipped..]))
+            ExprKind::Aggregate(parts) => {
+                match value.ty.class().map(|class| &self.program[class]) {
+                    Some(Class { is_empty: false, base, .. }) => {
+                        let skipped =
+                            usize::from(base.is_some_and(|base| self.program[base].is_empty));
+                        format!(
+                            "#cir.const_record<{{{}}}> : {ty}",
+                            self.constants(&parts[skipped..])
+                        )
+                    }
+                    _ => self.spelling.constant(0, value.ty),
                 }
-                _ => self.spelling.constant(0, value.ty),
-            },
+            }
             ExprKind::Elements { first, rest, .. } if !first.is_empty() => {
                 format!(
                     "#cir.const_array<[{}]{}> : {ty}",
@@ -299,8 +336,10 @@ impl<'p> Module<'p> {
             if ty.is_pointer() {
                 self.type_info(self.program.inner(ty), span);
             }
-            self.globals
-                .push((format!("cir.global \"private\" constant external @{symbol} : !cir.ptr<!u8i>"), span));
+            self.globals.push((
+                format!("cir.global \"private\" constant external @{symbol} : !cir.ptr<!u8i>"),
+                span,
+            ));
             return symbol;
         };
         let base = class
@@ -316,15 +355,18 @@ impl<'p> Module<'p> {
             quoted(format!("_ZTS{name}")),
         );
         if self.written.insert(table.into()) {
-            self.globals
-                .push((format!("cir.global \"private\" external @{table} : !cir.ptr<!cir.ptr<!u8i>>"), span));
+            self.globals.push((
+                format!("cir.global \"private\" external @{table} : !cir.ptr<!cir.ptr<!u8i>>"),
+                span,
+            ));
         }
         self.globals.push((
             format!("cir.global linkonce_odr comdat @{text} = {}", characters(name.as_bytes())),
             span,
         ));
         let views = [format!("{table}, [2 : i32]"), text].into_iter().chain(base);
-        let views: Vec<_> = views.map(|view| format!("#cir.global_view<@{view}> : !cir.ptr<!u8i>")).collect();
+        let views: Vec<_> =
+            views.map(|view| format!("#cir.global_view<@{view}> : !cir.ptr<!u8i>")).collect();
         let types = vec!["!cir.ptr<!u8i>"; views.len()].join(", ");
         self.globals.push((format!("cir.global constant linkonce_odr comdat @{symbol} = #cir.typeinfo<{{{}}}> : !cir.struct<{{{types}}}>", views.join(", ")), span));
         symbol
@@ -336,12 +378,16 @@ impl<'p> Module<'p> {
             classes.iter().filter_map(|&class| self.spelling.record_layout(class)).collect();
         let startup = (!self.initializers.is_empty())
             .then(|| format!("cir.global_ctors = [{}]", self.initializers.join(", ")));
-        let layouts =
-            (!layouts.is_empty()).then(|| format!("cir.record_layouts = {{{}}}", layouts.join(", ")));
-        let attributes: Vec<_> =
-            startup.into_iter().chain(["cir.lang = #cir.lang<cxx>".into()]).chain(layouts).collect();
+        let layouts = (!layouts.is_empty())
+            .then(|| format!("cir.record_layouts = {{{}}}", layouts.join(", ")));
+        let attributes: Vec<_> = startup
+            .into_iter()
+            .chain(["cir.lang = #cir.lang<cxx>".into()])
+            .chain(layouts)
+            .collect();
         let mut lines = self.spelling.definitions(&classes);
-        lines.push((format!("module attributes {{{}}} {{", attributes.join(", ")), Span::default()));
+        lines
+            .push((format!("module attributes {{{}}} {{", attributes.join(", ")), Span::default()));
         lines.extend([self.globals, self.declarations, self.definitions].into_iter().flatten());
         lines.push(("}".into(), Span::default()));
         let integers = [8, 16, 32, 64].into_iter().flat_map(|bits| {
@@ -365,9 +411,10 @@ fn indent(lines: impl Iterator<Item = Line>) -> Lowered {
     for (line, span) in lines {
         depth -= usize::from(line.starts_with('}'));
         lowered.origins.push((lowered.cir.len() as u32, span));
-        lowered
-            .cir
-            .extend(std::iter::repeat_n("  ", DEEPEST.min(depth - usize::from(line.starts_with('^')))));
+        lowered.cir.extend(std::iter::repeat_n(
+            "  ",
+            DEEPEST.min(depth - usize::from(line.starts_with('^'))),
+        ));
         lowered.cir.extend([&line, "\n"]);
         depth += usize::from(line.ends_with('{'));
     }

@@ -60,7 +60,14 @@ impl<'p> Lowering<'_, 'p> {
         }
     }
 
-    fn construct(&mut self, place: Value, ty: Type, function: FunctionId, args: &'p [Expr], is_zeroed: bool) {
+    fn construct(
+        &mut self,
+        place: Value,
+        ty: Type,
+        function: FunctionId,
+        args: &'p [Expr],
+        is_zeroed: bool,
+    ) {
         if is_zeroed {
             self.zero(place, ty);
         }
@@ -69,11 +76,17 @@ impl<'p> Lowering<'_, 'p> {
         self.call_function(function, &args);
     }
 
-    pub(super) fn temporary(&mut self, value: &'p Expr, lifetime: Lifetime, stem: &'static str) -> Value {
+    pub(super) fn temporary(
+        &mut self,
+        value: &'p Expr,
+        lifetime: Lifetime,
+        stem: &'static str,
+    ) -> Value {
         if let Lifetime::Static(holder) = lifetime {
             return self.build_static(holder, value);
         }
-        let (name, at) = (self.out.next_name(stem), std::mem::replace(&mut self.out.at, value.span));
+        let (name, at) =
+            (self.out.next_name(stem), std::mem::replace(&mut self.out.at, value.span));
         let place = self.alloca(&name, value.ty, false);
         self.initialize(place, value);
         self.own_temporary(place, value.ty, matches!(lifetime, Lifetime::Scope));
@@ -93,9 +106,12 @@ impl<'p> Lowering<'_, 'p> {
                 self.module.function(destructor, self.out.at)
             };
             let (pointer, takes_any) = (self.pointer(ty), "!cir.ptr<!cir.func<(!cir.ptr<!void>)>>");
-            let function = value!(self, "cir.get_global @{destructor} : !cir.ptr<!cir.func<({pointer})>>");
             let function =
-                value!(self, "cir.cast bitcast {function} : !cir.ptr<!cir.func<({pointer})>> -> {takes_any}");
+                value!(self, "cir.get_global @{destructor} : !cir.ptr<!cir.func<({pointer})>>");
+            let function = value!(
+                self,
+                "cir.cast bitcast {function} : !cir.ptr<!cir.func<({pointer})>> -> {takes_any}"
+            );
             let object = value!(self, "cir.cast bitcast {place} : {pointer} -> {VOID_POINTER}");
             let library = value!(self, "cir.const #cir.ptr<null> : {VOID_POINTER}");
             self.runtime_call(
@@ -110,7 +126,8 @@ impl<'p> Lowering<'_, 'p> {
     /// The parts that are done are destroyed if a later one throws.
     fn aggregate(&mut self, place: Value, ty: Type, parts: &'p [Expr]) {
         let class = ty.class().expect("an aggregate that is no array is a class");
-        let (first_field, mut guards) = (usize::from(self.program[class].base.is_some()), Vec::new());
+        let (first_field, mut guards) =
+            (usize::from(self.program[class].base.is_some()), Vec::new());
         for (index, part) in parts.iter().enumerate() {
             let address = match index.checked_sub(first_field) {
                 Some(field) => self.field(place, class, field),
@@ -182,12 +199,13 @@ impl<'p> Lowering<'_, 'p> {
         // One cursor says how far it got, to the loop and to the cleanup.
         let needs_undo = self.unwinds && self.program.destructor(ty).is_some();
         let bounds = (needs_undo || rest.is_some()).then(|| self.bounds(array, ty));
-        let guard = bounds.and_then(|[first, _, slot]| {
-            self.set_cursor(slot, first, element);
-            self.guard(
-                needs_undo.then(|| Cleanup::new(Action::DestroyBuilt { first, slot, element }, self.out.at)),
-            )
-        });
+        let guard =
+            bounds.and_then(|[first, _, slot]| {
+                self.set_cursor(slot, first, element);
+                self.guard(needs_undo.then(|| {
+                    Cleanup::new(Action::DestroyBuilt { first, slot, element }, self.out.at)
+                }))
+            });
         for (number, value) in first.iter().enumerate() {
             let place = self.nth(array, ty, number);
             self.initialize(place, value);
@@ -230,11 +248,14 @@ impl<'p> Lowering<'_, 'p> {
         match (ty.kind, self.program.destructor(ty)) {
             (_, None) => {}
             (Kind::Array(..), _) => {
-                let ([first, end, slot], element) = (self.bounds(place, ty), self.program.inner(ty));
+                let ([first, end, slot], element) =
+                    (self.bounds(place, ty), self.program.inner(ty));
                 self.set_cursor(slot, end, element);
                 // If a destructor throws, the other elements still die.
-                let guard = self
-                    .guard(Some(Cleanup::new(Action::DestroyBuilt { first, slot, element }, self.out.at)));
+                let guard = self.guard(Some(Cleanup::new(
+                    Action::DestroyBuilt { first, slot, element },
+                    self.out.at,
+                )));
                 self.out.line("cir.do {".into());
                 self.destroy_previous(slot, element);
                 self.out.close("} while {".into());
@@ -242,7 +263,9 @@ impl<'p> Lowering<'_, 'p> {
                 self.out.close("}".into());
                 guard.into_iter().for_each(|guard| self.release(guard));
             }
-            (_, Some(destructor)) => _ = self.call_function(destructor, &[(place, self.pointer(ty))]),
+            (_, Some(destructor)) => {
+                _ = self.call_function(destructor, &[(place, self.pointer(ty))])
+            }
         }
     }
 
@@ -265,7 +288,11 @@ impl<'p> Lowering<'_, 'p> {
         let bytes = self.size(value.ty);
         let size = self.constant(bytes.into(), Int::UnsignedLong.into());
         let memory = self.runtime_call("_Znwm", &[(size, "!u64i")], Some(VOID_POINTER));
-        let place = value!(self, "cir.cast bitcast {memory} : {VOID_POINTER} -> {}", self.pointer(value.ty));
+        let place = value!(
+            self,
+            "cir.cast bitcast {memory} : {VOID_POINTER} -> {}",
+            self.pointer(value.ty)
+        );
         let guard = self.guard(Some(Cleanup::new(Action::Free(memory, bytes), self.out.at)));
         self.initialize(place, value);
         guard.into_iter().for_each(|guard| self.release(guard));
@@ -273,7 +300,8 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     pub(super) fn delete(&mut self, pointer: &'p Expr) -> Value {
-        let (place, ty, text) = (self.evaluate(pointer), self.program.inner(pointer.ty), self.ty(pointer.ty));
+        let (place, ty, text) =
+            (self.evaluate(pointer), self.program.inner(pointer.ty), self.ty(pointer.ty));
         let exists = value!(self, "cir.cast ptr_to_bool {place} : {text} -> !cir.bool");
         emit!(self, "cir.if {exists} {{");
         let memory = value!(self, "cir.cast bitcast {place} : {text} -> {VOID_POINTER}");

@@ -53,15 +53,17 @@ impl<'p> Spelling<'p> {
     fn spell(&self, ty: Type, record: &impl Fn(ClassId) -> String) -> String {
         let inner = || self.spell(self.program.inner(ty), record);
         match (ty.kind, self.program.int(ty), self.program.signature(ty)) {
-            (_, Some(int), _) => format!("!{}{}i", if int.is_signed() { 's' } else { 'u' }, 8 * int.size()),
+            (_, Some(int), _) => {
+                format!("!{}{}i", if int.is_signed() { 's' } else { 'u' }, 8 * int.size())
+            }
             (_, _, Some(Signature { params, result, is_variadic })) => {
                 let params: Vec<_> = params
                     .iter()
                     .map(|&param| self.spell(param, record))
                     .chain(is_variadic.then(|| "...".into()))
                     .collect();
-                let result =
-                    (result.kind != Kind::Void).then(|| format!(" -> {}", self.spell(*result, record)));
+                let result = (result.kind != Kind::Void)
+                    .then(|| format!(" -> {}", self.spell(*result, record)));
                 format!("!cir.func<({}){}>", params.join(", "), result.unwrap_or_default())
             }
             (Kind::Bool, ..) => "!cir.bool".into(),
@@ -86,7 +88,8 @@ impl<'p> Spelling<'p> {
     /// What takes room in it.
     fn members(&self, class: ClassId) -> impl Iterator<Item = Type> {
         let Class { base, fields, .. } = &self.program[class];
-        let base = base.filter(|&base| !self.program[base].is_empty).map(|base| Kind::Class(base).into());
+        let base =
+            base.filter(|&base| !self.program[base].is_empty).map(|base| Kind::Class(base).into());
         base.into_iter().chain(fields.iter().map(|field| field.ty))
     }
 
@@ -105,7 +108,9 @@ impl<'p> Spelling<'p> {
         depths.sort_unstable();
         let mut classes: Vec<_> = depths.into_iter().map(|(_, id)| ClassId(id)).collect();
         for &class in classes.iter().rev().filter(|class| self.is_used[class.0 as usize].get()) {
-            self.members(class).filter(|member| member.is_object()).for_each(|member| _ = self.ty(member));
+            self.members(class)
+                .filter(|member| member.is_object())
+                .for_each(|member| _ = self.ty(member));
         }
         classes.retain(|class| self.is_used[class.0 as usize].get());
         classes
@@ -122,7 +127,8 @@ impl<'p> Spelling<'p> {
                     self.head(class) + ">"
                 }
             };
-            let members: Vec<_> = self.members(class).map(|member| self.spell(member, &record)).collect();
+            let members: Vec<_> =
+                self.members(class).map(|member| self.spell(member, &record)).collect();
             let body = match self.program[class].layout {
                 None => "incomplete".into(),
                 Some(_) if members.is_empty() => "padded {!u8i}".into(),

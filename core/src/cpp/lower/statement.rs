@@ -33,7 +33,9 @@ impl<'p> Lowering<'_, 'p> {
                 self.block(block);
                 self.out.close_quietly("}".into());
             }
-            StmtKind::If { condition, then, otherwise } => self.if_statement(condition, then, otherwise),
+            StmtKind::If { condition, then, otherwise } => {
+                self.if_statement(condition, then, otherwise)
+            }
             StmtKind::Switch(value, body) => self.switch(value, body),
             StmtKind::Loop(each) => self.looping(each),
             StmtKind::Do(body, condition) => self.do_statement(body, condition),
@@ -79,7 +81,8 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn once(&mut self, variable: VariableId, value: &'p Expr) {
-        let guard = value!(self, "cir.get_global @{} : !cir.ptr<!cir.bool>", self.module.guard(variable));
+        let guard =
+            value!(self, "cir.get_global @{} : !cir.ptr<!cir.bool>", self.module.guard(variable));
         let is_done = self.load(guard, Type::BOOL);
         let is_due = value!(self, "cir.not {is_done} : !cir.bool");
         emit!(self, "cir.if {is_due} {{");
@@ -186,7 +189,9 @@ impl<'p> Lowering<'_, 'p> {
             (Some(variable), ..) => {
                 self.returned.get(&variable).into_iter().for_each(|&flag| self.out.set(flag, true))
             }
-            (None, Some(value), Some((slot, _))) => self.full_expression(|this| this.initialize(slot, value)),
+            (None, Some(value), Some((slot, _))) => {
+                self.full_expression(|this| this.initialize(slot, value))
+            }
             (None, value, _) => value.into_iter().for_each(|value| self.effect(value)),
         }
         self.leave();

@@ -128,8 +128,10 @@ impl Writer {
 
     pub fn alloca(&mut self, name: &str, align: u64, is_initialized: bool, ty: &str) -> Value {
         let (slot, init) = (self.fresh(), if is_initialized { " init" } else { "" });
-        self.runs[0]
-            .push((format!("{slot} = cir.alloca \"{name}\" align({align}){init} : !cir.ptr<{ty}>"), self.at));
+        self.runs[0].push((
+            format!("{slot} = cir.alloca \"{name}\" align({align}){init} : !cir.ptr<{ty}>"),
+            self.at,
+        ));
         slot
     }
 
@@ -167,9 +169,12 @@ impl Writer {
             let mut pieces = text.split('%');
             let mut line = pieces.next().unwrap_or_default().to_owned();
             for piece in pieces {
-                let (digits, rest) =
-                    piece.split_at(piece.find(|c: char| !c.is_ascii_digit()).unwrap_or(piece.len()));
-                let _ = match digits.parse().map(|value: u32| (value, self.arguments.binary_search(&value))) {
+                let (digits, rest) = piece
+                    .split_at(piece.find(|c: char| !c.is_ascii_digit()).unwrap_or(piece.len()));
+                let _ = match digits
+                    .parse()
+                    .map(|value: u32| (value, self.arguments.binary_search(&value)))
+                {
                     Ok((_, Ok(argument))) => write!(line, "%arg{}{rest}", params + argument),
                     Ok((value, _)) => {
                         let number = numbers[value as usize].get_or_insert_with(|| {

@@ -2,7 +2,8 @@
 
 use super::{Parser, Place};
 use crate::cpp::ast::{
-    Access, Base, Body, Class, Declaration, Definition, Enum, Initializer, Item, Name, Specifiers, Words,
+    Access, Base, Body, Class, Declaration, Definition, Enum, Initializer, Item, Name, Specifiers,
+    Words,
 };
 use crate::cpp::lexer::Kind;
 use crate::cpp::{Result, invalid, literal, unsupported};
@@ -55,8 +56,11 @@ impl<'a> Parser<'a> {
     }
 
     fn access(&mut self) -> Option<Access> {
-        let kinds =
-            [("public", Access::Public), ("protected", Access::Protected), ("private", Access::Private)];
+        let kinds = [
+            ("public", Access::Public),
+            ("protected", Access::Protected),
+            ("private", Access::Private),
+        ];
         kinds.into_iter().find(|(word, _)| self.eat(word)).map(|(_, access)| access)
     }
 
@@ -113,7 +117,9 @@ impl<'a> Parser<'a> {
         let (specifiers, mut items) = (self.specifiers()?, Vec::new());
         while !self.is(";") || !items.is_empty() {
             self.item(&specifiers, &mut items)?;
-            if items.last().is_some_and(|item| matches!(item.body, Body::Written(_))) || !self.eat(",") {
+            if items.last().is_some_and(|item| matches!(item.body, Body::Written(_)))
+                || !self.eat(",")
+            {
                 break;
             }
         }
@@ -137,7 +143,9 @@ impl<'a> Parser<'a> {
                 return self.expected("a symbol");
             }
             let (span, symbol) = (self.here(), literal::bytes(self.bump())?);
-            if symbol.is_empty() || !symbol.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+            if symbol.is_empty()
+                || !symbol.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            {
                 return unsupported(span, "symbols that are not identifiers");
             }
             item.symbol = String::from_utf8(symbol).ok();
@@ -157,10 +165,15 @@ impl<'a> Parser<'a> {
                 return invalid(self.here(), "a function cannot be defined inside another");
             }
             Some(prototype)
-                if self.place != Place::Function && matches!(self.peek(0).text, "{" | ":" | "try") =>
+                if self.place != Place::Function
+                    && matches!(self.peek(0).text, "{" | ":" | "try") =>
             {
-                let (mark, place) = (self.undo.len(), std::mem::replace(&mut self.place, Place::Function));
-                prototype.params.iter().for_each(|(param, _)| self.declare(&param.declarator.name, false));
+                let (mark, place) =
+                    (self.undo.len(), std::mem::replace(&mut self.place, Place::Function));
+                prototype
+                    .params
+                    .iter()
+                    .for_each(|(param, _)| self.declare(&param.declarator.name, false));
                 item.body = Body::Written(self.definition()?);
                 self.reveal(mark);
                 self.place = place;
@@ -200,13 +213,19 @@ impl<'a> Parser<'a> {
     pub(super) fn class(&mut self) -> Result<Base> {
         let (is_struct, name) = (self.bump().text == "struct", self.optional_name()?);
         let text = self.token(self.at - 1).text;
-        if self.is("{") || self.is(":") || self.is(";") || self.is("final") || !self.types.contains(text) {
+        if self.is("{")
+            || self.is(":")
+            || self.is(";")
+            || self.is("final")
+            || !self.types.contains(text)
+        {
             self.declare(&name, true);
         }
         self.eat("final");
         let mut class = Box::new(Class { name, is_struct, base: None, members: None });
         if self.eat(":") {
-            let access = self.access().unwrap_or(if is_struct { Access::Public } else { Access::Private });
+            let access =
+                self.access().unwrap_or(if is_struct { Access::Public } else { Access::Private });
             class.base = Some((access, self.name()?));
             if self.is(",") {
                 return unsupported(self.here(), "multiple inheritance");
@@ -230,7 +249,8 @@ impl<'a> Parser<'a> {
         self.declare(&name, true);
         let mut values = Vec::new();
         while !self.is("}") {
-            let name = Name { span: self.here(), last: self.identifier()?.into(), ..Name::default() };
+            let name =
+                Name { span: self.here(), last: self.identifier()?.into(), ..Name::default() };
             if is_scoped {
                 self.seen.insert(self.token(self.at - 1).text);
             } else {

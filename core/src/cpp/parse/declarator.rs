@@ -23,11 +23,15 @@ pub(super) fn word(text: &str) -> Option<Words> {
 }
 
 pub(super) fn is_builtin(text: &str) -> bool {
-    matches!(text, "void" | "bool" | "auto" | "char" | "short" | "int" | "long" | "signed" | "unsigned")
+    matches!(
+        text,
+        "void" | "bool" | "auto" | "char" | "short" | "int" | "long" | "signed" | "unsigned"
+    )
 }
 
 fn builtin(words: &[&str]) -> Option<Type> {
-    let (sign, size): (Vec<&str>, Vec<&str>) = words.iter().partition(|word| word.ends_with("signed"));
+    let (sign, size): (Vec<&str>, Vec<&str>) =
+        words.iter().partition(|word| word.ends_with("signed"));
     let (signed, unsigned) = match (&sign[..], &size[..]) {
         ([], ["void"]) => return Some(Type::VOID),
         ([], ["bool"]) => return Some(Type::BOOL),
@@ -40,7 +44,10 @@ fn builtin(words: &[&str]) -> Option<Type> {
         (_, ["long"] | ["int", "long"] | ["long", "int"]) => (Int::Long, Int::UnsignedLong),
         (
             _,
-            ["long", "long"] | ["int", "long", "long"] | ["long", "int", "long"] | ["long", "long", "int"],
+            ["long", "long"]
+            | ["int", "long", "long"]
+            | ["long", "int", "long"]
+            | ["long", "long", "int"],
         ) => (Int::LongLong, Int::UnsignedLongLong),
         _ => return None,
     };
@@ -49,7 +56,8 @@ fn builtin(words: &[&str]) -> Option<Type> {
 
 impl Parser<'_> {
     pub(super) fn specifiers(&mut self) -> Result<Box<Specifiers>> {
-        let (start, mut specifiers, mut builtins) = (self.here(), Box::<Specifiers>::default(), Vec::new());
+        let (start, mut specifiers, mut builtins) =
+            (self.here(), Box::<Specifiers>::default(), Vec::new());
         loop {
             let token = self.peek(0);
             let has_type = !builtins.is_empty() || !matches!(specifiers.base, Base::None);
@@ -64,7 +72,8 @@ impl Parser<'_> {
                 specifiers.base = self.class()?;
             } else if token.text == "enum" {
                 specifiers.base = self.enumeration()?;
-            } else if (token.kind == TokenKind::Identifier || token.text == "::") && !self.is_special_member()
+            } else if (token.kind == TokenKind::Identifier || token.text == "::")
+                && !self.is_special_member()
             {
                 specifiers.base = Base::Named(self.name()?);
             } else {
@@ -88,14 +97,18 @@ impl Parser<'_> {
     /// A type, or a parameter with its name.
     pub(super) fn type_name(&mut self) -> Result<TypeName> {
         self.nested(|this| {
-            Ok(TypeName { specifiers: this.type_specifiers()?, declarator: this.declarator(false)? })
+            Ok(TypeName {
+                specifiers: this.type_specifiers()?,
+                declarator: this.declarator(false)?,
+            })
         })
     }
 
     /// The type after `new` or `operator`, where a bracket means something else.
     pub(super) fn type_without_suffixes(&mut self) -> Result<TypeName> {
         let (start, specifiers) = (self.here(), self.type_specifiers()?);
-        let mut declarator = Box::new(Declarator { layers: self.pointers(), ..Declarator::default() });
+        let mut declarator =
+            Box::new(Declarator { layers: self.pointers(), ..Declarator::default() });
         declarator.name.span = self.since(start);
         Ok(TypeName { specifiers, declarator })
     }
@@ -114,7 +127,8 @@ impl Parser<'_> {
     /// `may_construct` if parentheses after it may hold the arguments of a constructor.
     pub(super) fn declarator(&mut self, may_construct: bool) -> Result<Box<Declarator>> {
         let mut layers = self.pointers();
-        let is_named_type = may_construct && self.is("(") && self.peek(1).kind == TokenKind::Identifier;
+        let is_named_type =
+            may_construct && self.is("(") && self.peek(1).kind == TokenKind::Identifier;
         let mut inner = if self.is_grouping() || is_named_type {
             self.bump();
             let inner = self.nested(|this| this.declarator(false))?;
@@ -123,15 +137,24 @@ impl Parser<'_> {
         } else if may_construct && self.is("[") {
             return unsupported(self.here(), "structured bindings");
         } else {
-            let name = if self.is("~") || self.is("operator") { self.name()? } else { self.optional_name()? };
+            let name = if self.is("~") || self.is("operator") {
+                self.name()?
+            } else {
+                self.optional_name()?
+            };
             Box::new(Declarator { name, layers: Vec::new() })
         };
         // The parameters of a member that is defined outside its class may use the names in there.
-        let is_function = inner.name.last.starts_with('~') || inner.name.last.starts_with("operator");
+        let is_function =
+            inner.name.last.starts_with('~') || inner.name.last.starts_with("operator");
         let outermost = layers.len();
         loop {
             if self.eat("[") {
-                layers.push(Layer::Array(if self.is("]") { None } else { Some(self.assignment()?) }));
+                layers.push(Layer::Array(if self.is("]") {
+                    None
+                } else {
+                    Some(self.assignment()?)
+                }));
                 self.expect("]")?;
             } else if self.is("(") && (!may_construct || is_function || self.is_parameters()) {
                 layers.push(Layer::Function(self.prototype()?));
@@ -154,7 +177,9 @@ impl Parser<'_> {
         self.place = Place::Function;
         while !self.is(")") && !self.is("...") {
             let param = self.type_name()?;
-            prototype.params.push((param, if self.eat("=") { Some(self.assignment()?) } else { None }));
+            prototype
+                .params
+                .push((param, if self.eat("=") { Some(self.assignment()?) } else { None }));
             if !self.eat(",") {
                 break;
             }
@@ -180,7 +205,10 @@ impl Parser<'_> {
             prototype.result = Some(self.type_name()?);
         }
         if self.is("override") || self.is("final") {
-            return unsupported(self.here(), format!("virtual functions (`{}`)", self.peek(0).text));
+            return unsupported(
+                self.here(),
+                format!("virtual functions (`{}`)", self.peek(0).text),
+            );
         }
         self.place = place;
         Ok(prototype)

@@ -16,7 +16,9 @@ const ASSIGNMENT: u8 = 1;
 fn precedence(operator: &str) -> Option<u8> {
     Some(match operator {
         "," => 0,
-        "?" | "=" | "+=" | "-=" | "*=" | "/=" | "%=" | "&=" | "|=" | "^=" | "<<=" | ">>=" => ASSIGNMENT,
+        "?" | "=" | "+=" | "-=" | "*=" | "/=" | "%=" | "&=" | "|=" | "^=" | "<<=" | ">>=" => {
+            ASSIGNMENT
+        }
         "||" => 2,
         "&&" => 3,
         "|" => 4,
@@ -60,7 +62,11 @@ impl Parser<'_> {
     /// One that ends with the last token read.
     pub(super) fn node(&self, kind: ExprKind, start: Span) -> Result<Expr> {
         let (height, span) = (height(&kind), self.since(start));
-        if height > MAX_NESTING { too_deep(span) } else { Ok(Box::new(Node { kind, span, height })) }
+        if height > MAX_NESTING {
+            too_deep(span)
+        } else {
+            Ok(Box::new(Node { kind, span, height }))
+        }
     }
 
     pub(super) fn expression(&mut self) -> Result<Expr> {
@@ -132,7 +138,9 @@ impl Parser<'_> {
         match self.peek(0).text {
             "+" | "-" | "!" | "~" | "*" | "&" | "++" | "--" => self.prefix(),
             "(" if self.is_parenthesized_type() => self.c_cast(),
-            "sizeof" | "alignof" | "noexcept" | "new" | "delete" | "throw" => self.keyword_operator(),
+            "sizeof" | "alignof" | "noexcept" | "new" | "delete" | "throw" => {
+                self.keyword_operator()
+            }
             _ => {
                 let mut operand = self.primary()?;
                 while matches!(self.peek(0).text, "(" | "[" | "." | "->" | "++" | "--") {
@@ -166,13 +174,17 @@ impl Parser<'_> {
     fn keyword_operator(&mut self) -> Result<Expr> {
         let keyword = self.bump();
         let kind = match keyword.text {
-            "sizeof" if self.is_parenthesized_type() => ExprKind::SizeOfType(self.enclosed_type("(", ")")?),
+            "sizeof" if self.is_parenthesized_type() => {
+                ExprKind::SizeOfType(self.enclosed_type("(", ")")?)
+            }
             "sizeof" => ExprKind::SizeOf(self.nested(Self::unary)?),
             "alignof" => ExprKind::AlignOf(self.enclosed_type("(", ")")?),
             "noexcept" => ExprKind::Noexcept(self.parenthesized()?),
             "new" if self.is("(") => return unsupported(keyword.span, "placement `new`"),
             "new" => match self.nested(Self::type_without_suffixes)? {
-                _ if self.is("[") => return unsupported(self.since(keyword.span), "`new[]` of arrays"),
+                _ if self.is("[") => {
+                    return unsupported(self.since(keyword.span), "`new[]` of arrays");
+                }
                 ty if self.is("=") => ExprKind::New(ty, Initializer::None),
                 ty => ExprKind::New(ty, self.initializer()?),
             },
@@ -196,7 +208,10 @@ impl Parser<'_> {
                 ExprKind::Binary("[]".into(), operand, index)
             }
             "." => ExprKind::Member(operand, self.name()?),
-            "->" => ExprKind::Member(self.node(ExprKind::Prefix("->".into(), operand), start)?, self.name()?),
+            "->" => ExprKind::Member(
+                self.node(ExprKind::Prefix("->".into(), operand), start)?,
+                self.name()?,
+            ),
             operator => ExprKind::Postfix(operator.into(), operand),
         };
         self.node(kind, start)
@@ -243,8 +258,10 @@ impl Parser<'_> {
         if !self.is("(") && !self.is("{") {
             return self.expected("`(` or `{`");
         }
-        let declarator =
-            Box::new(Declarator { name: Name { span: start, ..Name::default() }, layers: Vec::new() });
+        let declarator = Box::new(Declarator {
+            name: Name { span: start, ..Name::default() },
+            layers: Vec::new(),
+        });
         let initializer = self.initializer()?;
         self.node(ExprKind::Construct(TypeName { specifiers, declarator }, initializer), start)
     }
@@ -255,7 +272,9 @@ impl Parser<'_> {
             (TokenKind::Number, _) => {
                 literal::integer(token).map(|(value, int)| ExprKind::Literal(value, int.into()))?
             }
-            (TokenKind::Character, _) => ExprKind::Literal(literal::character(token)?, Int::Char.into()),
+            (TokenKind::Character, _) => {
+                ExprKind::Literal(literal::character(token)?, Int::Char.into())
+            }
             (TokenKind::String, _) => {
                 let mut bytes = literal::bytes(token)?;
                 while self.peek(1).kind == TokenKind::String {

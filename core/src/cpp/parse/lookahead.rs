@@ -28,7 +28,8 @@ impl Parser<'_> {
     fn after_type_name(&self, index: usize) -> Option<usize> {
         let end = self.after_name(index)?;
         let (last, is_qualified) = (self.text(end - 1), end > index + 1);
-        let is_known = self.types.contains(last) && (is_qualified || self.hidden.get(last) != Some(&true));
+        let is_known =
+            self.types.contains(last) && (is_qualified || self.hidden.get(last) != Some(&true));
         // Outside functions every value has been seen, so an unknown name is best reported as a type.
         let is_unknown = self.place == Place::Namespace && !self.seen.contains(last);
         (is_known || is_unknown || self.token(end).kind == Kind::Identifier).then_some(end)
@@ -91,9 +92,9 @@ impl Parser<'_> {
         };
         match self.text(end) {
             _ if !is_ambiguous => true,
-            "(" => self
-                .after_parenthesized_declarator(end, true)
-                .is_some_and(|after| matches!(self.text(after), ";" | "=" | "," | "{" | ":" | "noexcept")),
+            "(" => self.after_parenthesized_declarator(end, true).is_some_and(|after| {
+                matches!(self.text(after), ";" | "=" | "," | "{" | ":" | "noexcept")
+            }),
             "*" | "&" | "&&" | "const" => true,
             "[" => self.is("auto"),
             text => self.token(end).kind == Kind::Identifier || word(text).is_some(),
@@ -102,13 +103,18 @@ impl Parser<'_> {
 
     /// Whether the `(` that comes next holds a type, as in a cast.
     pub(super) fn is_parenthesized_type(&self) -> bool {
-        let Some((end, is_ambiguous)) = self.after_specifiers(self.at + 1).filter(|_| self.is("(")) else {
+        let Some((end, is_ambiguous)) = self.after_specifiers(self.at + 1).filter(|_| self.is("("))
+        else {
             return false;
         };
         let index = self.after_pointers(end);
-        let is_abstract =
-            || self.after_pointers(index + 1) > index + 1 && self.text(self.after_pointers(index + 1)) == ")";
-        !is_ambiguous || matches!(self.text(index), ")" | "[") || self.text(index) == "(" && is_abstract()
+        let is_abstract = || {
+            self.after_pointers(index + 1) > index + 1
+                && self.text(self.after_pointers(index + 1)) == ")"
+        };
+        !is_ambiguous
+            || matches!(self.text(index), ")" | "[")
+            || self.text(index) == "(" && is_abstract()
     }
 
     /// Whether the `(` that comes next holds parameters, and not the arguments of a constructor.
@@ -134,7 +140,8 @@ impl Parser<'_> {
 
     /// Whether the `(` that comes next groups a declarator, and does not hold parameters.
     pub(super) fn is_grouping(&self) -> bool {
-        let is_value = self.peek(1).kind == Kind::Identifier && !self.types.contains(self.peek(1).text);
+        let is_value =
+            self.peek(1).kind == Kind::Identifier && !self.types.contains(self.peek(1).text);
         self.is("(")
             && (matches!(self.peek(1).text, "*" | "&" | "&&")
                 || is_value && matches!(self.peek(2).text, ")" | "::"))
@@ -142,7 +149,9 @@ impl Parser<'_> {
 
     /// Whether a name that is declared without a type comes next: that of a constructor, say.
     pub(super) fn is_special_member(&self) -> bool {
-        let Some(end) = self.after_name(self.at) else { return self.peek(0).kind == Kind::Identifier };
+        let Some(end) = self.after_name(self.at) else {
+            return self.peek(0).kind == Kind::Identifier;
+        };
         let last = self.text(end - 1);
         let is_constructor = match end - self.at {
             1 => self.place == Place::Class(last) && !matches!(self.text(end + 1), "*" | "&"),
@@ -154,9 +163,14 @@ impl Parser<'_> {
 
     /// Whether the `<` that may come next, after an unknown name, opens the arguments of a template.
     pub(super) fn is_template_arguments(&self) -> bool {
-        let is_inside = |text: &str| !matches!(text, ";" | "{" | "}" | "&&" | "||" | "?" | ">" | ">>" | "");
-        let end = (self.at..self.at + REACH).find(|&index| self.is("<") && !is_inside(self.text(index)));
-        let opens_with_type = self.after_specifiers(self.at + 1).is_some() || self.peek(1).text == "std";
-        end.is_some_and(|end| self.text(end).starts_with('>') && (opens_with_type || end <= self.at + 2))
+        let is_inside =
+            |text: &str| !matches!(text, ";" | "{" | "}" | "&&" | "||" | "?" | ">" | ">>" | "");
+        let end =
+            (self.at..self.at + REACH).find(|&index| self.is("<") && !is_inside(self.text(index)));
+        let opens_with_type =
+            self.after_specifiers(self.at + 1).is_some() || self.peek(1).text == "std";
+        end.is_some_and(|end| {
+            self.text(end).starts_with('>') && (opens_with_type || end <= self.at + 2)
+        })
     }
 }

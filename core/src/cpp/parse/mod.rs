@@ -17,7 +17,10 @@ use super::{Result, invalid, too_deep, unsupported};
 use crate::text::{MAX_NESTING, Span};
 
 /// The declarations of both texts. The second may use those of the first.
-pub fn parse<'a>(library: &'a str, source: &'a str) -> Result<(Vec<Declaration>, Vec<Declaration>)> {
+pub fn parse<'a>(
+    library: &'a str,
+    source: &'a str,
+) -> Result<(Vec<Declaration>, Vec<Declaration>)> {
     let mut parser = Parser::default();
     Ok((parser.unit(library)?, parser.unit(source)?))
 }
@@ -52,7 +55,8 @@ impl<'a> Parser<'a> {
         match (self.declarations(""), stop) {
             // A syntax error shortly before the lexer stopped may be due to the missing tokens.
             (Err(error), Some(_))
-                if error.code != "syntax" || self.tokens[self.at..].iter().any(|token| token.text == ";") =>
+                if error.code != "syntax"
+                    || self.tokens[self.at..].iter().any(|token| token.text == ";") =>
             {
                 Err(error)
             }
@@ -105,12 +109,18 @@ impl<'a> Parser<'a> {
             Token { kind: Kind::End, span, .. } => {
                 invalid(span, format!("expected {what}, but the text ends"))
             }
-            Token { text, span, .. } => invalid(span, format!("expected {what}, but found `{text:.40}`")),
+            Token { text, span, .. } => {
+                invalid(span, format!("expected {what}, but found `{text:.40}`"))
+            }
         }
     }
 
     fn identifier(&mut self) -> Result<&'a str> {
-        if self.peek(0).kind == Kind::Identifier { Ok(self.bump().text) } else { self.expected("a name") }
+        if self.peek(0).kind == Kind::Identifier {
+            Ok(self.bump().text)
+        } else {
+            self.expected("a name")
+        }
     }
 
     /// Parses one level further in. The names that it hides come back afterwards.
@@ -184,7 +194,9 @@ impl<'a> Parser<'a> {
             "new" | "delete" | "," | "&&" | "||" => {
                 return unsupported(token.span, format!("overloads of `{}`", token.text));
             }
-            _ if token.kind == Kind::String => return unsupported(token.span, "user-defined literals"),
+            _ if token.kind == Kind::String => {
+                return unsupported(token.span, "user-defined literals");
+            }
             "(" => "()",
             "[" => "[]",
             text if token.kind == Kind::Punctuation => text,

@@ -43,7 +43,9 @@ impl<'a> Resolver<'a> {
             Some(Entity::Type(ty)) => return self.temporary_of(ty, Init::Direct(args), span),
             Some(Entity::Functions(functions)) => functions,
             Some(other) => {
-                return self.entity(other, None, name).and_then(|callee| self.call_value(callee, args, span));
+                return self
+                    .entity(other, None, name)
+                    .and_then(|callee| self.call_value(callee, args, span));
             }
             None => Vec::new(),
         };
@@ -58,9 +60,13 @@ impl<'a> Resolver<'a> {
         if candidates.is_empty() {
             return self.undeclared(name);
         }
-        candidates.retain(|&function| object.is_some() || self.program[function].role == Role::Free);
+        candidates
+            .retain(|&function| object.is_some() || self.program[function].role == Role::Free);
         let function = self.choose(&candidates, object.as_ref(), &args, &name.to_string(), span)?;
-        if self.program[function].origin == Origin::Library && name.last == "move" && args.len() == 1 {
+        if self.program[function].origin == Origin::Library
+            && name.last == "move"
+            && args.len() == 1
+        {
             let place = self.materialized(args.remove(0));
             let reference = self.program.reference_to(place.ty, true);
             return Ok(self.dereferenced(prvalue(ExprKind::Address(place), reference, span)));
@@ -69,13 +75,23 @@ impl<'a> Resolver<'a> {
     }
 
     /// Argument-dependent lookup.
-    pub(super) fn add_associated(&self, candidates: &mut Vec<FunctionId>, name: &str, args: &[Expr]) {
+    pub(super) fn add_associated(
+        &self,
+        candidates: &mut Vec<FunctionId>,
+        name: &str,
+        args: &[Expr],
+    ) {
         for scope in args.iter().filter_map(|arg| self.scope_of_type(self.program.inner(arg.ty))) {
-            let mut outward =
-                std::iter::successors(self.scopes[scope].parent, |&scope| self.scopes[scope].parent);
-            let home = outward
-                .find(|&scope| matches!(self.scopes[scope].owner, Owner::Global | Owner::Namespace(_)));
-            self.add_overloads(candidates, home.map_or(Vec::new(), |home| self.own_functions(home, name)));
+            let mut outward = std::iter::successors(self.scopes[scope].parent, |&scope| {
+                self.scopes[scope].parent
+            });
+            let home = outward.find(|&scope| {
+                matches!(self.scopes[scope].owner, Owner::Global | Owner::Namespace(_))
+            });
+            self.add_overloads(
+                candidates,
+                home.map_or(Vec::new(), |home| self.own_functions(home, name)),
+            );
         }
     }
 
@@ -96,7 +112,9 @@ impl<'a> Resolver<'a> {
             };
         }
         let Entity::Functions(candidates) = self.find_member(&object, name)? else {
-            return self.member(object, name, span).and_then(|callee| self.call_value(callee, args, span));
+            return self
+                .member(object, name, span)
+                .and_then(|callee| self.call_value(callee, args, span));
         };
         let function = self.choose(&candidates, Some(&object), &args, &name.last, span)?;
         self.invoke(function, Some(object), args, span)
@@ -109,12 +127,18 @@ impl<'a> Resolver<'a> {
         }
         let callee = self.rvalue(callee);
         let Some(signature) = self.program.signature(self.program.inner(callee.ty)).cloned() else {
-            return invalid(callee.span, format!("`{}` is not a function", self.program.spell(callee.ty)));
+            return invalid(
+                callee.span,
+                format!("`{}` is not a function", self.program.spell(callee.ty)),
+            );
         };
         if args.len() < signature.params.len()
             || args.len() > signature.params.len() && !signature.is_variadic
         {
-            return invalid(span, format!("this function has {} parameters", signature.params.len()));
+            return invalid(
+                span,
+                format!("this function has {} parameters", signature.params.len()),
+            );
         }
         args = self.pass(&signature, args)?;
         self.throws += 1;
@@ -132,7 +156,12 @@ impl<'a> Resolver<'a> {
     pub(super) fn dereferenced(&self, value: Expr) -> Expr {
         let Kind::Reference { is_rvalue, .. } = value.ty.kind else { return value };
         let (ty, span) = (self.program.inner(value.ty), value.span);
-        node(ExprKind::Deref(value), ty, if is_rvalue { Category::Xvalue } else { Category::Lvalue }, span)
+        node(
+            ExprKind::Deref(value),
+            ty,
+            if is_rvalue { Category::Xvalue } else { Category::Lvalue },
+            span,
+        )
     }
 
     fn pass(&mut self, signature: &Signature, args: Vec<Expr>) -> Result<Vec<Expr>> {
@@ -141,7 +170,9 @@ impl<'a> Resolver<'a> {
             let ty = match (signature.params.get(index), self.program.promoted(arg.ty)) {
                 (Some(&param), _) => param,
                 (None, Some(int)) => int.into(),
-                (None, None) if arg.ty.class().is_none() && arg.ty.kind != Kind::Void => self.decayed(arg.ty),
+                (None, None) if arg.ty.class().is_none() && arg.ty.kind != Kind::Void => {
+                    self.decayed(arg.ty)
+                }
                 (None, None) => {
                     return invalid(
                         arg.span,
@@ -168,13 +199,17 @@ impl<'a> Resolver<'a> {
     pub(super) fn function_value(&mut self, id: FunctionId, span: Span) -> Result<Expr> {
         let Function { name, signature, .. } = &self.program[id];
         if self.callable(id).is_deleted {
-            let params: Vec<_> = signature.params.iter().map(|&ty| self.program.spell(ty)).collect();
+            let params: Vec<_> =
+                signature.params.iter().map(|&ty| self.program.spell(ty)).collect();
             return invalid(
                 span,
                 format!("`{}({})` is deleted", self.program.qualified(name), params.join(", ")),
             );
         } else if self.has_auto(signature.result) {
-            return unsupported(span, format!("uses of `{}` before its `auto` result is deduced", name.text));
+            return unsupported(
+                span,
+                format!("uses of `{}` before its `auto` result is deduced", name.text),
+            );
         }
         self.check_access(name.owner, self.callable(id).access, &name.text, span)?;
         let ty = self.program.function_type(self.program[id].signature.clone());
@@ -190,7 +225,8 @@ impl<'a> Resolver<'a> {
         args: Vec<Expr>,
         span: Span,
     ) -> Result<Expr> {
-        let (callee, mut args) = (self.function_value(function, span)?, self.pass_to(function, args, span)?);
+        let (callee, mut args) =
+            (self.function_value(function, span)?, self.pass_to(function, args, span)?);
         let (result, mut effect) = (self.program[function].signature.result, None);
         match (self.program[function].role.class(), object) {
             (Some(class), Some(object)) => {
@@ -205,7 +241,8 @@ impl<'a> Resolver<'a> {
             }
             (_, object) => effect = object,
         }
-        let value = self.called(ExprKind::Call { callee, args, is_backwards: false }, result, span)?;
+        let value =
+            self.called(ExprKind::Call { callee, args, is_backwards: false }, result, span)?;
         Ok(self.after(effect, value))
     }
 
@@ -222,8 +259,7 @@ impl<'a> Resolver<'a> {
         span: Span,
     ) -> Result<Expr> {
         self.function_value(function, span)?;
-        let is_converted =
-            matches!(&args[..], [arg] if braces(arg).is_none() && self.distance(arg.ty, ty).is_none());
+        let is_converted = matches!(&args[..], [arg] if braces(arg).is_none() && self.distance(arg.ty, ty).is_none());
         let mut args = self.pass_to(function, args, span)?;
         let is_copy = matches!(self.special_kind(function), Some(Special::Copy { .. }));
         if let (true, Some(ExprKind::Address(place))) =

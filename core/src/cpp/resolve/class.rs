@@ -22,10 +22,13 @@ impl<'a> Resolver<'a> {
             None => self.find_tag(&name.last),
         };
         let home = if declares { self.scope } else { self.enclosing_namespace() };
-        let ty = earlier.map_or_else(|| self.within(home, |this| Ok(this.new_class(written))), Ok)?;
+        let ty =
+            earlier.map_or_else(|| self.within(home, |this| Ok(this.new_class(written))), Ok)?;
         match (ty.class(), &written.members) {
             (Some(_), None) => {}
-            (Some(class), Some(members)) if self.scopes[self.facts(class).scope].tags.is_empty() => {
+            (Some(class), Some(members))
+                if self.scopes[self.facts(class).scope].tags.is_empty() =>
+            {
                 self.define_class(class, written, members)?
             }
             _ => return invalid(name.span, format!("`{name}` is defined twice")),
@@ -38,7 +41,12 @@ impl<'a> Resolver<'a> {
         self.bind_tag(&name.text, Kind::Class(class).into());
         let scope = self.new_scope(Some(self.scope), Owner::Class(class));
         let is_exception = self.is_library && name.text == "exception";
-        self.members.push(Members { scope, is_aggregate: true, is_exception, ..Members::default() });
+        self.members.push(Members {
+            scope,
+            is_aggregate: true,
+            is_exception,
+            ..Members::default()
+        });
         self.program.classes.push(Class { name, is_struct: written.is_struct, ..Class::default() });
         Kind::Class(class).into()
     }
@@ -68,7 +76,8 @@ impl<'a> Resolver<'a> {
         self.open_classes += 1;
         self.within(scope, |this| {
             this.bind_tag(&this.program[class].name.text.clone(), Kind::Class(class).into());
-            this.scopes[scope].access = if written.is_struct { Access::Public } else { Access::Private };
+            this.scopes[scope].access =
+                if written.is_struct { Access::Public } else { Access::Private };
             this.declarations(members)?;
             this.scopes[scope].access = Access::Public;
             this.complete(class, members)
@@ -83,7 +92,13 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
-    pub(super) fn field(&mut self, class: ClassId, words: Words, item: &ast::Item, ty: Type) -> Result<()> {
+    pub(super) fn field(
+        &mut self,
+        class: ClassId,
+        words: Words,
+        item: &ast::Item,
+        ty: Type,
+    ) -> Result<()> {
         let name = &item.declarator.name;
         if self.has_auto(ty) {
             return invalid(name.span, "a field cannot be `auto`");
@@ -99,9 +114,11 @@ impl<'a> Resolver<'a> {
 
     fn complete(&mut self, class: ClassId, members: &'a [Declaration]) -> Result<()> {
         let constructors = self.own_functions(self.scope, CONSTRUCTORS);
-        let is_provided =
-            |callable: &Callable| callable.is_explicit || !callable.is_defaulted && !callable.is_deleted;
-        let has_constructor = constructors.iter().any(|&function| is_provided(self.callable(function)));
+        let is_provided = |callable: &Callable| {
+            callable.is_explicit || !callable.is_defaulted && !callable.is_deleted
+        };
+        let has_constructor =
+            constructors.iter().any(|&function| is_provided(self.callable(function)));
         let is_builtin =
             constructors.iter().any(|&function| self.program[function].origin == Origin::Library);
         self.members[class.0 as usize].is_aggregate &= !has_constructor && !is_builtin;
@@ -109,12 +126,14 @@ impl<'a> Resolver<'a> {
         self.member_defaults(class, members)?;
         self.special_members(class)?;
         let is_plain_part = |ty: Type| {
-            self.program.leaf(ty).class().is_none_or(|part| self.facts(part).is_plain) && !ty.is_reference()
+            self.program.leaf(ty).class().is_none_or(|part| self.facts(part).is_plain)
+                && !ty.is_reference()
         };
         let is_plain = self.facts(class).is_aggregate
             && self.facts(class).fields.iter().all(|field| field.default.is_none())
             && self.part_types(class).into_iter().all(is_plain_part);
-        let is_pod = is_plain && self.program[class].base.is_none() && !self.program[class].is_pinned;
+        let is_pod =
+            is_plain && self.program[class].base.is_none() && !self.program[class].is_pinned;
         let facts = &mut self.members[class.0 as usize];
         (facts.is_plain, facts.has_spare_tail) = (is_plain, has_tail && !is_pod);
         Ok(())
@@ -143,12 +162,19 @@ impl<'a> Resolver<'a> {
         let has_spare_base = base.is_some_and(|base| self.facts(base).has_spare_tail);
         let has_tail = 0 < end && end < size || has_spare_base && fields.is_empty();
         let may_clash = has_empty_base && fields.first().is_some_and(|first| first.ty.is_object());
-        let is_off =
-            |&ty: &Type| self.program.leaf(ty).class().is_some_and(|part| self.facts(part).has_other_size);
-        let has_other_size =
-            self.is_library || has_spare_base && !fields.is_empty() || may_clash || parts.iter().any(is_off);
-        let depth =
-            parts.iter().filter(|ty| ty.is_object()).map(|&ty| self.program.weight(ty)).max().unwrap_or(0);
+        let is_off = |&ty: &Type| {
+            self.program.leaf(ty).class().is_some_and(|part| self.facts(part).has_other_size)
+        };
+        let has_other_size = self.is_library
+            || has_spare_base && !fields.is_empty()
+            || may_clash
+            || parts.iter().any(is_off);
+        let depth = parts
+            .iter()
+            .filter(|ty| ty.is_object())
+            .map(|&ty| self.program.weight(ty))
+            .max()
+            .unwrap_or(0);
         if depth > MAX_NESTING {
             return too_deep(span);
         }
@@ -171,11 +197,12 @@ impl<'a> Resolver<'a> {
     /// Default member initializers see the whole class.
     fn member_defaults(&mut self, class: ClassId, members: &'a [Declaration]) -> Result<()> {
         self.frame.this = Some(Kind::Class(class).into());
-        let items = members
-            .iter()
-            .flat_map(|member| if let Declaration::Simple(_, items) = member { &items[..] } else { &[] });
+        let items = members.iter().flat_map(|member| {
+            if let Declaration::Simple(_, items) = member { &items[..] } else { &[] }
+        });
         for item in items.filter(|item| !matches!(item.initializer, Initializer::None)) {
-            if let Some(&Entity::Field(_, index)) = self.own(self.scope, &item.declarator.name.last) {
+            if let Some(&Entity::Field(_, index)) = self.own(self.scope, &item.declarator.name.last)
+            {
                 let Field { ty, span, .. } = self.program[class].fields[index];
                 let default = self.preset(|this| {
                     this.init(&item.initializer).and_then(|init| this.initialize(ty, init, span))

@@ -22,8 +22,11 @@ impl Resolver<'_> {
     /// Reads a scalar, and takes the address of an array or a function. An object of a class stays.
     pub(super) fn rvalue(&mut self, expr: Expr) -> Expr {
         let (ty, span) = (self.decayed(expr.ty), expr.span);
-        let known =
-            if let ExprKind::Variable(variable) = expr.kind { self.program[variable].constant } else { None };
+        let known = if let ExprKind::Variable(variable) = expr.kind {
+            self.program[variable].constant
+        } else {
+            None
+        };
         let kind = match expr.ty.kind {
             Kind::Array(..) => ExprKind::Cast(self.materialized(expr)),
             Kind::Function(_) => ExprKind::Address(expr),
@@ -93,7 +96,10 @@ impl Resolver<'_> {
 
     pub(super) fn mismatch<T>(&self, from: &Expr, to: Type) -> Result<T> {
         let from_type = self.spell_all(std::slice::from_ref(from));
-        invalid(from.span, format!("this {from_type} does not convert to `{}`", self.program.spell(to)))
+        invalid(
+            from.span,
+            format!("this {from_type} does not convert to `{}`", self.program.spell(to)),
+        )
     }
 
     /// Copy-initialization: as for `T x = value`, an argument or a result.
@@ -110,9 +116,16 @@ impl Resolver<'_> {
         }
     }
 
-    pub(super) fn convert_scalar(&mut self, mut value: Expr, to: Type, allow: Allow) -> Result<Expr> {
-        let (is_null_test, span) =
-            (value.ty.kind == Kind::Null && to.kind == Kind::Bool && allow == Allow::Explicit, value.span);
+    pub(super) fn convert_scalar(
+        &mut self,
+        mut value: Expr,
+        to: Type,
+        allow: Allow,
+    ) -> Result<Expr> {
+        let (is_null_test, span) = (
+            value.ty.kind == Kind::Null && to.kind == Kind::Bool && allow == Allow::Explicit,
+            value.span,
+        );
         if self.standard_cost(&value, to).is_none() && !is_null_test {
             let Some((function, _)) = self.user_conversion(&value, to, allow) else {
                 return self.mismatch(&value, to);
@@ -148,7 +161,12 @@ impl Resolver<'_> {
     }
 
     /// The address that a reference of type `to` holds.
-    pub(super) fn bind_reference(&mut self, mut value: Expr, to: Type, allow: Allow) -> Result<Expr> {
+    pub(super) fn bind_reference(
+        &mut self,
+        mut value: Expr,
+        to: Type,
+        allow: Allow,
+    ) -> Result<Expr> {
         let (target, span) = (self.program.inner(to), value.span);
         if self.cost(&value, to, allow).is_none() {
             return self.mismatch(&value, to);
@@ -157,8 +175,11 @@ impl Resolver<'_> {
             // A conversion function may give a reference, or an object of a derived class, to bind to.
             let direct = value.ty.class().and_then(|_| self.user_conversion(&value, to, allow));
             let is_related = |&(function, _): &(FunctionId, _)| {
-                self.distance(self.program.without_reference(self.program[function].signature.result), target)
-                    .is_some()
+                self.distance(
+                    self.program.without_reference(self.program[function].signature.result),
+                    target,
+                )
+                .is_some()
             };
             value = match direct.filter(is_related) {
                 Some((function, _)) => self.invoke(function, Some(value), Vec::new(), span)?,
@@ -173,10 +194,18 @@ impl Resolver<'_> {
         Ok(prvalue(ExprKind::Address(place), to, span))
     }
 
-    pub(super) fn explicit_cast(&mut self, cast: Cast, value: Expr, to: Type, span: Span) -> Result<Expr> {
+    pub(super) fn explicit_cast(
+        &mut self,
+        cast: Cast,
+        value: Expr,
+        to: Type,
+        span: Span,
+    ) -> Result<Expr> {
         let mut result = match to.kind {
             Kind::Void => self.after(Some(value), prvalue(ExprKind::Nothing, to, span)),
-            Kind::Reference { is_rvalue, .. } => self.cast_to_reference(cast, value, to, is_rvalue)?,
+            Kind::Reference { is_rvalue, .. } => {
+                self.cast_to_reference(cast, value, to, is_rvalue)?
+            }
             _ if to.is_object() || value.ty.class().is_some() => {
                 self.initialize(to, Init::Direct(vec![value]), span)?
             }
@@ -199,7 +228,13 @@ impl Resolver<'_> {
         Ok(result)
     }
 
-    fn cast_to_reference(&mut self, cast: Cast, value: Expr, to: Type, is_rvalue: bool) -> Result<Expr> {
+    fn cast_to_reference(
+        &mut self,
+        cast: Cast,
+        value: Expr,
+        to: Type,
+        is_rvalue: bool,
+    ) -> Result<Expr> {
         let (target, span) = (self.program.inner(to), value.span);
         let is_downcast = self.distance(target, value.ty).is_some();
         let mut place = if self.distance(value.ty, target).is_some() {
@@ -210,7 +245,8 @@ impl Resolver<'_> {
                 || cast == Cast::Reinterpret
                 || cast == Cast::Any && self.cost(&value, to, Allow::Explicit).is_none())
         {
-            let (from, pointer) = (self.program.pointer_to(value.ty), self.program.pointer_to(target));
+            let (from, pointer) =
+                (self.program.pointer_to(value.ty), self.program.pointer_to(target));
             node(
                 ExprKind::Deref(self.cast(prvalue(ExprKind::Address(value), from, span), pointer)),
                 target,
@@ -227,7 +263,8 @@ impl Resolver<'_> {
             // It is no longer the bare name that `return` treats specially.
             place = self.dereferenced(prvalue(ExprKind::Address(place), to, span));
         }
-        (place.ty, place.category) = (target, if is_rvalue { Category::Xvalue } else { Category::Lvalue });
+        (place.ty, place.category) =
+            (target, if is_rvalue { Category::Xvalue } else { Category::Lvalue });
         Ok(place)
     }
 }

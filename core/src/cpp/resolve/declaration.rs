@@ -10,12 +10,20 @@ use crate::cpp::{Result, invalid, unsupported};
 impl<'a> Resolver<'a> {
     /// Outside functions, where declarations make no statements.
     pub(super) fn declarations(&mut self, declarations: &'a [Declaration]) -> Result<()> {
-        declarations.iter().try_for_each(|declaration| self.declaration(declaration, &mut Vec::new()))
+        declarations
+            .iter()
+            .try_for_each(|declaration| self.declaration(declaration, &mut Vec::new()))
     }
 
-    pub(super) fn declaration(&mut self, declaration: &'a Declaration, out: &mut Vec<Stmt>) -> Result<()> {
+    pub(super) fn declaration(
+        &mut self,
+        declaration: &'a Declaration,
+        out: &mut Vec<Stmt>,
+    ) -> Result<()> {
         match declaration {
-            Declaration::Simple(specifiers, items) => return self.simple_declaration(specifiers, items, out),
+            Declaration::Simple(specifiers, items) => {
+                return self.simple_declaration(specifiers, items, out);
+            }
             Declaration::Namespace(name, inner) => {
                 let scope = self.namespace(name)?;
                 self.within(scope, |this| this.declarations(inner))?;
@@ -114,7 +122,9 @@ impl<'a> Resolver<'a> {
         } else {
             let ty = ty.const_if(words.contains(Words::CONSTEXPR));
             match self.owner() {
-                Owner::Class(class) if name.qualifiers.is_empty() && !words.contains(Words::STATIC) => {
+                Owner::Class(class)
+                    if name.qualifiers.is_empty() && !words.contains(Words::STATIC) =>
+                {
                     self.field(class, words, item, ty)
                 }
                 Owner::Function(_) if words.contains(Words::EXTERN) => {

@@ -29,9 +29,9 @@ impl<'a> Resolver<'a> {
     pub(super) fn argument(&mut self, expr: &'a ast::Expr) -> Result<Expr> {
         let span = expr.span;
         match &expr.kind {
-            Written::Braces(items) => {
-                self.arguments(items).map(|items| prvalue(ExprKind::Aggregate(items), Type::VOID, span))
-            }
+            Written::Braces(items) => self
+                .arguments(items)
+                .map(|items| prvalue(ExprKind::Aggregate(items), Type::VOID, span)),
             Written::Prefix(op, operand) => {
                 self.expression(operand).and_then(|operand| self.prefix(op, operand, span))
             }
@@ -44,8 +44,11 @@ impl<'a> Resolver<'a> {
                 self.binary(op, left, right, span)
             }
             Written::Conditional(condition, then, otherwise) => {
-                let (condition, then, otherwise) =
-                    (self.expression(condition)?, self.expression(then)?, self.expression(otherwise)?);
+                let (condition, then, otherwise) = (
+                    self.expression(condition)?,
+                    self.expression(then)?,
+                    self.expression(otherwise)?,
+                );
                 self.conditional(condition, then, otherwise, span)
             }
             Written::Call(callee, arguments) => self.call(callee, arguments, span),
@@ -85,9 +88,10 @@ impl<'a> Resolver<'a> {
             }
             Written::String(bytes) => return Ok(self.string(bytes.clone(), span)),
             Written::Literal(value, ty) => (*value, *ty),
-            Written::SizeOf(operand) => {
-                (self.expression(operand).and_then(|operand| self.size_of(operand.ty, span))?.into(), size)
-            }
+            Written::SizeOf(operand) => (
+                self.expression(operand).and_then(|operand| self.size_of(operand.ty, span))?.into(),
+                size,
+            ),
             Written::SizeOfType(ty) => (
                 self.type_name(ty)
                     .and_then(|ty| self.size_of(self.program.without_reference(ty), span))?
@@ -111,7 +115,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn string(&mut self, bytes: Vec<u8>, span: Span) -> Expr {
-        let ty = self.program.array_of(Type::from(Int::Char).const_if(true), bytes.len() as u32 + 1);
+        let ty =
+            self.program.array_of(Type::from(Int::Char).const_if(true), bytes.len() as u32 + 1);
         lvalue(ExprKind::String(bytes), ty, span)
     }
 
@@ -142,9 +147,13 @@ impl<'a> Resolver<'a> {
             if *is_const { " const" } else { "" }
         );
         let mut outward = std::iter::successors(Some(name), |name| program.name_of(name.owner));
-        let is_hidden =
-            outward.any(|name| matches!(name.owner, Owner::Function(_)) || name.text.starts_with("_GLOBAL_"));
-        if is_hidden || signature.is_variadic || params.iter().any(|param| param.contains(['(', '['])) {
+        let is_hidden = outward.any(|name| {
+            matches!(name.owner, Owner::Function(_)) || name.text.starts_with("_GLOBAL_")
+        });
+        if is_hidden
+            || signature.is_variadic
+            || params.iter().any(|param| param.contains(['(', '[']))
+        {
             refuse()
         } else {
             Ok(text)
@@ -152,7 +161,11 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn this_object(&mut self, ty: Type, span: Span) -> Expr {
-        lvalue(ExprKind::Deref(prvalue(ExprKind::This, self.program.pointer_to(ty), span)), ty, span)
+        lvalue(
+            ExprKind::Deref(prvalue(ExprKind::This, self.program.pointer_to(ty), span)),
+            ty,
+            span,
+        )
     }
 
     /// `*this`.
@@ -169,7 +182,11 @@ impl<'a> Resolver<'a> {
         if !ty.is_reference() {
             return slot;
         }
-        lvalue(ExprKind::Deref(prvalue(ExprKind::Load(slot), ty, span)), self.program.inner(ty), span)
+        lvalue(
+            ExprKind::Deref(prvalue(ExprKind::Load(slot), ty, span)),
+            self.program.inner(ty),
+            span,
+        )
     }
 
     pub(super) fn variable(&self, variable: VariableId, span: Span) -> Expr {
@@ -189,13 +206,21 @@ impl<'a> Resolver<'a> {
     }
 
     /// The value of what `name` was found to be, in `object` if that was written before it.
-    pub(super) fn entity(&mut self, entity: Entity, object: Option<Expr>, name: &ast::Name) -> Result<Expr> {
+    pub(super) fn entity(
+        &mut self,
+        entity: Entity,
+        object: Option<Expr>,
+        name: &ast::Name,
+    ) -> Result<Expr> {
         let span = name.span;
         let value = match entity {
             Entity::Field(class, index) => {
                 let object = object.map_or_else(|| self.this(span), Ok)?;
                 if self.distance(object.ty, Kind::Class(class).into()).is_none() {
-                    return invalid(span, format!("`{name}` belongs to an object of another class"));
+                    return invalid(
+                        span,
+                        format!("`{name}` belongs to an object of another class"),
+                    );
                 }
                 let object = self.upcast(object, class);
                 return Ok(self.through(self.slot(object, class, index)));
@@ -211,7 +236,9 @@ impl<'a> Resolver<'a> {
                         self.variable(id, span)
                     }
                     Some(value) => prvalue(ExprKind::Int(value), variable.ty, span),
-                    None => return invalid(span, format!("`{name}` is a local of another function")),
+                    None => {
+                        return invalid(span, format!("`{name}` is a local of another function"));
+                    }
                 }
             }
             Entity::Enumerator(value, ty) => prvalue(ExprKind::Int(value), ty, span),
@@ -219,8 +246,18 @@ impl<'a> Resolver<'a> {
                 [function] if self.program[function].role == Role::Free => {
                     self.function_value(function, span)?
                 }
-                [_] => return unsupported(span, format!("pointers to members, and `{name}` is not called")),
-                _ => return unsupported(span, format!("addresses of overloaded functions (`{name}`)")),
+                [_] => {
+                    return unsupported(
+                        span,
+                        format!("pointers to members, and `{name}` is not called"),
+                    );
+                }
+                _ => {
+                    return unsupported(
+                        span,
+                        format!("addresses of overloaded functions (`{name}`)"),
+                    );
+                }
             },
             Entity::Type(_) | Entity::Namespace(_) => {
                 return invalid(span, format!("`{name}` is not a value"));
@@ -238,18 +275,29 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn find_member(&mut self, object: &Expr, name: &ast::Name) -> Result<Entity> {
         let Some(class) = object.ty.class() else {
-            return invalid(name.span, format!("`{}` has no members", self.program.spell(object.ty)));
+            return invalid(
+                name.span,
+                format!("`{}` has no members", self.program.spell(object.ty)),
+            );
         };
         self.layout(object.ty, name.span)?;
         let own = self.facts(class).scope;
-        let scope =
-            self.within(own, |this| this.qualifier(name)).or_else(|_| self.qualifier(name))?.unwrap_or(own);
+        let scope = self
+            .within(own, |this| this.qualifier(name))
+            .or_else(|_| self.qualifier(name))?
+            .unwrap_or(own);
         match self.find_in(scope, &name.last) {
             Some(found) => self.accessible(found, name),
             None if self.program.qualified(&self.program[class].name).starts_with("std::") => {
-                unsupported(name.span, format!("`{}::{name}`", self.program.spell(object.ty.plain())))
+                unsupported(
+                    name.span,
+                    format!("`{}::{name}`", self.program.spell(object.ty.plain())),
+                )
             }
-            None => invalid(name.span, format!("`{}` has no member `{name}`", self.program.spell(object.ty))),
+            None => invalid(
+                name.span,
+                format!("`{}` has no member `{name}`", self.program.spell(object.ty)),
+            ),
         }
     }
 
@@ -302,7 +350,12 @@ impl<'a> Resolver<'a> {
         let pointer = self.scalar(pointer)?;
         if !pointer.ty.is_pointer() {
             return invalid(span, "`delete` needs a pointer");
-        } else if self.program.inner(pointer.ty).class().is_some_and(|class| self.facts(class).is_exception) {
+        } else if self
+            .program
+            .inner(pointer.ty)
+            .class()
+            .is_some_and(|class| self.facts(class).is_exception)
+        {
             return unsupported(span, "virtual functions (the destructor of `std::exception`)");
         }
         self.layout(self.program.inner(pointer.ty), span)?;

@@ -45,7 +45,8 @@ impl<'a> Resolver<'a> {
             _ => key.into(),
         };
         let function = FunctionId(self.callables.len() as u32);
-        let (defaults, access) = (vec![None; signature.params.len()], self.scopes[self.scope].access);
+        let (defaults, access) =
+            (vec![None; signature.params.len()], self.scopes[self.scope].access);
         self.callables.push(Callable { defaults, access, ..Callable::default() });
         self.program.functions.push(Function {
             name: Name { text, owner: self.owner(), ordinal: 0, span },
@@ -89,8 +90,9 @@ impl<'a> Resolver<'a> {
             if let Some(default) = default {
                 let ty = self.program[function].signature.params[index];
                 let outer = std::mem::take(&mut self.frame);
-                let default =
-                    self.preset(|this| this.argument(default).and_then(|value| this.convert(value, ty)))?;
+                let default = self.preset(|this| {
+                    this.argument(default).and_then(|value| this.convert(value, ty))
+                })?;
                 self.frame = outer;
                 self.callable_mut(function).defaults[index] = Some(default);
             }
@@ -98,11 +100,15 @@ impl<'a> Resolver<'a> {
         match item.body {
             ast::Body::None => {}
             ast::Body::Deleted => self.callable_mut(function).is_deleted = true,
-            ast::Body::Defaulted if name.qualifiers.is_empty() && self.special_kind(function).is_some() => {
+            ast::Body::Defaulted
+                if name.qualifiers.is_empty() && self.special_kind(function).is_some() =>
+            {
                 self.callable_mut(function).is_defaulted = true;
             }
             ast::Body::Defaulted => _ = self.synthesize(function)?,
-            ast::Body::Written(_) if self.open_classes > 0 => self.waiting.push((function, item, self.scope)),
+            ast::Body::Written(_) if self.open_classes > 0 => {
+                self.waiting.push((function, item, self.scope))
+            }
             ast::Body::Written(_) => self.define(function, item)?,
         }
         Ok(())
@@ -141,30 +147,39 @@ impl<'a> Resolver<'a> {
             {
                 return unsupported(name.span, "virtual functions (`what`)");
             }
-            Owner::Class(class) if !words.contains(Words::STATIC) => (&*name.last, Role::Method(class)),
+            Owner::Class(class) if !words.contains(Words::STATIC) => {
+                (&*name.last, Role::Method(class))
+            }
             _ => (&*name.last, Role::Free),
         };
         let is_same = |&old: &FunctionId| {
             let old = &self.program[old];
-            let has_same_result = name.conversion.is_none() || old.signature.result == signature.result;
+            let has_same_result =
+                name.conversion.is_none() || old.signature.result == signature.result;
             old.signature.params == signature.params
                 && old.signature.is_variadic == signature.is_variadic
                 && old.is_const == prototype.is_const
                 && has_same_result
         };
         if let Some(old) = self.own_functions(self.scope, key).into_iter().find(is_same) {
-            if self.program[old].signature.result != signature.result && !self.has_auto(signature.result) {
-                return invalid(name.span, format!("`{name}` was declared with another return type"));
+            if self.program[old].signature.result != signature.result
+                && !self.has_auto(signature.result)
+            {
+                return invalid(
+                    name.span,
+                    format!("`{name}` was declared with another return type"),
+                );
             }
             return Ok(old);
         } else if !name.qualifiers.is_empty() {
             return invalid(name.span, format!("`{name}` is not declared with these parameters"));
         }
         let is_global = self.owner() == Owner::Global && !words.contains(Words::STATIC);
-        let builtin = self.own_functions(LIBRARY, key).into_iter().find(is_same).filter(|_| is_global);
-        if let Some(builtin) = builtin
-            .filter(|&old| self.program[old].signature == signature && matches!(item.body, ast::Body::None))
-        {
+        let builtin =
+            self.own_functions(LIBRARY, key).into_iter().find(is_same).filter(|_| is_global);
+        if let Some(builtin) = builtin.filter(|&old| {
+            self.program[old].signature == signature && matches!(item.body, ast::Body::None)
+        }) {
             return self.bind(key, Entity::Functions(vec![builtin]), name.span).map(|()| builtin);
         }
         let id = self.new_function(key, role, signature, name.span)?;
@@ -175,7 +190,8 @@ impl<'a> Resolver<'a> {
         function.is_const = prototype.is_const;
         function.is_noexcept = key == DESTRUCTOR;
         function.is_internal = words.contains(Words::STATIC) && !is_member;
-        function.symbol = item.symbol.clone().or((is_unmangled || function.is_main()).then(|| key.into()));
+        function.symbol =
+            item.symbol.clone().or((is_unmangled || function.is_main()).then(|| key.into()));
         Ok(id)
     }
 
@@ -188,11 +204,15 @@ impl<'a> Resolver<'a> {
         make: impl FnOnce(&mut Self, &[VariableId]) -> Result<Vec<Stmt>>,
     ) -> Result<()> {
         let function = &self.program[id];
-        let this =
-            function.role.class().map(|class| Type::from(Kind::Class(class)).const_if(function.is_const));
+        let this = function
+            .role
+            .class()
+            .map(|class| Type::from(Kind::Class(class)).const_if(function.is_const));
         let (signature, span) = (function.signature.clone(), function.name.span);
-        let outer =
-            std::mem::replace(&mut self.frame, Frame { function: Some(id), this, ..Frame::default() });
+        let outer = std::mem::replace(
+            &mut self.frame,
+            Frame { function: Some(id), this, ..Frame::default() },
+        );
         let scope = self.new_scope(Some(self.scope), Owner::Function(id));
         let body = self.within(scope, |this| {
             if signature.result.kind != Kind::Void && !this.has_auto(signature.result) {
@@ -211,7 +231,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn define(&mut self, id: FunctionId, item: &'a ast::Item) -> Result<()> {
-        let (ast::Body::Written(definition), Some(prototype)) = (&item.body, item.declarator.prototype())
+        let (ast::Body::Written(definition), Some(prototype)) =
+            (&item.body, item.declarator.prototype())
         else {
             return Ok(());
         };
@@ -250,8 +271,12 @@ impl<'a> Resolver<'a> {
         let role = self.program[id].role;
         let body = |this: &mut Self| {
             let mut block = match (role, definition.parts.first()) {
-                (Role::Constructor(class), _) => this.build_parts(class, &definition.parts, span)?,
-                (_, Some((part, _))) => return invalid(part.span, "only a constructor initializes members"),
+                (Role::Constructor(class), _) => {
+                    this.build_parts(class, &definition.parts, span)?
+                }
+                (_, Some((part, _))) => {
+                    return invalid(part.span, "only a constructor initializes members");
+                }
                 (Role::Destructor(class), _) => this.destroy_parts(class, span),
                 _ => Vec::new(),
             };
@@ -265,7 +290,10 @@ impl<'a> Resolver<'a> {
         if matches!(role, Role::Constructor(_) | Role::Destructor(_)) {
             self.program.may_throw = true;
             for Handler { block, span, .. } in &mut handlers {
-                block.push(stmt(StmtKind::Expr(prvalue(ExprKind::Throw(None), Type::VOID, *span)), *span));
+                block.push(stmt(
+                    StmtKind::Expr(prvalue(ExprKind::Throw(None), Type::VOID, *span)),
+                    *span,
+                ));
             }
         }
         Ok(vec![stmt(StmtKind::Try(block, handlers), span)])

@@ -49,8 +49,13 @@ impl<'a> Resolver<'a> {
         let kind = match ty.kind {
             Kind::Reference { .. } => return invalid(span, "a reference has to be initialized"),
             Kind::Class(class) => {
-                let function =
-                    self.choose(&self.constructors(class), None, &[], &self.program.spell(ty.plain()), span)?;
+                let function = self.choose(
+                    &self.constructors(class),
+                    None,
+                    &[],
+                    &self.program.spell(ty.plain()),
+                    span,
+                )?;
                 match self.construct(function, Vec::new(), ty, span)?.kind {
                     ExprKind::Construct { function, args, .. } => ExprKind::Construct {
                         function,
@@ -61,7 +66,13 @@ impl<'a> Resolver<'a> {
                 }
             }
             Kind::Array(..) => match self.default_value(self.program.inner(ty), zeroes, span)? {
-                rest if matches!(rest.kind, ExprKind::Int(0) | ExprKind::Zero | ExprKind::Nothing) => blank,
+                rest if matches!(
+                    rest.kind,
+                    ExprKind::Int(0) | ExprKind::Zero | ExprKind::Nothing
+                ) =>
+                {
+                    blank
+                }
                 rest => ExprKind::Elements { first: Vec::new(), rest: Some(rest), index: None },
             },
             _ if zeroes => ExprKind::Int(0),
@@ -85,10 +96,16 @@ impl<'a> Resolver<'a> {
                 )?;
                 self.construct(function, values, ty, span)
             }
-            (_, [only]) if ty.is_array() || braces(only).is_some() => self.convert(values.remove(0), ty),
-            (Kind::Reference { .. }, [_]) => self.bind_reference(values.remove(0), ty, Allow::Explicit),
+            (_, [only]) if ty.is_array() || braces(only).is_some() => {
+                self.convert(values.remove(0), ty)
+            }
+            (Kind::Reference { .. }, [_]) => {
+                self.bind_reference(values.remove(0), ty, Allow::Explicit)
+            }
             (_, [_]) => self.convert_scalar(values.remove(0), ty, Allow::Explicit),
-            _ => invalid(span, format!("`{}` is initialized with one value", self.program.spell(ty))),
+            _ => {
+                invalid(span, format!("`{}` is initialized with one value", self.program.spell(ty)))
+            }
         }
     }
 
@@ -99,7 +116,9 @@ impl<'a> Resolver<'a> {
             let value = self.list(list, target, Allow::Implicit)?;
             return self.bind_reference(value, ty, allow);
         }
-        let ExprKind::Aggregate(mut items) = list.kind else { unreachable!("only lists come here") };
+        let ExprKind::Aggregate(mut items) = list.kind else {
+            unreachable!("only lists come here")
+        };
         match ty.kind {
             _ if is_whole && allow == Allow::Implicit => self.convert(items.remove(0), ty),
             _ if is_whole => self.direct(items, ty, span),
@@ -107,14 +126,17 @@ impl<'a> Resolver<'a> {
                 let mut items = VecDeque::from(items);
                 let value = self.aggregate(&mut items, ty, span)?;
                 items.front().map_or(Ok(value), |extra| {
-                    invalid(extra.span, format!("this is more than `{}` holds", self.program.spell(ty)))
+                    invalid(
+                        extra.span,
+                        format!("this is more than `{}` holds", self.program.spell(ty)),
+                    )
                 })
             }
             _ if items.is_empty() => self.default_value(ty, true, span),
             Kind::Class(class) => self.list_construct(items, class, ty, allow, span),
-            Kind::Enum(id) if self.program[id].is_fixed && allow == Allow::Explicit => {
-                self.direct(items, self.program[id].underlying.into(), span).map(|value| self.cast(value, ty))
-            }
+            Kind::Enum(id) if self.program[id].is_fixed && allow == Allow::Explicit => self
+                .direct(items, self.program[id].underlying.into(), span)
+                .map(|value| self.cast(value, ty)),
             _ => self.direct(items, ty, span),
         }
     }
@@ -136,26 +158,33 @@ impl<'a> Resolver<'a> {
         span: Span,
     ) -> Result<Expr> {
         let mut candidates = self.constructors(class);
-        let is_builtin = candidates.iter().any(|&function| self.program[function].origin == Origin::Library);
+        let is_builtin =
+            candidates.iter().any(|&function| self.program[function].origin == Origin::Library);
         if is_builtin && items.iter().all(|item| self.program.promoted(item.ty).is_some()) {
             return unsupported(span, "`std::initializer_list`");
         }
         // `S{{1}}` does not copy an `S{1}`.
         if matches!(&items[..], [only] if braces(only).is_some()) {
-            candidates.retain(|&function| !matches!(self.special_kind(function), Some(Special::Copy { .. })));
+            candidates.retain(|&function| {
+                !matches!(self.special_kind(function), Some(Special::Copy { .. }))
+            });
         }
-        let function = self.choose(&candidates, None, &items, &self.program.spell(ty.plain()), span)?;
+        let function =
+            self.choose(&candidates, None, &items, &self.program.spell(ty.plain()), span)?;
         if self.callable(function).is_explicit && allow != Allow::Explicit {
-            return invalid(span, format!("this constructor of `{}` is explicit", self.program.spell(ty)));
+            return invalid(
+                span,
+                format!("this constructor of `{}` is explicit", self.program.spell(ty)),
+            );
         }
         self.construct(function, items, ty, span)
     }
 
     fn is_aggregate(&self, ty: Type) -> bool {
         ty.is_array()
-            || ty
-                .class()
-                .is_some_and(|class| self.facts(class).is_aggregate && self.program[class].layout.is_some())
+            || ty.class().is_some_and(|class| {
+                self.facts(class).is_aggregate && self.program[class].layout.is_some()
+            })
     }
 
     /// Takes as many items as it has parts.
@@ -175,16 +204,22 @@ impl<'a> Resolver<'a> {
             }
         }
         let ty = self.program.array_of(element, length.max(first.len() as u32));
-        let rest = (first.len() < length as usize).then(|| self.part(items, element, span)).transpose()?;
+        let rest =
+            (first.len() < length as usize).then(|| self.part(items, element, span)).transpose()?;
         let rest = rest.map(|rest| {
-            if matches!(rest.kind, ExprKind::Int(0)) { prvalue(ExprKind::Zero, element, span) } else { rest }
+            if matches!(rest.kind, ExprKind::Int(0)) {
+                prvalue(ExprKind::Zero, element, span)
+            } else {
+                rest
+            }
         });
         Ok(prvalue(ExprKind::Elements { first, rest, index: None }, ty, span))
     }
 
     fn fields(&mut self, items: &mut VecDeque<Expr>, ty: Type, span: Span) -> Result<Expr> {
         let class = ty.class().expect("an aggregate is an array or a class");
-        let (first_field, mut values) = (usize::from(self.program[class].base.is_some()), Vec::new());
+        let (first_field, mut values) =
+            (usize::from(self.program[class].base.is_some()), Vec::new());
         if let Some(base) = self.program[class].base
             && let Some(first) = items.pop_front()
         {
@@ -239,14 +274,19 @@ impl<'a> Resolver<'a> {
     /// An array of characters, from a string literal.
     pub(super) fn characters(&mut self, value: Expr, ty: Type) -> Result<Expr> {
         let (element, span) = (self.program.inner(ty), value.span);
-        let (ExprKind::String(bytes), Kind::Int(int @ (Int::Char | Int::SignedChar | Int::UnsignedChar))) =
-            (&value.kind, element.kind)
+        let (
+            ExprKind::String(bytes),
+            Kind::Int(int @ (Int::Char | Int::SignedChar | Int::UnsignedChar)),
+        ) = (&value.kind, element.kind)
         else {
             return self.mismatch(&value, ty);
         };
         let character = |&byte: &u8| prvalue(ExprKind::Int(int.wrap(byte.into())), element, span);
-        let list =
-            prvalue(ExprKind::Aggregate(bytes.iter().chain(&[0]).map(character).collect()), Type::VOID, span);
+        let list = prvalue(
+            ExprKind::Aggregate(bytes.iter().chain(&[0]).map(character).collect()),
+            Type::VOID,
+            span,
+        );
         self.list(list, ty, Allow::Implicit)
     }
 }

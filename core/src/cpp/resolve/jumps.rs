@@ -63,7 +63,9 @@ impl Jumps {
             return invalid(span, "this label is in no `switch`");
         };
         match self.open.get(switch.depth) {
-            Some(&stretch) => invalid(span, format!("the `switch` would jump {}", self.stretches[stretch].0)),
+            Some(&stretch) => {
+                invalid(span, format!("the `switch` would jump {}", self.stretches[stretch].0))
+            }
             None if switch.cases.insert(value) => Ok(()),
             None => invalid(span, "the `switch` has this case already"),
         }
@@ -73,7 +75,9 @@ impl Jumps {
         for (name, from, span) in &self.gotos {
             match self.labels.get(name) {
                 None => return invalid(*span, format!("there is no label `{name}`")),
-                Some(&Some(to)) if !from.is_some_and(|from| (to..self.stretches[to].1).contains(&from)) => {
+                Some(&Some(to))
+                    if !from.is_some_and(|from| (to..self.stretches[to].1).contains(&from)) =>
+                {
                     return invalid(*span, format!("this would jump {}", self.stretches[to].0));
                 }
                 Some(_) => {}

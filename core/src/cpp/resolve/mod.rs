@@ -143,17 +143,25 @@ impl Resolver<'_> {
 
     fn layout(&self, ty: Type, span: Span) -> Result<(u64, u64)> {
         match self.program.layout(ty) {
-            Some((size, _)) if size > u32::MAX.into() => {
-                Err(Box::new(Finding::error("limit", span, "this is larger than the limit of 4 GiB")))
-            }
+            Some((size, _)) if size > u32::MAX.into() => Err(Box::new(Finding::error(
+                "limit",
+                span,
+                "this is larger than the limit of 4 GiB",
+            ))),
             Some(layout) => Ok(layout),
-            None => invalid(span, format!("the type `{}` is incomplete here", self.program.spell(ty))),
+            None => {
+                invalid(span, format!("the type `{}` is incomplete here", self.program.spell(ty)))
+            }
         }
     }
 }
 
 fn too_large<T>(span: Span) -> Result<T> {
-    Err(Box::new(Finding::error("limit", span, "this expands to more initializers than the limit allows")))
+    Err(Box::new(Finding::error(
+        "limit",
+        span,
+        "this expands to more initializers than the limit allows",
+    )))
 }
 
 fn node(kind: ExprKind, ty: Type, category: Category, span: Span) -> Expr {

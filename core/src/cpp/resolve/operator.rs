@@ -67,13 +67,20 @@ fn number(value: i128, ty: impl Into<Type>, span: Span) -> Expr {
 
 impl Resolver<'_> {
     /// The call of the operator function that fits. If none does, the operands stay.
-    fn overloaded(&mut self, op: &str, operands: &mut Vec<Expr>, span: Span) -> Result<Option<Expr>> {
-        if !operands.iter().any(|operand| matches!(operand.ty.kind, Kind::Class(_) | Kind::Enum(_))) {
+    fn overloaded(
+        &mut self,
+        op: &str,
+        operands: &mut Vec<Expr>,
+        span: Span,
+    ) -> Result<Option<Expr>> {
+        if !operands.iter().any(|operand| matches!(operand.ty.kind, Kind::Class(_) | Kind::Enum(_)))
+        {
             return Ok(None);
         }
         let name = format!("operator{op}");
-        let functions =
-            |found| if let Some((Entity::Functions(functions), _)) = found { functions } else { Vec::new() };
+        let functions = |found| {
+            if let Some((Entity::Functions(functions), _)) = found { functions } else { Vec::new() }
+        };
         let mut candidates =
             self.within(self.enclosing_namespace(), |this| Ok(functions(this.find(&name))))?;
         self.add_overloads(&mut candidates, functions(self.find(&name)));
@@ -85,15 +92,19 @@ impl Resolver<'_> {
                 matches!(operand.ty.kind, Kind::Enum(_))
                     && self.program.without_reference(param).kind == operand.ty.kind
             };
-            *role == Role::Free && (has_object || signature.params.iter().zip(&*operands).any(takes_enum))
+            *role == Role::Free
+                && (has_object || signature.params.iter().zip(&*operands).any(takes_enum))
         });
         if let Some(class) = operands[0].ty.class() {
             candidates.append(&mut functions(self.find_in(self.facts(class).scope, &name)));
         }
-        let Some(function) = self.try_choose(&candidates, None, operands, span)? else { return Ok(None) };
+        let Some(function) = self.try_choose(&candidates, None, operands, span)? else {
+            return Ok(None);
+        };
         let object = (self.program[function].role != Role::Free).then(|| operands.remove(0));
         let mut result = self.invoke(function, object, std::mem::take(operands), span)?;
-        let call = if let ExprKind::Deref(address) = &mut result.kind { address } else { &mut result };
+        let call =
+            if let ExprKind::Deref(address) = &mut result.kind { address } else { &mut result };
         if let ExprKind::Call { is_backwards, .. } = &mut call.kind {
             *is_backwards = op.ends_with('=') && comparison(op).is_none();
         }
@@ -174,7 +185,10 @@ impl Resolver<'_> {
         {
             return Ok(());
         }
-        invalid(target.span, format!("this `{}` cannot be assigned that way", self.program.spell(target.ty)))
+        invalid(
+            target.span,
+            format!("this `{}` cannot be assigned that way", self.program.spell(target.ty)),
+        )
     }
 
     fn update(
@@ -231,7 +245,8 @@ impl Resolver<'_> {
                 Ok(lvalue(ExprKind::Assign { target: left, value }, ty, span))
             }
             "[]" if left.ty.is_array() => {
-                let (array, index) = (self.materialized(left), self.convert(right, Int::Long.into())?);
+                let (array, index) =
+                    (self.materialized(left), self.convert(right, Int::Long.into())?);
                 let (ty, category) = (self.program.inner(array.ty), array.category);
                 Ok(node(ExprKind::Element(array, index), ty, category, span))
             }
@@ -251,7 +266,14 @@ impl Resolver<'_> {
         }
     }
 
-    fn calculate(&mut self, text: &str, op: Arithmetic, left: Expr, right: Expr, span: Span) -> Result<Expr> {
+    fn calculate(
+        &mut self,
+        text: &str,
+        op: Arithmetic,
+        left: Expr,
+        right: Expr,
+        span: Span,
+    ) -> Result<Expr> {
         if left.ty.is_pointer() {
             self.layout(self.program.inner(left.ty), span)?;
         }
@@ -260,8 +282,12 @@ impl Resolver<'_> {
             && self.program.inner(left.ty).kind == self.program.inner(right.ty).kind;
         let (left_ty, right_ty, ty) =
             match (op, self.program.promoted(left.ty), self.program.promoted(right.ty)) {
-                (Arithmetic::Left | Arithmetic::Right, Some(a), Some(b)) => (a.into(), b.into(), a.into()),
-                (_, Some(a), Some(b)) => (a.common(b).into(), a.common(b).into(), a.common(b).into()),
+                (Arithmetic::Left | Arithmetic::Right, Some(a), Some(b)) => {
+                    (a.into(), b.into(), a.into())
+                }
+                (_, Some(a), Some(b)) => {
+                    (a.common(b).into(), a.common(b).into(), a.common(b).into())
+                }
                 (Arithmetic::Add | Arithmetic::Sub, None, Some(_)) if left.ty.is_pointer() => {
                     (left.ty, Int::Long.into(), left.ty)
                 }
@@ -273,8 +299,10 @@ impl Resolver<'_> {
                 _ => return self.no_operator(text, &[left, right], span),
             };
         let (left, right) = (self.cast(left, left_ty), self.cast(right, right_ty));
-        let operands =
-            constant(&left).zip(constant(&right)).zip(self.program.int(left_ty)).filter(|_| !ty.is_pointer());
+        let operands = constant(&left)
+            .zip(constant(&right))
+            .zip(self.program.int(left_ty))
+            .filter(|_| !ty.is_pointer());
         let known = operands.and_then(|((a, b), int)| fold(op, a, b, int));
         Ok(prvalue(known.map_or(ExprKind::Arithmetic(op, left, right), ExprKind::Int), ty, span))
     }
@@ -285,7 +313,11 @@ impl Resolver<'_> {
             return Some(a.common(b).into());
         }
         let to_const = |this: &mut Self, ty: Type| {
-            if ty.is_pointer() { this.program.pointer_to(this.program.inner(ty).const_if(true)) } else { ty }
+            if ty.is_pointer() {
+                this.program.pointer_to(this.program.inner(ty).const_if(true))
+            } else {
+                ty
+            }
         };
         let candidates = [a.ty, b.ty, to_const(self, a.ty), to_const(self, b.ty)];
         candidates
@@ -294,13 +326,24 @@ impl Resolver<'_> {
             .find(|&ty| self.standard_cost(a, ty).and(self.standard_cost(b, ty)).is_some())
     }
 
-    fn compare(&mut self, text: &str, op: Comparison, left: Expr, right: Expr, span: Span) -> Result<Expr> {
+    fn compare(
+        &mut self,
+        text: &str,
+        op: Comparison,
+        left: Expr,
+        right: Expr,
+        span: Span,
+    ) -> Result<Expr> {
         let Some(ty) = self.common_type(&left, &right) else {
             return self.no_operator(text, &[left, right], span);
         };
         let (left, right) = (self.cast(left, ty), self.cast(right, ty));
         let known = constant(&left).zip(constant(&right)).map(|(a, b)| holds(op, a, b).into());
-        Ok(prvalue(known.map_or(ExprKind::Compare(op, left, right), ExprKind::Int), Type::BOOL, span))
+        Ok(prvalue(
+            known.map_or(ExprKind::Compare(op, left, right), ExprKind::Int),
+            Type::BOOL,
+            span,
+        ))
     }
 
     pub(super) fn conditional(

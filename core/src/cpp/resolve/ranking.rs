@@ -59,12 +59,15 @@ impl Cost {
 
     /// Equal also if neither is better.
     fn compare(&self, other: &Cost) -> Ordering {
-        let tier = |cost: &Cost| u8::from(cost.via != Via::Standard) + u8::from(cost.via == Via::Ellipsis);
+        let tier =
+            |cost: &Cost| u8::from(cost.via != Via::Standard) + u8::from(cost.via == Via::Ellipsis);
         if self.via != other.via {
             return tier(self).cmp(&tier(other));
         }
-        let bindings =
-            self.binding.zip(other.binding).map_or(Ordering::Equal, |(ours, theirs)| ours.cmp(&theirs));
+        let bindings = self
+            .binding
+            .zip(other.binding)
+            .map_or(Ordering::Equal, |(ours, theirs)| ours.cmp(&theirs));
         (self.rank, self.distance, self.adds_const)
             .cmp(&(other.rank, other.distance, other.adds_const))
             .then(bindings)
@@ -73,8 +76,12 @@ impl Cost {
 
 /// The one that is better than each of the others.
 fn best<T>(candidates: &[T], is_better: impl Fn(&T, &T) -> bool) -> Option<&T> {
-    let winner = candidates.iter().reduce(|best, next| if is_better(next, best) { next } else { best })?;
-    candidates.iter().all(|other| std::ptr::eq(other, winner) || is_better(winner, other)).then_some(winner)
+    let winner =
+        candidates.iter().reduce(|best, next| if is_better(next, best) { next } else { best })?;
+    candidates
+        .iter()
+        .all(|other| std::ptr::eq(other, winner) || is_better(winner, other))
+        .then_some(winner)
 }
 
 impl Resolver<'_> {
@@ -87,13 +94,19 @@ impl Resolver<'_> {
         name: &str,
         span: Span,
     ) -> Result<FunctionId> {
-        self.try_choose(candidates, object, args, span)?
-            .map_or_else(|| invalid(span, format!("no `{name}` takes ({}) here", self.spell_all(args))), Ok)
+        self.try_choose(candidates, object, args, span)?.map_or_else(
+            || invalid(span, format!("no `{name}` takes ({}) here", self.spell_all(args))),
+            Ok,
+        )
     }
 
     pub(super) fn spell_all(&self, args: &[Expr]) -> String {
         let spell = |arg: &Expr| {
-            if braces(arg).is_some() { "`{...}`".into() } else { format!("`{}`", self.program.spell(arg.ty)) }
+            if braces(arg).is_some() {
+                "`{...}`".into()
+            } else {
+                format!("`{}`", self.program.spell(arg.ty))
+            }
         };
         args.iter().map(spell).collect::<Vec<_>>().join(", ")
     }
@@ -108,7 +121,9 @@ impl Resolver<'_> {
     ) -> Result<Option<FunctionId>> {
         let mut viable = Vec::new();
         for &function in candidates {
-            viable.extend(self.costs(function, object, args, Allow::Implicit).map(|costs| (function, costs)));
+            viable.extend(
+                self.costs(function, object, args, Allow::Implicit).map(|costs| (function, costs)),
+            );
         }
         self.spend(0, span)?;
         let is_better = |(_, ours): &(_, Vec<Cost>), (_, theirs): &(_, Vec<Cost>)| {
@@ -149,7 +164,8 @@ impl Resolver<'_> {
             let distance = self
                 .distance(object.ty, Kind::Class(class).into())
                 .filter(|_| function.is_const || !object.ty.is_const)?;
-            costs.push(Cost { binding: Some((true, function.is_const)), ..Cost::to_base(distance) });
+            costs
+                .push(Cost { binding: Some((true, function.is_const)), ..Cost::to_base(distance) });
         } else if object.is_some() {
             costs.push(Cost::default());
         }
@@ -161,7 +177,9 @@ impl Resolver<'_> {
         }
         for (index, arg) in args.iter().enumerate() {
             let ellipsis = Cost { via: Via::Ellipsis, ..Cost::default() };
-            costs.push(params.get(index).map_or(Some(ellipsis), |&param| self.cost(arg, param, allow))?);
+            costs.push(
+                params.get(index).map_or(Some(ellipsis), |&param| self.cost(arg, param, allow))?,
+            );
         }
         Some(costs)
     }
@@ -169,7 +187,9 @@ impl Resolver<'_> {
     /// How many steps lead from a class to its base. Any type is no step from itself.
     pub(super) fn distance(&self, from: Type, to: Type) -> Option<usize> {
         match (from.kind, to.kind) {
-            (Kind::Class(from), Kind::Class(to)) => self.program.lineage(from).position(|class| class == to),
+            (Kind::Class(from), Kind::Class(to)) => {
+                self.program.lineage(from).position(|class| class == to)
+            }
             (from, to) => (from == to).then_some(0),
         }
     }
@@ -178,11 +198,14 @@ impl Resolver<'_> {
         let Kind::Reference { is_rvalue, .. } = to.kind else {
             return match braces(arg) {
                 Some(items) => self.list_cost(arg, items, to, allow),
-                None => self.standard_cost(arg, to).or_else(|| Some(self.user_conversion(arg, to, allow)?.1)),
+                None => self
+                    .standard_cost(arg, to)
+                    .or_else(|| Some(self.user_conversion(arg, to, allow)?.1)),
             };
         };
         let target = self.program.inner(to);
-        let (takes_temporary, is_lvalue) = (is_rvalue || target.is_const, arg.category == Category::Lvalue);
+        let (takes_temporary, is_lvalue) =
+            (is_rvalue || target.is_const, arg.category == Category::Lvalue);
         let cost = match (self.distance(arg.ty, target), braces(arg)) {
             (Some(distance), _) => {
                 let fits = (target.is_const || !arg.ty.is_const)
@@ -200,12 +223,14 @@ impl Resolver<'_> {
 
     fn list_cost(&mut self, list: &Expr, items: &[Expr], to: Type, allow: Allow) -> Option<Cost> {
         match items {
-            [only] if !to.is_object() || self.distance(only.ty, to).is_some() => self.cost(only, to, allow),
+            [only] if !to.is_object() || self.distance(only.ty, to).is_some() => {
+                self.cost(only, to, allow)
+            }
             _ if to.is_object() && allow == Allow::None => None,
             _ => {
                 let throws = self.throws;
-                let fits =
-                    self.spend(items.len() + 1, list.span).is_ok() && self.convert(list.clone(), to).is_ok();
+                let fits = self.spend(items.len() + 1, list.span).is_ok()
+                    && self.convert(list.clone(), to).is_ok();
                 self.throws = throws;
                 fits.then(|| Cost {
                     via: to.class().map_or(Via::Standard, Via::Constructor),
@@ -222,11 +247,14 @@ impl Resolver<'_> {
             return (to.kind != Kind::Void).then(|| Cost::to_base(distance));
         }
         let is_null = from.kind == Kind::Null
-            || constant(arg) == Some(0) && matches!(from.kind, Kind::Int(int) if int >= Int::Signed);
+            || constant(arg) == Some(0)
+                && matches!(from.kind, Kind::Int(int) if int >= Int::Signed);
         let (promoted, conversion) = (self.program.promoted(from), Cost::of(Rank::Conversion, 0));
         match (from.kind, to.kind) {
             (Kind::Enum(id), Kind::Int(int))
-                if promoted.is_some() && self.program[id].is_fixed && self.program[id].underlying == int =>
+                if promoted.is_some()
+                    && self.program[id].is_fixed
+                    && self.program[id].underlying == int =>
             {
                 Some(Cost::of(Rank::Promotion, 0))
             }
@@ -264,12 +292,16 @@ impl Resolver<'_> {
     /// The conversion functions that apply to `arg`, each with the cost of being called on it.
     pub(super) fn conversions(&mut self, arg: &Expr, allow: Allow) -> Vec<(FunctionId, Cost)> {
         let lineage = arg.ty.class().into_iter().flat_map(|class| self.program.lineage(class));
-        let mut functions: Vec<_> =
-            lineage.flat_map(|class| self.own_functions(self.facts(class).scope, CONVERSIONS)).collect();
-        functions.retain(|&function| allow == Allow::Explicit || !self.callable(function).is_explicit);
+        let mut functions: Vec<_> = lineage
+            .flat_map(|class| self.own_functions(self.facts(class).scope, CONVERSIONS))
+            .collect();
+        functions
+            .retain(|&function| allow == Allow::Explicit || !self.callable(function).is_explicit);
         functions
             .into_iter()
-            .filter_map(|function| Some((function, self.costs(function, Some(arg), &[], allow)?[0])))
+            .filter_map(|function| {
+                Some((function, self.costs(function, Some(arg), &[], allow)?[0]))
+            })
             .collect()
     }
 
@@ -287,7 +319,8 @@ impl Resolver<'_> {
         let mut viable = Vec::new();
         for function in to.class().map_or(Vec::new(), |class| self.constructors(class)) {
             if !self.callable(function).is_explicit
-                && let Some(costs) = self.costs(function, None, std::slice::from_ref(arg), Allow::None)
+                && let Some(costs) =
+                    self.costs(function, None, std::slice::from_ref(arg), Allow::None)
             {
                 viable.push((function, costs[0], Cost::default()));
             }
@@ -303,7 +336,8 @@ impl Resolver<'_> {
                 .filter(|after| after.rank == Rank::Exact || !self.callable(function).is_explicit);
             viable.extend(after.map(|after| (function, before, after)));
         }
-        let &(function, _, after) = best(&viable, |a, b| a.1.compare(&b.1).then(a.2.compare(&b.2)).is_lt())?;
+        let &(function, _, after) =
+            best(&viable, |a, b| a.1.compare(&b.1).then(a.2.compare(&b.2)).is_lt())?;
         let via = if let Role::Constructor(class) = self.program[function].role {
             Via::Constructor(class)
         } else {

@@ -78,8 +78,9 @@ impl Resolver<'_> {
     }
 
     pub(super) fn enclosing_namespace(&self) -> ScopeId {
-        let is_namespace =
-            |&scope: &ScopeId| matches!(self.scopes[scope].owner, Owner::Global | Owner::Namespace(_));
+        let is_namespace = |&scope: &ScopeId| {
+            matches!(self.scopes[scope].owner, Owner::Global | Owner::Namespace(_))
+        };
         self.enclosing().find(is_namespace).unwrap_or(LIBRARY)
     }
 
@@ -105,7 +106,8 @@ impl Resolver<'_> {
     pub(super) fn bind(&mut self, name: &str, entity: Entity, span: Span) -> Result<()> {
         let scope = &mut self.scopes[self.scope];
         // Functions have their own access, each overload apart.
-        let access = if matches!(entity, Entity::Functions(_)) { Access::Public } else { scope.access };
+        let access =
+            if matches!(entity, Entity::Functions(_)) { Access::Public } else { scope.access };
         match (scope.names.get_mut(name).map(|(old, _)| old), entity) {
             (Some(Entity::Functions(old)), Entity::Functions(mut new)) => {
                 new.retain(|function| !old.contains(function));
@@ -142,8 +144,10 @@ impl Resolver<'_> {
 
     /// Also says where it was found. Functions from several namespaces overload each other.
     pub(super) fn find_in(&self, scope: ScopeId, name: &str) -> Option<(Entity, ScopeId)> {
-        let mut found =
-            self.reach(scope).into_iter().filter_map(|scope| Some((self.own(scope, name)?.clone(), scope)));
+        let mut found = self
+            .reach(scope)
+            .into_iter()
+            .filter_map(|scope| Some((self.own(scope, name)?.clone(), scope)));
         let mut first = found.next()?;
         if let (Entity::Functions(all), false) =
             (&mut first.0, matches!(self.scopes[scope].owner, Owner::Class(_)))
@@ -167,7 +171,8 @@ impl Resolver<'_> {
     }
 
     pub(super) fn find(&self, name: &str) -> Option<(Entity, ScopeId)> {
-        let (at, mut found) = self.enclosing().find_map(|scope| Some((scope, self.find_in(scope, name)?)))?;
+        let (at, mut found) =
+            self.enclosing().find_map(|scope| Some((scope, self.find_in(scope, name)?)))?;
         // What `using namespace` brings into a block does not hide what is outside.
         if at != found.1 && matches!(self.scopes[at].owner, Owner::Function(_)) {
             let mut outside = self.enclosing().skip_while(|&scope| scope != at).skip(1);
@@ -200,7 +205,8 @@ impl Resolver<'_> {
     pub(super) fn qualifier(&self, name: &ast::Name) -> Result<Option<ScopeId>> {
         let mut scope = None;
         for qualifier in &name.qualifiers {
-            let found = scope.map_or_else(|| self.find(qualifier), |scope| self.find_in(scope, qualifier));
+            let found =
+                scope.map_or_else(|| self.find(qualifier), |scope| self.find_in(scope, qualifier));
             scope = match found {
                 _ if qualifier.is_empty() => self.enclosing().last(),
                 Some((Entity::Namespace(scope), _)) => Some(scope),
@@ -237,12 +243,18 @@ impl Resolver<'_> {
             || name.last.len() > 2 && !name.last.bytes().any(|byte| byte.is_ascii_lowercase());
         match name.qualifiers.first() {
             Some(first) if first == "std" => unsupported(name.span, format!("`{name}`")),
-            None if is_macro => unsupported(name.span, format!("macros, and `{name}` is not declared")),
+            None if is_macro => {
+                unsupported(name.span, format!("macros, and `{name}` is not declared"))
+            }
             _ => invalid(name.span, format!("`{name}` is neither declared nor built in")),
         }
     }
 
-    pub(super) fn accessible(&self, (entity, scope): (Entity, ScopeId), name: &ast::Name) -> Result<Entity> {
+    pub(super) fn accessible(
+        &self,
+        (entity, scope): (Entity, ScopeId),
+        name: &ast::Name,
+    ) -> Result<Entity> {
         // The return type of a member that is defined outside its class may be a private one.
         if !matches!(entity, Entity::Type(_)) {
             self.check_access(
@@ -255,7 +267,13 @@ impl Resolver<'_> {
         Ok(entity)
     }
 
-    pub(super) fn check_access(&self, owner: Owner, access: Access, name: &str, span: Span) -> Result<()> {
+    pub(super) fn check_access(
+        &self,
+        owner: Owner,
+        access: Access,
+        name: &str,
+        span: Span,
+    ) -> Result<()> {
         let Owner::Class(class) = owner else { return Ok(()) };
         let may_use = |scope: ScopeId| match self.scopes[scope].owner {
             Owner::Class(user) if access == Access::Protected => {
@@ -269,6 +287,9 @@ impl Resolver<'_> {
         {
             return Ok(());
         }
-        invalid(span, format!("`{name}` is not a public member of `{}`", self.program[class].name.text))
+        invalid(
+            span,
+            format!("`{name}` is not a public member of `{}`", self.program[class].name.text),
+        )
     }
 }

@@ -35,7 +35,9 @@ impl<'a> Resolver<'a> {
             (Role::Destructor(_), _) => Some(Special::Destroy),
             (Role::Constructor(_), _) if signature.params.is_empty() => Some(Special::Default),
             (Role::Constructor(_), Some(is_move)) if takes_one => Some(Special::Copy { is_move }),
-            (Role::Method(_), Some(is_move)) if name.text == ASSIGNMENTS => Some(Special::Assign { is_move }),
+            (Role::Method(_), Some(is_move)) if name.text == ASSIGNMENTS => {
+                Some(Special::Assign { is_move })
+            }
             _ => None,
         }
     }
@@ -55,7 +57,9 @@ impl<'a> Resolver<'a> {
         if self.own(self.scope, CONSTRUCTORS).is_none() {
             self.declare_implicit(class, Special::Default)?;
         }
-        for kind in copies.into_iter().chain([Special::Destroy]).filter(|kind| !declared.contains(kind)) {
+        for kind in
+            copies.into_iter().chain([Special::Destroy]).filter(|kind| !declared.contains(kind))
+        {
             let id = self.declare_implicit(class, kind)?;
             self.callable_mut(id).is_deleted =
                 kind != Special::Destroy && moves.iter().any(|kind| declared.contains(kind));
@@ -74,8 +78,9 @@ impl<'a> Resolver<'a> {
                 if self.callable(id).is_deleted {
                     return unsupported(self.program[id].name.span, "deleted destructors");
                 }
-                let may_throw =
-                    |ty| self.program.destructor(ty).is_some_and(|part| !self.program[part].is_noexcept);
+                let may_throw = |ty| {
+                    self.program.destructor(ty).is_some_and(|part| !self.program[part].is_noexcept)
+                };
                 self.program[id].is_noexcept &= !self.part_types(class).into_iter().any(may_throw);
                 self.program[class].destructor = Some(id);
             }
@@ -86,7 +91,9 @@ impl<'a> Resolver<'a> {
     fn declare_implicit(&mut self, class: ClassId, kind: Special) -> Result<FunctionId> {
         let (ty, span) = (Type::from(Kind::Class(class)), self.program[class].name.span);
         let (key, role, result) = match kind {
-            Special::Default | Special::Copy { .. } => (CONSTRUCTORS, Role::Constructor(class), Type::VOID),
+            Special::Default | Special::Copy { .. } => {
+                (CONSTRUCTORS, Role::Constructor(class), Type::VOID)
+            }
             Special::Assign { .. } => {
                 (ASSIGNMENTS, Role::Method(class), self.program.reference_to(ty, false))
             }
@@ -98,7 +105,8 @@ impl<'a> Resolver<'a> {
             }
             _ => Vec::new(),
         };
-        let id = self.new_function(key, role, Signature { params, result, is_variadic: false }, span)?;
+        let id =
+            self.new_function(key, role, Signature { params, result, is_variadic: false }, span)?;
         self.callable_mut(id).is_defaulted = true;
         Ok(id)
     }
@@ -118,7 +126,8 @@ impl<'a> Resolver<'a> {
     /// Gives it the body of `= default`, and says whether that is trivial.
     pub(super) fn synthesize(&mut self, id: FunctionId) -> Result<bool> {
         let span = self.program[id].name.span;
-        let (Some(kind), Some(class)) = (self.special_kind(id), self.program[id].role.class()) else {
+        let (Some(kind), Some(class)) = (self.special_kind(id), self.program[id].role.class())
+        else {
             return invalid(span, "only a special member can be `= default`");
         };
         let names = vec![("", span); self.program[id].signature.params.len()];
@@ -145,7 +154,10 @@ impl<'a> Resolver<'a> {
     fn parts(&mut self, class: ClassId, object: Expr) -> Vec<Expr> {
         let base = self.program[class].base.map(|base| self.upcast(object.clone(), base));
         base.into_iter()
-            .chain((0..self.program[class].fields.len()).map(|index| self.slot(object.clone(), class, index)))
+            .chain(
+                (0..self.program[class].fields.len())
+                    .map(|index| self.slot(object.clone(), class, index)),
+            )
             .collect()
     }
 
@@ -155,8 +167,10 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn destroy_parts(&mut self, class: ClassId, span: Span) -> Vec<Stmt> {
-        let parts =
-            self.own_parts(class, span).into_iter().filter(|part| self.program.destructor(part.ty).is_some());
+        let parts = self
+            .own_parts(class, span)
+            .into_iter()
+            .filter(|part| self.program.destructor(part.ty).is_some());
         parts.map(|part| stmt(StmtKind::DestroyPart(part), span)).collect()
     }
 
@@ -170,8 +184,9 @@ impl<'a> Resolver<'a> {
         let (first_field, mut given) =
             (usize::from(self.program[class].base.is_some()), vec![None; places.len()]);
         for part @ (name, _) in written {
-            let found =
-                self.find_in(self.facts(class).scope, &name.last).filter(|_| name.qualifiers.is_empty());
+            let found = self
+                .find_in(self.facts(class).scope, &name.last)
+                .filter(|_| name.qualifiers.is_empty());
             let index = match found.map_or_else(|| self.look_up(name), |(entity, _)| Ok(entity))? {
                 Entity::Field(owner, index) if owner == class => first_field + index,
                 Entity::Type(ty) if first_field == 1 && ty.class() == self.program[class].base => 0,
@@ -202,7 +217,10 @@ impl<'a> Resolver<'a> {
                     if !matches!(place.kind, ExprKind::Field(..)) {
                         init = match init {
                             Init::Direct(values) => Init::Direct(
-                                values.into_iter().map(|value| self.unelided(value, place.ty)).collect(),
+                                values
+                                    .into_iter()
+                                    .map(|value| self.unelided(value, place.ty))
+                                    .collect(),
                             ),
                             Init::List(list) => Init::List(self.unelided(list, place.ty)),
                             other => other,
@@ -219,9 +237,16 @@ impl<'a> Resolver<'a> {
     }
 
     /// Copies or moves each part of `source`.
-    fn transfer_parts(&mut self, class: ClassId, source: Expr, is_assignment: bool) -> Result<Vec<Stmt>> {
+    fn transfer_parts(
+        &mut self,
+        class: ClassId,
+        source: Expr,
+        is_assignment: bool,
+    ) -> Result<Vec<Stmt>> {
         let (span, mut block) = (source.span, Vec::new());
-        for (place, source) in self.own_parts(class, span).into_iter().zip(self.parts(class, source)) {
+        for (place, source) in
+            self.own_parts(class, span).into_iter().zip(self.parts(class, source))
+        {
             let kind = if is_assignment {
                 self.assign_part(place, source)?
             } else {
@@ -234,8 +259,10 @@ impl<'a> Resolver<'a> {
                 self.this_object(Kind::Class(class).into(), span),
                 self.program.reference_to(Kind::Class(class).into(), false),
             );
-            block
-                .push(stmt(StmtKind::Return { value: Some(self.convert(this, result)?), named: None }, span));
+            block.push(stmt(
+                StmtKind::Return { value: Some(self.convert(this, result)?), named: None },
+                span,
+            ));
         }
         Ok(block)
     }

@@ -38,20 +38,26 @@ impl<'a> Resolver<'a> {
         let span = statement.span;
         let resolved = match &*statement.kind {
             ast::StmtKind::Declaration(declaration) => return self.declaration(declaration, out),
-            ast::StmtKind::Block(inner) => self.block(inner).map(|block| stmt(StmtKind::Block(block), span)),
+            ast::StmtKind::Block(inner) => {
+                self.block(inner).map(|block| stmt(StmtKind::Block(block), span))
+            }
             ast::StmtKind::If { head, then, otherwise } => {
                 self.headed(head.init.as_ref(), span, |this, before| {
                     this.if_statement(head, [then, otherwise], before, span)
                 })
             }
             ast::StmtKind::Switch(head, body) => {
-                self.headed(head.init.as_ref(), span, |this, before| this.switch(head, body, before, span))
+                self.headed(head.init.as_ref(), span, |this, before| {
+                    this.switch(head, body, before, span)
+                })
             }
             ast::StmtKind::While(head, body) => {
                 self.headed(None, span, |this, _| this.looping(head, None, body, span))
             }
             ast::StmtKind::For { head, step, body } => {
-                self.headed(head.init.as_ref(), span, |this, _| this.looping(head, Some(step), body, span))
+                self.headed(head.init.as_ref(), span, |this, _| {
+                    this.looping(head, Some(step), body, span)
+                })
             }
             ast::StmtKind::RangeFor { init, variable, range, body } => {
                 self.headed(init.as_ref(), span, |this, before| {
@@ -71,7 +77,9 @@ impl<'a> Resolver<'a> {
         let kind = match statement {
             ast::StmtKind::Expr(expr) => StmtKind::Expr(self.effect(expr)?),
             ast::StmtKind::Return(value) => self.return_statement(value.as_ref(), span)?,
-            ast::StmtKind::Label(name) => jumps.label(name, span).map(|()| StmtKind::Label(name.clone()))?,
+            ast::StmtKind::Label(name) => {
+                jumps.label(name, span).map(|()| StmtKind::Label(name.clone()))?
+            }
             ast::StmtKind::Goto(name) => {
                 jumps.goto(name, span);
                 StmtKind::Goto(name.clone())
@@ -79,7 +87,8 @@ impl<'a> Resolver<'a> {
             ast::StmtKind::Case(value) => {
                 let ty = jumps.switches.last().map_or(Int::Signed.into(), |switch| switch.ty);
                 let value = value.as_ref().map(|value| self.constant_value(value)).transpose()?;
-                let value = value.map(|(value, _)| self.program.int(ty).map_or(value, |int| int.wrap(value)));
+                let value = value
+                    .map(|(value, _)| self.program.int(ty).map_or(value, |int| int.wrap(value)));
                 self.frame.jumps.case(value, span)?;
                 StmtKind::Case(value.map(|value| (value, ty)))
             }
@@ -115,7 +124,9 @@ impl<'a> Resolver<'a> {
 
     /// The value to test. If the condition declares a variable, that comes to stand last in `before`.
     fn tested(&mut self, head: &'a ast::Head, before: &mut Vec<Stmt>, span: Span) -> Result<Expr> {
-        let Some(condition) = &head.condition else { return invalid(span, "the condition is missing") };
+        let Some(condition) = &head.condition else {
+            return invalid(span, "the condition is missing");
+        };
         if let ast::StmtKind::Expr(expr) = &*condition.kind {
             return self.expression(expr);
         }
@@ -137,7 +148,10 @@ impl<'a> Resolver<'a> {
         span: Span,
     ) -> Result<Stmt> {
         let condition = self.tested(head, before, span).and_then(|value| self.condition(value))?;
-        Ok(stmt(StmtKind::If { condition, then: self.block(then)?, otherwise: self.block(otherwise)? }, span))
+        Ok(stmt(
+            StmtKind::If { condition, then: self.block(then)?, otherwise: self.block(otherwise)? },
+            span,
+        ))
     }
 
     fn switch(
@@ -178,20 +192,33 @@ impl<'a> Resolver<'a> {
             _ => self.tested(head, &mut before, span).and_then(|value| self.condition(value))?,
         };
         let variable = before.pop().and_then(declared);
-        let (is_for, step) =
-            (step.is_some(), step.and_then(Option::as_ref).map(|step| self.effect(step)).transpose()?);
+        let (is_for, step) = (
+            step.is_some(),
+            step.and_then(Option::as_ref).map(|step| self.effect(step)).transpose()?,
+        );
         Ok(stmt(
             StmtKind::Loop(Loop { is_for, variable, condition, step, body: self.loop_body(body)? }),
             span,
         ))
     }
 
-    fn do_statement(&mut self, body: &'a [ast::Stmt], condition: &'a ast::Expr, span: Span) -> Result<Stmt> {
+    fn do_statement(
+        &mut self,
+        body: &'a [ast::Stmt],
+        condition: &'a ast::Expr,
+        span: Span,
+    ) -> Result<Stmt> {
         let (body, value) = (self.loop_body(body)?, self.expression(condition)?);
         Ok(stmt(StmtKind::Do(body, self.condition(value)?), span))
     }
 
-    fn helper_variable(&mut self, name: &str, ty: Type, value: Expr, out: &mut Vec<Stmt>) -> Result<Expr> {
+    fn helper_variable(
+        &mut self,
+        name: &str,
+        ty: Type,
+        value: Expr,
+        out: &mut Vec<Stmt>,
+    ) -> Result<Expr> {
         let (span, variable) = (value.span, self.hidden_variable(name, ty, value.span));
         out.push(self.define_local(variable, Init::Copy(value))?);
         Ok(self.variable(variable, span))
@@ -224,11 +251,19 @@ impl<'a> Resolver<'a> {
         let (begin, end) = match range.ty.kind {
             Kind::Array(_, length) => (
                 range.clone(),
-                self.binary("+", range, prvalue(ExprKind::Int(length.into()), Int::Long.into(), span), span)?,
+                self.binary(
+                    "+",
+                    range,
+                    prvalue(ExprKind::Int(length.into()), Int::Long.into(), span),
+                    span,
+                )?,
             ),
             Kind::Class(_) => {
-                let name =
-                    |text: &str| ast::Name { last: text.into(), span: range.span, ..ast::Name::default() };
+                let name = |text: &str| ast::Name {
+                    last: text.into(),
+                    span: range.span,
+                    ..ast::Name::default()
+                };
                 (
                     self.call_member(range.clone(), &name("begin"), Vec::new(), span)?,
                     self.call_member(range.clone(), &name("end"), Vec::new(), span)?,
@@ -240,8 +275,9 @@ impl<'a> Resolver<'a> {
             self.helper_variable("__begin", auto, begin, before)?,
             self.helper_variable("__end", auto, end, before)?,
         );
-        let condition =
-            self.binary("!=", begin.clone(), end, span).and_then(|differ| self.condition(differ))?;
+        let condition = self
+            .binary("!=", begin.clone(), end, span)
+            .and_then(|differ| self.condition(differ))?;
         let step = self.prefix("++", begin.clone(), span).map(|step| self.discarded(step))?;
         let (element, ty, name) =
             (self.prefix("*", begin, span)?, self.type_name(variable)?, &variable.declarator.name);
@@ -255,7 +291,9 @@ impl<'a> Resolver<'a> {
         let value = value.map(|value| self.argument(value)).transpose()?;
         let mut ty = self.program[function].signature.result;
         if self.has_auto(ty) {
-            ty = value.clone().map_or(Ok(Type::VOID), |value| self.deduce(ty, &Init::Copy(value), span))?;
+            ty = value
+                .clone()
+                .map_or(Ok(Type::VOID), |value| self.deduce(ty, &Init::Copy(value), span))?;
             self.program[function].signature.result = ty;
         }
         let named = value.as_ref().and_then(|value| match value.kind {
@@ -273,18 +311,27 @@ impl<'a> Resolver<'a> {
         let value = match value {
             None if ty.kind == Kind::Void => None,
             Some(value)
-                if ty.kind == Kind::Void && value.ty.kind == Kind::Void && braces(&value).is_none() =>
+                if ty.kind == Kind::Void
+                    && value.ty.kind == Kind::Void
+                    && braces(&value).is_none() =>
             {
                 Some(value)
             }
             Some(value) if ty.kind != Kind::Void => Some(self.convert_leaving(value, ty, 0)?),
-            _ => return invalid(span, format!("this function returns `{}`", self.program.spell(ty))),
+            _ => {
+                return invalid(span, format!("this function returns `{}`", self.program.spell(ty)));
+            }
         };
         Ok(StmtKind::Return { value, named })
     }
 
     /// For `return` and `throw`: a local object from number `first` on is moved if it can be.
-    pub(super) fn convert_leaving(&mut self, mut value: Expr, to: Type, first: u32) -> Result<Expr> {
+    pub(super) fn convert_leaving(
+        &mut self,
+        mut value: Expr,
+        to: Type,
+        first: u32,
+    ) -> Result<Expr> {
         let slot = match &value.kind {
             ExprKind::Deref(address) => {
                 if let ExprKind::Load(slot) = &address.kind {
@@ -323,7 +370,8 @@ impl<'a> Resolver<'a> {
         body: impl FnOnce(&mut Self) -> Result<Vec<Stmt>>,
         written: &'a [ast::Handler],
     ) -> Result<(Vec<Stmt>, Vec<Handler>)> {
-        let outer = std::mem::replace(&mut self.frame.first_in_try, self.program.variables.len() as u32);
+        let outer =
+            std::mem::replace(&mut self.frame.first_in_try, self.program.variables.len() as u32);
         let body = self.scoped(|this| {
             this.frame.jumps.enter("into a `try`".into());
             body(this)
@@ -342,7 +390,8 @@ impl<'a> Resolver<'a> {
     fn handler(&mut self, written: &'a ast::Handler) -> Result<Handler> {
         self.frame.jumps.enter("into a handler".into());
         let mut copy = None;
-        let param = written.param.as_ref().map(|param| self.caught(param, &mut copy)).transpose()?;
+        let param =
+            written.param.as_ref().map(|param| self.caught(param, &mut copy)).transpose()?;
         Ok(Handler {
             param,
             copy: copy.and_then(declared),
@@ -372,5 +421,9 @@ impl<'a> Resolver<'a> {
 
 /// The variable of a declaration, and its value.
 fn declared(statement: Stmt) -> Option<(VariableId, Expr)> {
-    if let StmtKind::Declare(variable, value) = *statement.kind { Some((variable, value)) } else { None }
+    if let StmtKind::Declare(variable, value) = *statement.kind {
+        Some((variable, value))
+    } else {
+        None
+    }
 }

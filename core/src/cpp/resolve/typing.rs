@@ -11,11 +11,13 @@ use crate::text::{MAX_NESTING, Span};
 
 impl<'a> Resolver<'a> {
     fn enumeration(&mut self, written: &'a ast::Enum) -> Result<Type> {
-        let fixed = written.underlying.as_ref().map(|specifiers| self.base_type(specifiers)).transpose()?;
+        let fixed =
+            written.underlying.as_ref().map(|specifiers| self.base_type(specifiers)).transpose()?;
         let Kind::Int(mut underlying) = fixed.map_or(Kind::Int(Int::Signed), |ty| ty.kind) else {
             return unsupported(written.name.span, "enums of other than an integer type");
         };
-        let (id, is_fixed) = (EnumId(self.program.enums.len() as u32), fixed.is_some() || written.is_scoped);
+        let (id, is_fixed) =
+            (EnumId(self.program.enums.len() as u32), fixed.is_some() || written.is_scoped);
         let (ty, name) = (Type::from(Kind::Enum(id)), self.type_label(&written.name));
         self.bind_tag(&name.text, ty);
         let scope = self.new_scope(Some(self.scope), self.owner());
@@ -35,11 +37,15 @@ impl<'a> Resolver<'a> {
             values.push((name, value));
         }
         let holding = |types: &[Int]| {
-            types.iter().copied().find(|int| values.iter().all(|&(_, value)| int.wrap(value) == value))
+            types
+                .iter()
+                .copied()
+                .find(|int| values.iter().all(|&(_, value)| int.wrap(value) == value))
         };
         let mut promoted = underlying.max(Int::Signed);
         if !is_fixed {
-            underlying = holding(&[Int::Unsigned, Int::Signed, Int::UnsignedLong]).unwrap_or(Int::Long);
+            underlying =
+                holding(&[Int::Unsigned, Int::Signed, Int::UnsignedLong]).unwrap_or(Int::Long);
             promoted = holding(&[Int::Signed]).unwrap_or(underlying);
         }
         (self.program[id].underlying, self.program[id].promoted) =
@@ -80,7 +86,11 @@ impl<'a> Resolver<'a> {
         self.declared_type(base, &name.declarator)
     }
 
-    pub(super) fn declared_type(&mut self, mut ty: Type, declarator: &'a ast::Declarator) -> Result<Type> {
+    pub(super) fn declared_type(
+        &mut self,
+        mut ty: Type,
+        declarator: &'a ast::Declarator,
+    ) -> Result<Type> {
         let span = declarator.name.span;
         for layer in &declarator.layers {
             ty = match layer {
@@ -115,7 +125,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn prototype_type(&mut self, result: Type, prototype: &'a ast::Prototype) -> Result<Type> {
-        let result = prototype.result.as_ref().map_or(Ok(result), |result| self.type_name(result))?;
+        let result =
+            prototype.result.as_ref().map_or(Ok(result), |result| self.type_name(result))?;
         let mut params = Vec::new();
         for (param, _) in &prototype.params {
             let (ty, span) = (self.type_name(param)?, param.declarator.name.span);
@@ -126,7 +137,11 @@ impl<'a> Resolver<'a> {
             }
             params.push(self.decayed(ty));
         }
-        Ok(self.program.function_type(Signature { params, result, is_variadic: prototype.is_variadic }))
+        Ok(self.program.function_type(Signature {
+            params,
+            result,
+            is_variadic: prototype.is_variadic,
+        }))
     }
 
     pub(super) fn has_auto(&self, ty: Type) -> bool {
@@ -145,12 +160,16 @@ impl<'a> Resolver<'a> {
             Init::Direct(values) => &values[..],
             Init::List(list) => braces(list).unwrap_or_default(),
         };
-        let [value] = values else { return invalid(span, "`auto` needs one value to take its type from") };
+        let [value] = values else {
+            return invalid(span, "`auto` needs one value to take its type from");
+        };
         if braces(value).is_some() {
             return unsupported(value.span, "`std::initializer_list`");
         }
         let given = match declared.kind {
-            Kind::Reference { .. } => self.program.reference_to(value.ty, value.category != Category::Lvalue),
+            Kind::Reference { .. } => {
+                self.program.reference_to(value.ty, value.category != Category::Lvalue)
+            }
             _ => self.decayed(value.ty),
         };
         Ok(self.substitute(declared, given))

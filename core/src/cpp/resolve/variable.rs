@@ -34,7 +34,8 @@ impl<'a> Resolver<'a> {
         }
         self.layout(ty, span)?;
         self.program[variable].ty = ty;
-        self.program[variable].constant = constant(&value).filter(|_| ty.is_const && !ty.is_pointer());
+        self.program[variable].constant =
+            constant(&value).filter(|_| ty.is_const && !ty.is_pointer());
         Ok(value)
     }
 
@@ -59,7 +60,8 @@ impl<'a> Resolver<'a> {
         out: &mut Vec<Stmt>,
     ) -> Result<()> {
         let (name, owner) = (&item.declarator.name, self.owner());
-        let (is_local, is_member) = (matches!(owner, Owner::Function(_)), matches!(owner, Owner::Class(_)));
+        let (is_local, is_member) =
+            (matches!(owner, Owner::Function(_)), matches!(owner, Owner::Class(_)));
         let variable = match self.own(self.scope, &name.last) {
             Some(&Entity::Variable(earlier)) if !is_local => earlier,
             _ if !name.qualifiers.is_empty() => return self.undeclared(name),
@@ -73,10 +75,12 @@ impl<'a> Resolver<'a> {
                 variable
             }
         };
-        let Storage::Static { value: earlier, is_internal } = &self.program[variable].storage else {
+        let Storage::Static { value: earlier, is_internal } = &self.program[variable].storage
+        else {
             return self.undeclared(name);
         };
-        let (has_value, is_internal) = (!matches!(item.initializer, ast::Initializer::None), *is_internal);
+        let (has_value, is_internal) =
+            (!matches!(item.initializer, ast::Initializer::None), *is_internal);
         let only_declares = words.contains(Words::EXTERN)
             || is_member && words.contains(Words::STATIC) && !words.contains(Words::INLINE);
         match earlier {
@@ -90,9 +94,12 @@ impl<'a> Resolver<'a> {
         let ty = self.program[variable].ty;
         extend(&mut value, &mut |ty| {
             let holder = self.hidden_variable("", ty, name.span);
-            self.program[holder].name = self.new_name(&format!("{}_temporary", name.last), name.span);
-            self.program[holder].storage =
-                Storage::Static { value: Some(prvalue(ExprKind::Zero, ty, name.span)), is_internal: true };
+            self.program[holder].name =
+                self.new_name(&format!("{}_temporary", name.last), name.span);
+            self.program[holder].storage = Storage::Static {
+                value: Some(prvalue(ExprKind::Zero, ty, name.span)),
+                is_internal: true,
+            };
             Lifetime::Static(holder)
         });
         let mut first = prvalue(ExprKind::Nothing, ty, name.span);
@@ -111,7 +118,9 @@ impl<'a> Resolver<'a> {
 
     fn is_known_at_link_time(&self, value: &Expr) -> bool {
         let is_fixed = |place: &Expr| match place.kind {
-            ExprKind::Variable(variable) => matches!(self.program[variable].storage, Storage::Static { .. }),
+            ExprKind::Variable(variable) => {
+                matches!(self.program[variable].storage, Storage::Static { .. })
+            }
             _ => matches!(place.kind, ExprKind::String(_) | ExprKind::Function(_)),
         };
         match &value.kind {

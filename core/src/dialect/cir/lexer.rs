@@ -82,7 +82,9 @@ impl<'a> Lexer<'a> {
             [b'@', ..] => (Class::Symbol, name_length(rest)),
             [b'"', ..] => (Class::String, string_length(rest.as_bytes())),
             [b'-', b'>', ..] => (Class::Mark, 2),
-            [b'<', b'<', ..] if rest.starts_with(UNKNOWN_VALUE) => (Class::Value, UNKNOWN_VALUE.len()),
+            [b'<', b'<', ..] if rest.starts_with(UNKNOWN_VALUE) => {
+                (Class::Value, UNKNOWN_VALUE.len())
+            }
             [b'!' | b'#', ..] | [b'-', b'0'..=b'9', ..] => (Class::Word, name_length(rest)),
             [first, ..] if is_name(*first) => (Class::Word, name_length(rest)),
             _ => (Class::Mark, rest.chars().next().map_or(1, char::len_utf8)),
@@ -116,7 +118,9 @@ impl<'a> Lexer<'a> {
                     1
                 }
                 [b'/', b'/', ..] => line(),
-                [b'.', ..] if is_new_line && rest[..line()].trim_ascii() == ELISION.as_bytes() => line(),
+                [b'.', ..] if is_new_line && rest[..line()].trim_ascii() == ELISION.as_bytes() => {
+                    line()
+                }
                 _ => return is_new_line,
             };
         }
@@ -151,7 +155,8 @@ fn is_name(byte: u8) -> bool {
 
 fn name_length(text: &str) -> usize {
     let bytes = text.as_bytes();
-    let goes_on = |at: usize| is_name(bytes[at]) || bytes[at] == b'-' && bytes.get(at + 1) != Some(&b'>');
+    let goes_on =
+        |at: usize| is_name(bytes[at]) || bytes[at] == b'-' && bytes.get(at + 1) != Some(&b'>');
     (1..bytes.len()).find(|&at| !goes_on(at)).unwrap_or(bytes.len())
 }
 

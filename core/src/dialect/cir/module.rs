@@ -37,8 +37,16 @@ pub struct Declaration<'a> {
 }
 
 /// Functions that never return, for text that comes without its declarations.
-const ENDLESS: [&str; 8] =
-    ["abort", "exit", "_Exit", "longjmp", "__assert_fail", "__cxa_throw", "__cxa_rethrow", "_ZSt9terminatev"];
+const ENDLESS: [&str; 8] = [
+    "abort",
+    "exit",
+    "_Exit",
+    "longjmp",
+    "__assert_fail",
+    "__cxa_throw",
+    "__cxa_rethrow",
+    "_ZSt9terminatev",
+];
 
 /// The aliases that new ops are written with.
 const USUAL_ALIASES: [(&str, &str); 4] = [
@@ -56,22 +64,29 @@ impl<'a> Module<'a> {
             let code = line.text.trim_ascii();
             at = line.span.end as usize + 1;
             if code.starts_with(['!', '#']) {
-                module.aliases.extend(code.split_once('=').map(|(name, value)| (name.trim(), value.trim())));
+                module
+                    .aliases
+                    .extend(code.split_once('=').map(|(name, value)| (name.trim(), value.trim())));
                 continue;
             }
             module.read_layouts(code);
             if let Some(keyword) = tokens(line.text).find(|token| token.bare() == "cir.func") {
-                let indent = if line.text[..keyword.start].trim().is_empty() { 0 } else { keyword.start };
+                let indent =
+                    if line.text[..keyword.start].trim().is_empty() { 0 } else { keyword.start };
                 at = module.read_function(line.span.start as usize + indent);
             } else if code.starts_with("cir.global") {
                 module.globals.extend(symbol_in(code).map(|name| (name, code)));
-            } else if code.starts_with(['%', '^']) || code.starts_with("cir.") || code.starts_with('}') {
+            } else if code.starts_with(['%', '^'])
+                || code.starts_with("cir.")
+                || code.starts_with('}')
+            {
                 loose = Some(loose.map_or(line.span, |first: Span| first.to(line.span)));
             }
         }
         let has_ops = |span: &Span| text[span.range()].contains("cir.");
-        if let Some(span) =
-            loose.filter(has_ops).filter(|_| module.functions.is_empty() && module.globals.is_empty())
+        if let Some(span) = loose
+            .filter(has_ops)
+            .filter(|_| module.functions.is_empty() && module.globals.is_empty())
         {
             module.outlines.push(Outline { name: "fragment".to_owned(), span });
         }
@@ -131,9 +146,11 @@ impl<'a> Module<'a> {
 
     fn read_layouts(&mut self, code: &'a str) {
         let layouts = code.split_once("cir.record_layouts").and_then(|(_, rest)| inside(rest, "{"));
-        for layout in items(layouts.unwrap_or_default()).filter(|layout| layout.contains("has_trivial_dtor"))
+        for layout in
+            items(layouts.unwrap_or_default()).filter(|layout| layout.contains("has_trivial_dtor"))
         {
-            self.trivial.insert(tokens(layout).peek().bare(), layout.contains("has_trivial_dtor = true"));
+            self.trivial
+                .insert(tokens(layout).peek().bare(), layout.contains("has_trivial_dtor = true"));
         }
     }
 
@@ -166,9 +183,12 @@ impl<'a> Module<'a> {
 
     /// Whether a call or its callee has an attribute such as `nothrow`.
     pub fn promises(&self, call: &Op, attribute: &str) -> bool {
-        let has = |text: &str| text.contains(attribute) && tokens(text).any(|token| token.text == attribute);
+        let has = |text: &str| {
+            text.contains(attribute) && tokens(text).any(|token| token.text == attribute)
+        };
         let says = |text: &str| {
-            let extra = text.split_once("extra(").map(|(_, rest)| self.resolve(tokens(rest).peek().text));
+            let extra =
+                text.split_once("extra(").map(|(_, rest)| self.resolve(tokens(rest).peek().text));
             has(text) || extra.is_some_and(has)
         };
         says(call.text())

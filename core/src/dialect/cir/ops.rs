@@ -70,7 +70,8 @@ pub fn kind(op: &Op) -> Kind {
 /// `text` is a template, and `name` is taken from it.
 pub fn new_op(text: impl Into<CompactString>) -> Op {
     let text = text.into();
-    let name = super::lexer::tokens(&text).map(|token| token.text).find(|word| word.starts_with("cir."));
+    let name =
+        super::lexer::tokens(&text).map(|token| token.text).find(|word| word.starts_with("cir."));
     let name = CompactString::from(name.unwrap_or_default());
     Op::new(&name, Kind::named(&name).props(), text)
 }

@@ -81,7 +81,11 @@ impl Printer<'_> {
         if block.label.is_empty() {
             let list: Vec<_> =
                 block.args().iter().map(|&arg| format!("{}: {}", f[arg].name, f[arg].ty)).collect();
-            self.out.push(&if list.is_empty() { ":".to_owned() } else { format!("({}):", list.join(", ")) });
+            self.out.push(&if list.is_empty() {
+                ":".to_owned()
+            } else {
+                format!("({}):", list.join(", "))
+            });
         }
         let names = block.args().iter().map(|&arg| f[arg].name.as_str()).chain([""]);
         for (text, name) in block.label.split(DEF).zip(names).filter(|_| !block.label.is_empty()) {
@@ -90,7 +94,9 @@ impl Printer<'_> {
 
         let is_users = !block.trail.trim().is_empty() && !block.trail.contains("pred");
         match predecessors {
-            _ if self.is_verbatim || is_users || block.previous().is_none() => self.out.push(&block.trail),
+            _ if self.is_verbatim || is_users || block.previous().is_none() => {
+                self.out.push(&block.trail)
+            }
             [] => self.out.push("  // no predecessors"),
             [only] => self.out.text.extend(["  // pred: ", only]),
             all => self.out.push(&format!("  // {} preds: {}", all.len(), all.join(", "))),
@@ -100,7 +106,11 @@ impl Printer<'_> {
     fn op(&mut self, id: OpId, depth: usize) {
         let (f, op) = (self.f, &self.f[id]);
         if op.is(Props::IMPLICIT) {
-            return if self.is_verbatim { self.out.push(&op.trail) } else { self.comments(&op.trail, depth) };
+            return if self.is_verbatim {
+                self.out.push(&op.trail)
+            } else {
+                self.comments(&op.trail, depth)
+            };
         }
         if self.is_verbatim {
             self.out.push(&op.lead);

@@ -28,7 +28,9 @@ pub fn symbol_in(text: &str) -> Option<&str> {
 /// The name of an alloca, or the label of a goto, a label or a block address.
 pub fn quoted_name(op: &Op) -> &str {
     let mut words = tokens(op.text()).take_while(|token| token.text != "loc");
-    words.find(|token| token.class == Class::String && token.bare() != op.name).map_or("", |name| name.bare())
+    words
+        .find(|token| token.class == Class::String && token.bare() != op.name)
+        .map_or("", |name| name.bare())
 }
 
 /// The function that a call names. If there is none, its first operand is the callee.

@@ -92,7 +92,9 @@ pub fn roles(op: &Op) -> SmallVec<[Role<'_>; 4]> {
         _ => smallvec![],
     };
     let leads = op.text().split(REGION).take(op.regions().len()).enumerate();
-    leads.map(|(index, lead)| fixed.get(index).cloned().unwrap_or_else(|| role(kind(op), lead))).collect()
+    leads
+        .map(|(index, lead)| fixed.get(index).cloned().unwrap_or_else(|| role(kind(op), lead)))
+        .collect()
 }
 
 /// The first region of `op` that has this role.
@@ -123,9 +125,10 @@ fn role(kind: Kind, lead: &str) -> Role<'_> {
             None => Role::Unwind,
         },
         Kind::Call => Role::Cleanup(When { normal: false, unwind: true }),
-        Kind::Scope | Kind::While | Kind::For | Kind::CleanupScope => {
-            Role::Cleanup(When { normal: !has("eh") && !has("none"), unwind: has("eh") || has("all") })
-        }
+        Kind::Scope | Kind::While | Kind::For | Kind::CleanupScope => Role::Cleanup(When {
+            normal: !has("eh") && !has("none"),
+            unwind: has("eh") || has("all"),
+        }),
         _ => {
             let last = tokens(lead).map(|token| token.text).filter(|&text| text != ":").last();
             Role::Other(
@@ -139,7 +142,8 @@ fn role(kind: Kind, lead: &str) -> Role<'_> {
 /// Reads the text of a `cir.case`.
 pub fn case(text: &str) -> Case {
     let word = tokens(text).find(|token| matches!(token.text, "case" | "cir.case"));
-    let mut parts = items(word.and_then(|word| inside(&text[word.end()..], "(")).unwrap_or_default());
+    let mut parts =
+        items(word.and_then(|word| inside(&text[word.end()..], "(")).unwrap_or_default());
     let (form, list) = (parts.next(), parts.next().unwrap_or_default());
     let values: Vec<i128> = items(inside(list, "[").unwrap_or(list)).filter_map(integer).collect();
     match (form, &values[..]) {

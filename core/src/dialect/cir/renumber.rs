@@ -16,7 +16,9 @@ pub fn renumber(f: &mut Function) {
             let mut defined: Vec<ValueId> = f[block].args().to_vec();
             if Some(block) == f[f.body()].entry() {
                 // The header spells these out.
-                defined.drain(..).for_each(|parameter| drop(values.unique(&f[parameter].name, '_')));
+                defined
+                    .drain(..)
+                    .for_each(|parameter| drop(values.unique(&f[parameter].name, '_')));
             }
             defined.extend(f.ops(block).flat_map(|op| f[op].results()));
             regions.extend(f.ops(block).flat_map(|op| f[op].regions()));
@@ -35,7 +37,8 @@ pub fn renumber(f: &mut Function) {
 
 fn rename_blocks(f: &mut Function, region: RegionId) {
     let mut names = Names::default();
-    let (missing, present): (Vec<_>, Vec<_>) = f.blocks(region).partition(|&block| f[block].is_missing);
+    let (missing, present): (Vec<_>, Vec<_>) =
+        f.blocks(region).partition(|&block| f[block].is_missing);
     missing.iter().for_each(|&block| drop(names.unique(&f[block].name, '_')));
     for (place, block) in present.into_iter().enumerate() {
         let name = &f[block].name;

@@ -23,10 +23,13 @@ impl Special {
             "dtor" => return Some(Special::Destructor),
             _ => {}
         }
-        let is_marker = |pair: &[u8]| matches!(pair, [b'C', b'1' | b'2' | b'I'] | [b'D', b'0'..=b'2']);
+        let is_marker =
+            |pair: &[u8]| matches!(pair, [b'C', b'1' | b'2' | b'I'] | [b'D', b'0'..=b'2']);
         let path = match symbol.contains("::") {
             true => without_brackets(symbol),
-            false if symbol.as_bytes().windows(2).any(is_marker) => without_brackets(&demangle(symbol)?),
+            false if symbol.as_bytes().windows(2).any(is_marker) => {
+                without_brackets(&demangle(symbol)?)
+            }
             false => return None,
         };
         let mut parts = path.rsplit("::");
@@ -56,11 +59,13 @@ fn without_brackets(name: &str) -> String {
 fn reads_the_last_part_of_a_name() {
     let constructors = "A<int>::A() _ZN1SC1Ev _ZNSaIcEC1Ev _ZNSsC1Ev _ZN1AC2IiEET_ _ZN1BCI21AEi _ZZ4mainEN1SC2Ev \
         _ZNSt3__112basic_stringIcNS_11char_traitsIcEENS_9allocatorIcEEEC2B8ne200100Ev";
-    let destructors =
-        "S::~S() _ZN1SD1Ev _ZN1AIiED2Ev _ZN2C1D0Ev _ZN12_GLOBAL__N_11SD2Ev _ZNSt3__16localeD2B8ne200100Ev";
+    let destructors = "S::~S() _ZN1SD1Ev _ZN1AIiED2Ev _ZN2C1D0Ev _ZN12_GLOBAL__N_11SD2Ev _ZNSt3__16localeD2B8ne200100Ev";
     let others = "S::run() _ZN1S5setC1Ev _ZN1S5getD1Ev _Z2C1v _ZN2C13runEv _ZN2D1aSERKS_ main";
-    let kinds = [(constructors, Some(Special::Constructor)), (destructors, Some(Special::Destructor))];
+    let kinds =
+        [(constructors, Some(Special::Constructor)), (destructors, Some(Special::Destructor))];
     for (symbols, kind) in kinds.into_iter().chain([(others, None)]) {
-        symbols.split_whitespace().for_each(|symbol| assert_eq!(Special::named(symbol), kind, "{symbol}"));
+        symbols
+            .split_whitespace()
+            .for_each(|symbol| assert_eq!(Special::named(symbol), kind, "{symbol}"));
     }
 }

@@ -13,7 +13,8 @@ fn function(body: &str) -> Function {
 fn functions_print_back_byte_for_byte() {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/cir");
     let folders = std::env::var_os("CIR_FILES").map(Into::into).into_iter().chain([fixtures]);
-    let files = folders.flat_map(|folder| folder.read_dir().unwrap()).map(|entry| entry.unwrap().path());
+    let files =
+        folders.flat_map(|folder| folder.read_dir().unwrap()).map(|entry| entry.unwrap().path());
     let mut printed = 0;
     for path in files.filter(|path| path.extension().is_some_and(|ending| ending == "cir")) {
         let text = std::fs::read_to_string(&path).unwrap();
@@ -68,7 +69,10 @@ fn regions_have_their_roles() {
             format!("cir.try {{}} catch [type {int}] (%t: !E) {{}} unwind (%t: !E) {{}}"),
             vec![Role::Body, Role::Catch(int), Role::Unwind],
         ),
-        ("cir.while {} do {} cleanup all {}".into(), vec![Role::Cond, Role::Body, Role::Cleanup(all)]),
+        (
+            "cir.while {} do {} cleanup all {}".into(),
+            vec![Role::Cond, Role::Body, Role::Cleanup(all)],
+        ),
         (
             "cir.switch (%a : !T) [ case (anyof, [1, -2] : !T) {} ]".into(),
             vec![Role::Case(Case::Values(vec![1, -2]))],

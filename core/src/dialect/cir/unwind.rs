@@ -11,7 +11,9 @@ impl Module<'_> {
     pub fn may_throw(&self, op: &Op) -> bool {
         match kind(op) {
             Kind::Call => {
-                op.regions().is_empty() && !self.promises(op, "nothrow") && !has_word(op, "musttail")
+                op.regions().is_empty()
+                    && !self.promises(op, "nothrow")
+                    && !has_word(op, "musttail")
             }
             kind => kind == Kind::Throw,
         }
@@ -25,8 +27,9 @@ pub fn is_marked(op: &Op) -> bool {
 
 /// Whether a `cir.try` is the incubator's: its handlers take no token, and stand in one list.
 pub fn wants_marks(op: &Op) -> bool {
-    let is_upstream =
-        |lead: &str| has_word(op, "all") || tokens(lead).last().is_some_and(|last| last.text == "]");
+    let is_upstream = |lead: &str| {
+        has_word(op, "all") || tokens(lead).last().is_some_and(|last| last.text == "]")
+    };
     !op.text().contains(ARG) && !op.text().split(REGION).take(op.regions().len()).any(is_upstream)
 }
 

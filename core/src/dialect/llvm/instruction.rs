@@ -21,7 +21,8 @@ pub fn read(
 ) -> Result<(Op, bool), Finding> {
     let last = tokens[tokens.len() - 1];
     let span = tokens[0].span.to(last.span);
-    let is_named = matches!(tokens, [name, equals, ..] if name.kind == Kind::Local && equals.text == "=");
+    let is_named =
+        matches!(tokens, [name, equals, ..] if name.kind == Kind::Local && equals.text == "=");
     let at = if is_named { 2 } else { 0 };
     let at = at + usize::from(tokens.get(at).is_some_and(|token| is_tail_marker(token.text)));
     let (word, rest) = (tokens.get(at).unwrap_or(&last), tokens.get(at + 1..).unwrap_or_default());
@@ -30,7 +31,8 @@ pub fn read(
         None => unknown(word, rest, is_named)?,
     };
     if is_named && (!code.has_result || calls_void(rest)) {
-        let message = format!("`{}` names a result, but this `{}` has none", tokens[0].text, word.text);
+        let message =
+            format!("`{}` names a result, but this `{}` has none", tokens[0].text, word.text);
         return Err(Finding::syntax(tokens[0].span, message));
     }
     let filled = parts(rest).enumerate().try_fold(0, |filled, (index, part)| {
@@ -70,10 +72,18 @@ pub fn read(
     if successors.len() > 1
         && let Some(weights) = attachment(rest, "!prof").and_then(|node| module.weights.get(node))
     {
-        successors.iter_mut().zip(weights).for_each(|(successor, &weight)| successor.weight = Some(weight));
+        successors
+            .iter_mut()
+            .zip(weights)
+            .for_each(|(successor, &weight)| successor.weight = Some(weight));
     }
-    let has_result = is_named || code.has_result && !(code.props.contains(Props::CALL) && returns_void(rest));
-    let op = Op::new(word.text, refine(word.text, code.props, rest, !successors.is_empty()), &**template);
+    let has_result =
+        is_named || code.has_result && !(code.props.contains(Props::CALL) && returns_void(rest));
+    let op = Op::new(
+        word.text,
+        refine(word.text, code.props, rest, !successors.is_empty()),
+        &**template,
+    );
     Ok((op.at(span).using(operands).going_to(successors).mentioning(mentions), has_result))
 }
 
@@ -92,10 +102,17 @@ pub fn parts<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token
 
 /// Next year's instruction is welcome; a line of prose is not.
 fn unknown(word: &Token<'_>, rest: &[Token<'_>], is_named: bool) -> Result<Opcode, Finding> {
-    let is_code = |token: &Token<'_>| matches!(token.kind, Kind::Local | Kind::Global) || is_type(token.text);
-    let is_opcode = word.kind == Kind::Word && word.text.starts_with(|c: char| c.is_ascii_lowercase());
+    let is_code =
+        |token: &Token<'_>| matches!(token.kind, Kind::Local | Kind::Global) || is_type(token.text);
+    let is_opcode =
+        word.kind == Kind::Word && word.text.starts_with(|c: char| c.is_ascii_lowercase());
     if is_opcode && !is_tail_marker(word.text) && rest.iter().any(is_code) {
-        return Ok(Opcode { props: Props::ANYTHING, parts: 0, has_result: is_named, is_binary: true });
+        return Ok(Opcode {
+            props: Props::ANYTHING,
+            parts: 0,
+            has_result: is_named,
+            is_binary: true,
+        });
     }
     let place = if word.text == "=" { "after" } else { "or a label, found" };
     Err(Finding::syntax(word.span, format!("expected an instruction {place} `{}`", word.text)))
@@ -103,7 +120,11 @@ fn unknown(word: &Token<'_>, rest: &[Token<'_>], is_named: bool) -> Result<Opcod
 
 fn is_type(word: &str) -> bool {
     match word.as_bytes() {
-        [b'i' | b'b', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => true,
+        [b'i' | b'b', digits @ ..]
+            if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) =>
+        {
+            true
+        }
         _ => matches!(
             word,
             "ptr"
@@ -143,7 +164,8 @@ fn keeps_its_type(rest: &[Token<'_>]) -> bool {
 }
 
 fn returns_void(rest: &[Token<'_>]) -> bool {
-    let before_callee = rest.iter().take_while(|token| !matches!(token.kind, Kind::Global | Kind::Local));
+    let before_callee =
+        rest.iter().take_while(|token| !matches!(token.kind, Kind::Global | Kind::Local));
     let mut types =
         before_callee.filter(|token| is_type(token.text) || token.text == "{" || token.text == "*");
     types.next().is_some_and(|token| token.text == "void")
@@ -196,7 +218,9 @@ impl<'a> Holes<'a> {
 
     /// The entries of a PHI. A constant gets a hole too, so that operands and blocks pair up.
     fn incoming(&mut self, rest: &[Token<'_>]) -> Result<(), Finding> {
-        for (index, part) in parts(rest).enumerate().take_while(|(_, part)| part[0].kind != Kind::Metadata) {
+        for (index, part) in
+            parts(rest).enumerate().take_while(|(_, part)| part[0].kind != Kind::Metadata)
+        {
             let mut depth = 0;
             let open = part.iter().rposition(|token| {
                 depth += i32::from(token.kind == Kind::Close) - i32::from(token.kind == Kind::Open);
@@ -252,12 +276,16 @@ impl<'a> Holes<'a> {
                     let block = self.block(token, SUCC);
                     self.successors.push(Successor::new(block, label));
                 }
-                Kind::Local if is_typed || matches!(before(at, 1), "within" | "from") => self.value(token),
+                Kind::Local if is_typed || matches!(before(at, 1), "within" | "from") => {
+                    self.value(token)
+                }
                 Kind::Local => is_typed = true,
                 Kind::Open => around.push(std::mem::take(&mut is_typed)),
                 Kind::Close => is_typed = around.pop().unwrap_or_default() || token.text != ")",
                 Kind::Other if token.text == "," => is_typed &= code.is_binary && around.is_empty(),
-                Kind::Other if token.text == "=" && around.is_empty() && !before(at, 1).ends_with('"') => {
+                Kind::Other
+                    if token.text == "=" && around.is_empty() && !before(at, 1).ends_with('"') =>
+                {
                     return Err(Finding::syntax(token.span, "unexpected `=`"));
                 }
                 Kind::Word if matches!(token.text, "to" | "x") => is_typed = false,

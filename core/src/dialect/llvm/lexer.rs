@@ -52,7 +52,10 @@ impl Token<'_> {
     /// What is wrong with one that is [`Kind::Broken`].
     pub fn fault(&self) -> Finding {
         if self.text.ends_with('"') {
-            Finding::syntax(Span { start: self.span.end - 1, ..self.span }, "this quote is never closed")
+            Finding::syntax(
+                Span { start: self.span.end - 1, ..self.span },
+                "this quote is never closed",
+            )
         } else {
             Finding::syntax(self.span, format!("expected a name after `{}`", self.text))
         }
@@ -95,7 +98,12 @@ impl<'a> Lexer<'a> {
                 Kind::Other
             }
         };
-        Token { kind, text: &self.text[start..self.at], span: Span::new(start, self.at), starts_line }
+        Token {
+            kind,
+            text: &self.text[start..self.at],
+            span: Span::new(start, self.at),
+            starts_line,
+        }
     }
 
     /// The next byte that is not a space or a tab.
@@ -159,7 +167,9 @@ pub fn canonical(name: &str) -> Cow<'_, str> {
     let is_odd = |b: u8| b == b'$' || !is_name_byte(b);
     let (sigil, rest) = name.split_at(usize::from(name.starts_with('%')));
     match rest.strip_prefix('"').and_then(|open| open.strip_suffix('"')) {
-        Some(inner) if !inner.bytes().any(is_odd) && inner.starts_with(|c: char| !c.is_ascii_digit()) => {
+        Some(inner)
+            if !inner.bytes().any(is_odd) && inner.starts_with(|c: char| !c.is_ascii_digit()) =>
+        {
             format!("{sigil}{inner}").into()
         }
         None if rest.bytes().any(|b| b == b'$') => format!("{sigil}\"{rest}\"").into(),

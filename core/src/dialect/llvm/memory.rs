@@ -36,7 +36,8 @@ pub(super) fn invariance(module: &Module<'_>, f: &Function, op: &Op) -> Props {
         && match pointer(op, 1) {
             Some(Pointer::Global(name)) => is_marked || module.constants.contains(name),
             Some(Pointer::Value(value)) => {
-                matches!(f[value].def(), Def::Argument(_)) && f[value].ty.contains("dereferenceable(")
+                matches!(f[value].def(), Def::Argument(_))
+                    && f[value].ty.contains("dereferenceable(")
             }
             None => false,
         };

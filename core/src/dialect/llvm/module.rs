@@ -23,9 +23,11 @@ pub struct Module<'a> {
 
 impl<'a> Module<'a> {
     pub fn open(text: &'a str) -> Self {
-        let takes_block_addresses = memchr::memmem::find(text.as_bytes(), b"blockaddress").is_some();
+        let takes_block_addresses =
+            memchr::memmem::find(text.as_bytes(), b"blockaddress").is_some();
         let (outlines, weights, variables, constants) = Default::default();
-        let mut module = Module { text, outlines, weights, variables, constants, takes_block_addresses };
+        let mut module =
+            Module { text, outlines, weights, variables, constants, takes_block_addresses };
         let (mut is_open, mut loose) = (false, None);
         for line in lines(text, Span::new(0, text.len())) {
             let code = line.text.trim_ascii_start();
@@ -59,11 +61,18 @@ impl<'a> Module<'a> {
                     .get(first.text.len()..)
                     .is_some_and(|rest| rest.starts_with(" = !{!\"branch_weights\"")) =>
             {
-                self.weights.insert(first.text, tokens.filter_map(|token| token.text.parse().ok()).collect());
+                self.weights.insert(
+                    first.text,
+                    tokens.filter_map(|token| token.text.parse().ok()).collect(),
+                );
             }
             Kind::Global => {
-                match tokens.find(|token| matches!(token.text, "global" | "constant" | "alias" | "ifunc")) {
-                    Some(keyword) if keyword.text == "global" => self.variables.extend([first.text]),
+                match tokens
+                    .find(|token| matches!(token.text, "global" | "constant" | "alias" | "ifunc"))
+                {
+                    Some(keyword) if keyword.text == "global" => {
+                        self.variables.extend([first.text])
+                    }
                     Some(keyword) if keyword.text == "constant" => {
                         self.variables.insert(first.text);
                         self.constants.insert(first.text);
@@ -74,7 +83,8 @@ impl<'a> Module<'a> {
             Kind::Metadata => {}
             Kind::Local => return tokens.nth(1).is_some_and(|token| token.text == "type"),
             _ => {
-                let keywords = ["declare", "target", "source_filename", "attributes", "module", "^"];
+                let keywords =
+                    ["declare", "target", "source_filename", "attributes", "module", "^"];
                 return keywords.contains(&first.text) || first.text.starts_with('$');
             }
         }
@@ -110,8 +120,9 @@ impl Syntax for Module<'_> {
     }
 
     fn mend(&self, output: &mut String, renamed: &[Renamed]) {
-        let names =
-            renamed.iter().map(|block| ((&*self.outlines[block.function].name, &*block.old), &*block.new));
+        let names = renamed
+            .iter()
+            .map(|block| ((&*self.outlines[block.function].name, &*block.old), &*block.new));
         renumber::mend_block_addresses(output, &names.collect());
     }
 

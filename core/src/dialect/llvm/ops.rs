@@ -18,13 +18,13 @@ pub fn opcode(name: &str) -> Option<Opcode> {
     let void = |props, parts| Opcode { has_result: false, ..value(props, parts) };
     let (pure, end) = (Props::empty(), Props::TERMINATOR);
     Some(match name {
-        "add" | "sub" | "mul" | "udiv" | "sdiv" | "urem" | "srem" | "fadd" | "fsub" | "fmul" | "fdiv"
-        | "frem" | "shl" | "lshr" | "ashr" | "and" | "or" | "xor" | "icmp" | "fcmp" => {
+        "add" | "sub" | "mul" | "udiv" | "sdiv" | "urem" | "srem" | "fadd" | "fsub" | "fmul"
+        | "fdiv" | "frem" | "shl" | "lshr" | "ashr" | "and" | "or" | "xor" | "icmp" | "fcmp" => {
             Opcode { is_binary: true, ..value(pure, 2) }
         }
-        "trunc" | "zext" | "sext" | "fptrunc" | "fpext" | "fptoui" | "fptosi" | "uitofp" | "sitofp"
-        | "ptrtoint" | "ptrtoaddr" | "inttoptr" | "bitcast" | "addrspacecast" | "fneg" | "freeze"
-        | "getelementptr" => value(pure, 1),
+        "trunc" | "zext" | "sext" | "fptrunc" | "fpext" | "fptoui" | "fptosi" | "uitofp"
+        | "sitofp" | "ptrtoint" | "ptrtoaddr" | "inttoptr" | "bitcast" | "addrspacecast"
+        | "fneg" | "freeze" | "getelementptr" => value(pure, 1),
         "extractelement" | "extractvalue" => value(pure, 2),
         "select" | "insertelement" | "insertvalue" | "shufflevector" => value(pure, 3),
         "phi" => value(Props::PHI, 1),
@@ -61,7 +61,8 @@ pub fn remove_entries(rw: &mut Rewriter, phi: OpId, goes: impl Fn(usize) -> bool
     let (op, old) = (&rw[phi], rw[phi].text());
     // Each entry is `[ USE, %BLOCK ]`, with nothing else in its brackets.
     let opens = old.match_indices(USE).filter_map(|(hole, _)| old[..hole].rfind('['));
-    let closes = old.match_indices(BLOCK).filter_map(|(hole, _)| Some(hole + old[hole..].find(']')? + 1));
+    let closes =
+        old.match_indices(BLOCK).filter_map(|(hole, _)| Some(hole + old[hole..].find(']')? + 1));
     let (mut text, mut end, mut has_entry) = (String::new(), 0, false);
     for (entry, (open, close)) in opens.zip(closes).enumerate() {
         if entry == 0 {

@@ -27,9 +27,8 @@ pub fn parse(module: &Module<'_>, span: Span) -> Result<Function, Finding> {
     match brace {
         Some(brace) if parser.token.text != "}" => {
             let end = Span::new(parser.kept, parser.kept);
-            return Err(
-                Finding::syntax(end, "expected `}` to end the function").related(brace, "it starts here")
-            );
+            return Err(Finding::syntax(end, "expected `}` to end the function")
+                .related(brace, "it starts here"));
         }
         _ if parser.asm.current_block().is_none() => return Err(parser.expected("an instruction")),
         _ => parser.asm.function.footer = module.text[parser.kept..span.end as usize].to_owned(),
@@ -61,8 +60,11 @@ impl<'a> Parser<'a> {
         if self.token.kind == Kind::Broken {
             return self.token.fault();
         }
-        let found =
-            if self.token.kind == Kind::End { "the end".into() } else { format!("`{}`", self.token.text) };
+        let found = if self.token.kind == Kind::End {
+            "the end".into()
+        } else {
+            format!("`{}`", self.token.text)
+        };
         Finding::syntax(self.token.span, format!("expected {what}, found {found}"))
     }
 
@@ -83,7 +85,9 @@ impl<'a> Parser<'a> {
             let token = self.token;
             match (token.kind, open.last()) {
                 (Kind::Broken, _) => return Err(token.fault()),
-                (Kind::Open, _) if open.len() == MAX_NESTING => return Err(Finding::too_deep(token.span)),
+                (Kind::Open, _) if open.len() == MAX_NESTING => {
+                    return Err(Finding::too_deep(token.span));
+                }
                 (Kind::Open, _) => open.push(token),
                 (Kind::Close, Some(last))
                     if matches!(
@@ -94,10 +98,16 @@ impl<'a> Parser<'a> {
                     open.pop();
                 }
                 (Kind::Close | Kind::End, Some(last)) => {
-                    return Err(Finding::syntax(last.span, format!("this `{}` is never closed", last.text)));
+                    return Err(Finding::syntax(
+                        last.span,
+                        format!("this `{}` is never closed", last.text),
+                    ));
                 }
                 (Kind::Close, None) => {
-                    return Err(Finding::syntax(token.span, format!("this `{}` closes nothing", token.text)));
+                    return Err(Finding::syntax(
+                        token.span,
+                        format!("this `{}` closes nothing", token.text),
+                    ));
                 }
                 _ => {}
             }
@@ -129,13 +139,18 @@ impl<'a> Parser<'a> {
             .filter(|part| !part.is_empty() && part[0].text != "...")
         {
             let (last, whole) = (part[part.len() - 1], part[0].span.to(part[part.len() - 1].span));
-            let name = self.name((part.len() > 1 && last.kind == Kind::Local).then(|| &last.text[1..]));
+            let name =
+                self.name((part.len() > 1 && last.kind == Kind::Local).then(|| &last.text[1..]));
             let ty = if last.kind == Kind::Local && part.len() > 1 {
                 part[0].span.to(part[part.len() - 2].span)
             } else {
                 whole
             };
-            self.arguments.push((format_compact!("%{name}"), last.span, &self.module.text[ty.range()]));
+            self.arguments.push((
+                format_compact!("%{name}"),
+                last.span,
+                &self.module.text[ty.range()],
+            ));
         }
         // Prefix data and the like can hold braces too: a type and then a value.
         let mut aggregates = 0;
@@ -146,8 +161,8 @@ impl<'a> Parser<'a> {
             {
                 return Err(self.expected("`{`"));
             }
-            let has_data =
-                matches!(self.token.text, "prefix" | "prologue") && self.lexer.peek_byte() == Some(b'{');
+            let has_data = matches!(self.token.text, "prefix" | "prologue")
+                && self.lexer.peek_byte() == Some(b'{');
             aggregates = if has_data { 2 } else { 0.max(aggregates - 1) };
             self.take_group(&mut tokens)?;
         }
@@ -203,9 +218,11 @@ impl<'a> Parser<'a> {
 
     fn unlabelled_block(&mut self) -> Result<BlockId, Finding> {
         let before = &self.module.text[self.kept..self.token.span.start as usize];
+        let label = before
+            .rfind(COMMENT_LABEL)
+            .map(|at| before[at..].split(['\n', '\t']).next().unwrap_or_default());
         let label =
-            before.rfind(COMMENT_LABEL).map(|at| before[at..].split(['\n', '\t']).next().unwrap_or_default());
-        let label = label.map(|line| &line[..line[2..].find(' ').map_or(line.len(), |space| space + 2)]);
+            label.map(|line| &line[..line[2..].find(' ').map_or(line.len(), |space| space + 2)]);
         let digits = label.map(|label| label[COMMENT_LABEL.len()..].trim_end_matches(':'));
         let name = self.name(digits.filter(|digits| digits.parse::<u32>().is_ok()));
         let start = self.token.span.start;
@@ -238,7 +255,9 @@ impl<'a> Parser<'a> {
             let last = tokens[tokens.len() - 1].text;
             let goes_on = || match self.token.text {
                 _ if self.at_label() => false,
-                "to" | "unwind" | "cleanup" | "catch" | "filter" | "personality" | "," | "[" => true,
+                "to" | "unwind" | "cleanup" | "catch" | "filter" | "personality" | "," | "[" => {
+                    true
+                }
                 _ => last == "=" || last == "," && !self.at_instruction(),
             };
             if self.token.starts_line && !goes_on() {
@@ -250,7 +269,8 @@ impl<'a> Parser<'a> {
     }
 
     fn append(&mut self, block: BlockId, tokens: &[Token<'a>]) -> Result<(), Finding> {
-        let (mut op, has_result) = instruction::read(self.module, &mut self.asm, &mut self.template, tokens)?;
+        let (mut op, has_result) =
+            instruction::read(self.module, &mut self.asm, &mut self.template, tokens)?;
         if has_result {
             let result = self.define(tokens[0], op.span)?;
             op = op.defining([result]);
@@ -296,7 +316,8 @@ impl<'a> Parser<'a> {
     fn keep_comment(&mut self) -> &'a str {
         let gap = &self.module.text[self.kept..self.token.span.start as usize];
         let end = if gap.starts_with('\n') { None } else { memchr::memchr(b'\n', gap.as_bytes()) };
-        let length = end.filter(|&end| !gap[..end].trim_ascii_start().starts_with("/*")).unwrap_or(0);
+        let length =
+            end.filter(|&end| !gap[..end].trim_ascii_start().starts_with("/*")).unwrap_or(0);
         self.keep_until((self.kept + length) as u32)
     }
 }

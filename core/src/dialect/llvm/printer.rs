@@ -49,7 +49,10 @@ pub fn print(f: &Function, out: &mut Listing) {
         }
     }
     // Orders of use lists are hints, and name values by their old numbers.
-    let footer = f.footer.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("uselistorder"));
+    let footer = f
+        .footer
+        .split_inclusive('\n')
+        .filter(|line| !line.trim_start().starts_with("uselistorder"));
     footer.for_each(|line| out.push(line));
 }
 

@@ -13,8 +13,10 @@ pub fn renumber(f: &mut Function) -> FxHashMap<CompactString, CompactString> {
     let number = |name: &str| name.parse::<u64>().ok();
     let blocks: Vec<_> = f.blocks(f.body()).collect();
     let arguments = blocks.iter().take(1).flat_map(|&entry| f[entry].args());
-    let mut numbers =
-        arguments.filter_map(|&value| number(&f[value].name[1..])).max().map_or(0, |last| last + 1)..;
+    let mut numbers = arguments
+        .filter_map(|&value| number(&f[value].name[1..]))
+        .max()
+        .map_or(0, |last| last + 1)..;
     let mut renamed = FxHashMap::default();
     for &block in &blocks {
         if let Some(new) = number(&f[block].name).and_then(|_| numbers.next()) {

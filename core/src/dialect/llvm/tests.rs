@@ -12,7 +12,10 @@ fn the_printer_gives_back_what_was_parsed() {
             let mut listing = Listing::default();
             module.print(&module.parse(index).unwrap(), &mut listing);
             // A name has one spelling, so quotes that it does not need are dropped, as LLVM drops them.
-            assert_eq!(listing.text, module.text[outline.span.range()].replace("%\"done\"", "%done"));
+            assert_eq!(
+                listing.text,
+                module.text[outline.span.range()].replace("%\"done\"", "%done")
+            );
         }
     }
 }

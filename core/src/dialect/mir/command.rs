@@ -20,13 +20,17 @@ fn setting<'a>(text: &'a str, keys: &[&str]) -> Option<&'a str> {
         let after = &text[at + key.len()..];
         let rest = after.trim_start_matches([' ', '=', '"', '\'']);
         let (value, end) = rest.split_at(rest.find(|c| !is_plain(c)).unwrap_or(rest.len()));
-        let is_whole =
-            end.chars().next().is_none_or(|c| c.is_whitespace() || matches!(c, '"' | '\'' | '`' | ','));
+        let is_whole = end
+            .chars()
+            .next()
+            .is_none_or(|c| c.is_whitespace() || matches!(c, '"' | '\'' | '`' | ','));
         let is_name = value.starts_with(|c: char| c.is_ascii_alphanumeric());
-        (starts_word && rest.len() < after.len() && is_whole && is_name).then(|| value.trim_end_matches('.'))
+        (starts_word && rest.len() < after.len() && is_whole && is_name)
+            .then(|| value.trim_end_matches('.'))
     };
-    keys.iter()
-        .find_map(|key| memchr::memmem::find_iter(text.as_bytes(), key).find_map(|at| value_at(at, key)))
+    keys.iter().find_map(|key| {
+        memchr::memmem::find_iter(text.as_bytes(), key).find_map(|at| value_at(at, key))
+    })
 }
 
 #[cfg(test)]
@@ -34,14 +38,18 @@ mod tests {
     use super::llc_command;
 
     fn flags(pasted: &str) -> String {
-        llc_command(pasted).replace("llc ", "").replace("-stop-before=machine-sink input.ll -o input.mir", "")
+        llc_command(pasted)
+            .replace("llc ", "")
+            .replace("-stop-before=machine-sink input.ll -o input.mir", "")
     }
 
     #[test]
     fn a_command_line_wins_over_the_module() {
-        let module = "target triple = \"x86_64-linux\"\nattributes #0 = { \"target-cpu\"=\"znver4\" }\n";
+        let module =
+            "target triple = \"x86_64-linux\"\nattributes #0 = { \"target-cpu\"=\"znver4\" }\n";
         assert_eq!(flags(module), "-mtriple=x86_64-linux -mcpu=znver4 ");
-        let quoted = format!("{module}> `clang -O2 --target=aarch64-linux-gnu -mcpu=cortex-a76 -c a.ll`");
+        let quoted =
+            format!("{module}> `clang -O2 --target=aarch64-linux-gnu -mcpu=cortex-a76 -c a.ll`");
         assert_eq!(flags(&quoted), "-mtriple=aarch64-linux-gnu -mcpu=cortex-a76 ");
         let cc1 = r#""-cc1" "-triple" "riscv64" "-target-feature" "+m" "-target-cpu" "sifive-u74""#;
         assert_eq!(flags(cc1), "-mtriple=riscv64 -mcpu=sifive-u74 ");

@@ -10,10 +10,14 @@ pub fn section<'a>(yaml: &'a str, key: &str) -> Option<&'a str> {
         let is_key = indent(before) == before.len() && yaml[at + key.len()..].starts_with(':');
         is_key.then_some((at + key.len() + 1, before.len()))
     })?;
-    let is_next_key =
-        |line: &&str| indent(line) <= depth && line.trim_ascii_start().starts_with(char::is_alphabetic);
+    let is_next_key = |line: &&str| {
+        indent(line) <= depth && line.trim_ascii_start().starts_with(char::is_alphabetic)
+    };
     let next = yaml[start..].split('\n').skip(1).find(is_next_key);
-    Some(yaml[start..next.map_or(yaml.len(), |line| Span::of(line, yaml).start as usize)].trim_ascii())
+    Some(
+        yaml[start..next.map_or(yaml.len(), |line| Span::of(line, yaml).start as usize)]
+            .trim_ascii(),
+    )
 }
 
 /// The items of the list under `key`.
@@ -30,8 +34,9 @@ pub fn field<'a>(item: &'a str, key: &str) -> Option<&'a str> {
 /// Each jump table's number, and the text that lists its blocks. A dump has them on lines of their own.
 pub fn jump_tables(header: &str) -> Vec<(&str, &str)> {
     let in_yaml = items(header, "jumpTable").filter_map(|item| Some((field(item, "id")?, item)));
-    let in_dump =
-        header.lines().filter_map(|line| line.trim_ascii().strip_prefix("%jump-table.")?.split_once(':'));
+    let in_dump = header
+        .lines()
+        .filter_map(|line| line.trim_ascii().strip_prefix("%jump-table.")?.split_once(':'));
     in_yaml.chain(in_dump).collect()
 }
 

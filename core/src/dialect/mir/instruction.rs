@@ -135,12 +135,14 @@ impl<'a> Operand<'a> {
     pub(super) fn read(text: &'a str) -> Operand<'a> {
         let mut rest = text;
         while rest.starts_with(|c: char| c.is_ascii_lowercase())
-            && let Some((_, after)) = rest.split_once(' ').filter(|(word, _)| REGISTER_FLAGS.contains(word))
+            && let Some((_, after)) =
+                rest.split_once(' ').filter(|(word, _)| REGISTER_FLAGS.contains(word))
         {
             rest = after.trim_ascii_start();
         }
-        let run =
-            |from: usize, is_part: fn(&u8) -> bool| from + rest[from..].bytes().take_while(is_part).count();
+        let run = |from: usize, is_part: fn(&u8) -> bool| {
+            from + rest[from..].bytes().take_while(is_part).count()
+        };
         let word = || run(1, |b| b.is_ascii_alphanumeric() || matches!(b, b'_' | b'-'));
         let (sort, length) = match rest.as_bytes() {
             [hole, ..] if matches!(*hole as char, DEF | USE) => (Sort::Virtual, 1),
@@ -149,7 +151,8 @@ impl<'a> Operand<'a> {
             [b'%', b'0'..=b'9', ..] => (Sort::Virtual, run(1, u8::is_ascii_digit)),
             [b'%', ..]
                 if word() > 1
-                    && !(REFERENCES.contains(&&rest[..word()]) && rest[word()..].starts_with('.')) =>
+                    && !(REFERENCES.contains(&&rest[..word()])
+                        && rest[word()..].starts_with('.')) =>
             {
                 (Sort::Virtual, word())
             }
@@ -185,14 +188,19 @@ fn find_opcode(part: &str) -> Option<&str> {
             && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
     };
     let is_flag = |word: &&str| word.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
-    words.clone().find(|word| !is_flag(word)).filter(is_name).or_else(|| words.next().filter(is_name))
+    words
+        .clone()
+        .find(|word| !is_flag(word))
+        .filter(is_name)
+        .or_else(|| words.next().filter(is_name))
 }
 
 /// Each `,`, `=` and `::` outside brackets and quotes, and each `;` outside quotes.
 pub(super) fn separators(line: &str) -> impl Iterator<Item = (usize, u8)> {
     let (bytes, mut next, mut depth) = (line.as_bytes(), 0, 0_usize);
-    let past =
-        |from: usize, close: &str| line[from..].find(close).map_or(line.len(), |at| from + at + close.len());
+    let past = |from: usize, close: &str| {
+        line[from..].find(close).map_or(line.len(), |at| from + at + close.len())
+    };
     std::iter::from_fn(move || {
         while let Some(&byte) = bytes.get(next) {
             let at = next;
@@ -216,9 +224,15 @@ pub(super) fn separators(line: &str) -> impl Iterator<Item = (usize, u8)> {
 pub(super) fn noise(template: &str) -> Vec<Range<usize>> {
     let Some(it) = Instruction::read(template) else { return Vec::new() };
     let is_noise = |operand: &&Operand<'_>| {
-        ["debug-location ", "debug-instr-number ", "<regmask", "CustomRegMask", "implicit-def dead $"]
-            .iter()
-            .any(|start| operand.text.starts_with(start))
+        [
+            "debug-location ",
+            "debug-instr-number ",
+            "<regmask",
+            "CustomRegMask",
+            "implicit-def dead $",
+        ]
+        .iter()
+        .any(|start| operand.text.starts_with(start))
     };
     let tail = template[..it.code.len() - it.memory.len()].trim_ascii_end().len()..template.len();
     let operands = it.inputs().iter().filter(is_noise).map(|operand| it.place_with_comma(operand));

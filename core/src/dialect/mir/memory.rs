@@ -35,8 +35,9 @@ fn read(text: &str) -> Access<'_> {
             }
             "invariant" | "dereferenceable" => promises += 1,
             _ => {
-                let bits =
-                    word.strip_prefix("(s").and_then(|rest| rest.trim_end_matches(')').parse::<u32>().ok());
+                let bits = word
+                    .strip_prefix("(s")
+                    .and_then(|rest| rest.trim_end_matches(')').parse::<u32>().ok());
                 access.size = access.size.or(bits.map(|bits| bits.div_ceil(8).into()));
             }
         }

@@ -64,7 +64,8 @@ impl<'a> Module<'a> {
 fn variable(line: &str) -> Option<&str> {
     let (name, rest) =
         Some(line.trim_ascii_start()).filter(|code| code.starts_with('@'))?.split_once(" = ")?;
-    let keyword = rest.split(' ').find(|word| matches!(*word, "global" | "constant" | "alias" | "ifunc"))?;
+    let keyword =
+        rest.split(' ').find(|word| matches!(*word, "global" | "constant" | "alias" | "ifunc"))?;
     matches!(keyword, "global" | "constant").then_some(name)
 }
 
@@ -73,7 +74,8 @@ fn parts(text: &str) -> Vec<Span> {
     let (mut parts, mut is_open, mut in_dump) = (Vec::<Span>::new(), false, false);
     for Line { text: line, span } in lines(text, Span::new(0, text.len())) {
         let code = line.trim_ascii();
-        let starts = code.starts_with("---") || code.starts_with(DUMP_START) || code.starts_with("# ***");
+        let starts =
+            code.starts_with("---") || code.starts_with(DUMP_START) || code.starts_with("# ***");
         match parts.last_mut().filter(|_| is_open && !starts) {
             Some(part) => part.end = span.end,
             None => {
@@ -108,14 +110,19 @@ fn document(text: &str, part: Span) -> Option<Body> {
     let is_past_body = |line: &Line<'_>| {
         let code = line.text.strip_prefix(indent).unwrap_or(line.text);
         let word = code.bytes().take_while(u8::is_ascii_alphabetic).count();
-        word > 0 && code[word..].starts_with(':') && !matches!(&code[..word], "successors" | "liveins")
+        word > 0
+            && code[word..].starts_with(':')
+            && !matches!(&code[..word], "successors" | "liveins")
             || code.trim_ascii_end() == "..."
     };
-    let span =
-        Span { start: key.span.end, end: rest.find(is_past_body).map_or(part.end, |line| line.span.start) };
+    let span = Span {
+        start: key.span.end,
+        end: rest.find(is_past_body).map_or(part.end, |line| line.span.start),
+    };
     let around = [Span { end: key.span.start, ..part }, Span { start: span.end, ..part }];
-    let value =
-        |key| around.iter().find_map(|yaml| header::section(&text[yaml.range()], key)?.lines().next());
+    let value = |key| {
+        around.iter().find_map(|yaml| header::section(&text[yaml.range()], key)?.lines().next())
+    };
     Some(Body {
         span,
         name: value("name")
@@ -128,8 +135,9 @@ fn document(text: &str, part: Span) -> Option<Body> {
 
 /// Blocks or instructions with nothing around them.
 fn fragment(text: &str, part: Span) -> Option<Body> {
-    let is_code =
-        |line: &Line<'_>| line.text.trim_ascii().starts_with(|c| !matches!(c, '#' | ';' | '-' | '.'));
+    let is_code = |line: &Line<'_>| {
+        line.text.trim_ascii().starts_with(|c| !matches!(c, '#' | ';' | '-' | '.'))
+    };
     let span = Span { start: lines(text, part).find(is_code)?.span.start, ..part };
     let is_dump = text[span.range()].contains(printer::PREDECESSORS);
     Some(Body { span, name: Span::default(), is_dump, may_be_cut: true, is_ssa: None })

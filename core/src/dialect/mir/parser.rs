@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 use super::module::Body;
 use super::{Instruction, Kind, Module, Operand, Sort, header, memory, printer};
 use crate::ir::template::{BLOCK, DEF, SUCC, USE};
-use crate::ir::{Assembler, BlockId, Def, Function, Journal, Op, OpId, Props, Rewriter, Successor, ValueId};
+use crate::ir::{
+    Assembler, BlockId, Def, Function, Journal, Op, OpId, Props, Rewriter, Successor, ValueId,
+};
 use crate::text::{Finding, Span, lines};
 
 /// The name of a block that has no label.
@@ -43,8 +45,11 @@ pub(super) fn parse(module: &Module<'_>, whole: Span, body: Body) -> Result<Func
     let mut f = parser.asm.finish();
     f.header = header.to_owned();
     f.footer = module.text[parser.taken..whole.end as usize].to_owned();
-    f.span =
-        if body.name.is_empty() { f[f[f.body()].entry().expect("it has a block")].span } else { body.name };
+    f.span = if body.name.is_empty() {
+        f[f[f.body()].entry().expect("it has a block")].span
+    } else {
+        body.name
+    };
     f.is_ssa = body.is_ssa.unwrap_or(parser.looks_ssa);
     let mut f = excuse_debug_uses(f);
     f.is_fragment |= body.may_be_cut && has_loose_ends(&f);
@@ -97,7 +102,8 @@ impl<'a> Parser<'a> {
 
     /// The text up to `span` that has no owner yet. `span` is taken too.
     fn lead(&mut self, span: Span) -> &'a str {
-        &self.module.text[std::mem::replace(&mut self.taken, span.end as usize)..span.start as usize]
+        &self.module.text
+            [std::mem::replace(&mut self.taken, span.end as usize)..span.start as usize]
     }
 
     fn last_op(&self) -> Option<OpId> {
@@ -115,7 +121,10 @@ impl<'a> Parser<'a> {
             return self.label(code);
         } else if self.block.is_none() {
             if !self.body.may_be_cut {
-                return Err(Finding::syntax(span, "expected the label of a block, such as `bb.0:`"));
+                return Err(Finding::syntax(
+                    span,
+                    "expected the label of a block, such as `bb.0:`",
+                ));
             }
             self.asm.function.is_fragment = true;
             self.begin_block(UNLABELLED, Span { end: span.start, ..span })?;
@@ -124,7 +133,10 @@ impl<'a> Parser<'a> {
         let block = self.block.as_mut().expect("one was begun");
         if code.starts_with("successors:") || code.starts_with("liveins:") {
             if last.is_some() {
-                return Err(Finding::syntax(span, "this belongs before the first instruction of the block"));
+                return Err(Finding::syntax(
+                    span,
+                    "this belongs before the first instruction of the block",
+                ));
             }
             if code.starts_with("successors:") {
                 block.list = Some(block.list.unwrap_or(span).to(span));
@@ -149,11 +161,13 @@ impl<'a> Parser<'a> {
     }
 
     fn label(&mut self, code: &'a str) -> Result<(), Finding> {
-        let is_last = |&end: &usize| code[end..].trim_ascii_start().bytes().next().is_none_or(|b| b == b';');
+        let is_last =
+            |&end: &usize| code[end..].trim_ascii_start().bytes().next().is_none_or(|b| b == b';');
         let Some(end) = code.match_indices(':').map(|(colon, _)| colon + 1).find(is_last) else {
             return Err(Finding::syntax(self.span(code), "the label of a block ends with `:`"));
         };
-        let name = &code[.."bb.".len() + code["bb.".len()..].bytes().take_while(u8::is_ascii_digit).count()];
+        let name = &code
+            [.."bb.".len() + code["bb.".len()..].bytes().take_while(u8::is_ascii_digit).count()];
         self.begin_block(name, self.span(&code[..end]))
     }
 
@@ -174,7 +188,8 @@ impl<'a> Parser<'a> {
         let mut op = match list {
             Some(list) => self.listed_successors(list),
             None => {
-                let blocks = if self.body.is_dump { Vec::new() } else { self.guess_successors(id, next) };
+                let blocks =
+                    if self.body.is_dump { Vec::new() } else { self.guess_successors(id, next) };
                 let successors = blocks.into_iter().map(|block| Successor::new(block, ""));
                 printer::successor_list("").going_to(successors).at(self.asm.function[id].span)
             }
@@ -188,19 +203,24 @@ impl<'a> Parser<'a> {
     /// A dump names them again in a comment, with percentages.
     fn listed_successors(&mut self, list: Span) -> Op {
         let text = &self.module.text[list.range()];
-        let (mut template, mut copied, mut in_comment) = (String::with_capacity(text.len()), 0, false);
+        let (mut template, mut copied, mut in_comment) =
+            (String::with_capacity(text.len()), 0, false);
         let (mut successors, mut mentions) = (Vec::new(), Vec::new());
         for name in header::block_names(text) {
-            let (place, block) = (Span::of(name, text).range(), self.asm.block(name, self.span(name)));
+            let (place, block) =
+                (Span::of(name, text).range(), self.asm.block(name, self.span(name)));
             let before = &text[std::mem::replace(&mut copied, place.end)..place.start];
-            in_comment = before.rfind([';', '\n']).map_or(in_comment, |at| before[at..].starts_with(';'));
+            in_comment =
+                before.rfind([';', '\n']).map_or(in_comment, |at| before[at..].starts_with(';'));
             template.push_str(before);
             template.push(if in_comment { BLOCK } else { SUCC });
             if in_comment {
                 mentions.push(block);
             } else {
-                successors
-                    .push(Successor { weight: weight(&text[place.end..]), ..Successor::new(block, "") });
+                successors.push(Successor {
+                    weight: weight(&text[place.end..]),
+                    ..Successor::new(block, "")
+                });
             }
         }
         let total: Option<f64> = successors.iter().map(|to| to.weight.map(f64::from)).sum();
@@ -210,7 +230,10 @@ impl<'a> Parser<'a> {
                 to.label = compact_str::format_compact!("{}%", percent.round() as u32);
             }
         }
-        printer::successor_list(template + &text[copied..]).going_to(successors).mentioning(mentions).at(list)
+        printer::successor_list(template + &text[copied..])
+            .going_to(successors)
+            .mentioning(mentions)
+            .at(list)
     }
 
     /// As LLVM does: the blocks that its instructions name, and the next one unless control cannot get there.
@@ -220,11 +243,16 @@ impl<'a> Parser<'a> {
         let stops = |op| self.module.machine.stops_at(op, self.lists_fall_throughs);
         let next = next.filter(|_| !ops.clone().last().is_some_and(stops));
         let mut seen = FxHashSet::default();
-        ops.flat_map(Op::mentions).copied().chain(next).filter(|&block| seen.insert(block)).collect()
+        ops.flat_map(Op::mentions)
+            .copied()
+            .chain(next)
+            .filter(|&block| seen.insert(block))
+            .collect()
     }
 
     fn instruction(&mut self, line: &'a str) -> Result<Op, Finding> {
-        let Some(it) = Instruction::read(line).filter(|it| self.module.machine.could_be_opcode(it.opcode))
+        let Some(it) =
+            Instruction::read(line).filter(|it| self.module.machine.could_be_opcode(it.opcode))
         else {
             return Err(Finding::syntax(
                 self.span(line),
@@ -235,7 +263,8 @@ impl<'a> Parser<'a> {
         let spells_location = it.location().is_some() && line[it.code.len()..].starts_with(';');
         let code = if spells_location { line } else { it.code };
         let (mut template, mut copied) = (String::with_capacity(code.len()), 0);
-        let (mut results, mut operands) = <(SmallVec<[ValueId; 2]>, SmallVec<[ValueId; 4]>)>::default();
+        let (mut results, mut operands) =
+            <(SmallVec<[ValueId; 2]>, SmallVec<[ValueId; 4]>)>::default();
         let mut mentions = SmallVec::<[BlockId; 2]>::new();
         for operand in &it.operands {
             let name = &operand.name[usize::from(operand.sort == Sort::Block)..];
@@ -284,7 +313,8 @@ impl<'a> Parser<'a> {
     fn define(&mut self, operand: &Operand<'_>, siblings: &[ValueId]) -> Result<ValueId, Finding> {
         let span = self.span(operand.name);
         let value = self.asm.value(operand.name, span);
-        let is_first = self.asm.function[value].def() == Def::Undefined && !siblings.contains(&value);
+        let is_first =
+            self.asm.function[value].def() == Def::Undefined && !siblings.contains(&value);
         self.looks_ssa &= is_first && operand.dotted().is_empty();
         if is_first {
             self.asm.define(operand.name, span)?;
@@ -299,7 +329,8 @@ impl<'a> Parser<'a> {
     fn props(&self, it: &Instruction<'_>) -> Props {
         let machine = &self.module.machine;
         let kind = machine.kind(it.opcode);
-        let mut props = if machine.is_cheap(it, kind) { kind.props() | Props::CHEAP } else { kind.props() };
+        let mut props =
+            if machine.is_cheap(it, kind) { kind.props() | Props::CHEAP } else { kind.props() };
         if matches!(kind, Kind::Plain | Kind::Cheap | Kind::Fixed) {
             let mut is_invariant = !it.memory.is_empty();
             for access in memory::accesses(it) {
@@ -312,7 +343,8 @@ impl<'a> Parser<'a> {
             }
             props.set(Props::INVARIANT, is_invariant);
             // Without a memory operand, an access could be of any kind.
-            if !props.intersects(Props::READS | Props::WRITES) && machine.touches_memory(it.opcode) {
+            if !props.intersects(Props::READS | Props::WRITES) && machine.touches_memory(it.opcode)
+            {
                 props |= Props::READS | Props::ORDERED;
             }
         }
@@ -324,7 +356,8 @@ impl<'a> Parser<'a> {
             return;
         }
         let entry = |item| header::field(item, "id").zip(header::field(item, "class"));
-        let classes: FxHashMap<&str, &str> = header::items(header, "registers").filter_map(entry).collect();
+        let classes: FxHashMap<&str, &str> =
+            header::items(header, "registers").filter_map(entry).collect();
         for &value in &self.classless {
             if let Some(class) = classes.get(&self.asm.function[value].name[1..]) {
                 self.asm.set_type(value, class);
@@ -336,7 +369,9 @@ impl<'a> Parser<'a> {
 /// The number in the `(0x40000000)` or `(50)` behind the name of a block.
 fn weight(rest: &str) -> Option<u32> {
     let number = rest[rest.find(['(', ',', ';'])?..].strip_prefix('(')?.split(')').next()?;
-    number.strip_prefix("0x").map_or(number.parse().ok(), |digits| u32::from_str_radix(digits, 16).ok())
+    number
+        .strip_prefix("0x")
+        .map_or(number.parse().ok(), |digits| u32::from_str_radix(digits, 16).ok())
 }
 
 /// LLVM lets a debug value name a register whose definition has been deleted.

@@ -17,9 +17,12 @@ pub fn successor_list(template: impl Into<CompactString>) -> Op {
 
 /// The physical registers that hold a value when `block` starts, each as it is written.
 pub fn live_ins(f: &Function, block: BlockId) -> impl Iterator<Item = &str> {
-    let lines =
-        f[block].last_op().into_iter().flat_map(|list| f[list].lead.lines().chain(f[list].trail.lines()));
-    let lists = lines.filter_map(|line| line.trim_ascii().strip_prefix("liveins:")?.split(';').next());
+    let lines = f[block]
+        .last_op()
+        .into_iter()
+        .flat_map(|list| f[list].lead.lines().chain(f[list].trail.lines()));
+    let lists =
+        lines.filter_map(|line| line.trim_ascii().strip_prefix("liveins:")?.split(';').next());
     lists.flat_map(|list| list.split(',')).map(str::trim_ascii).filter(|name| !name.is_empty())
 }
 
@@ -33,12 +36,17 @@ pub fn print(f: &Function, out: &mut Listing) {
     for block in blocks {
         let (list, from) = (list_of(f, block), predecessors.get(&block).map(Vec::as_slice));
         let mut ops = f.ops(block).filter(|&op| Some(op) != list).peekable();
-        out.text.extend(if is_new(block) { [&*layout.blank, &layout.label] } else { [&f[block].lead, ""] });
+        out.text.extend(if is_new(block) {
+            [&*layout.blank, &layout.label]
+        } else {
+            [&f[block].lead, ""]
+        });
         out.push(&f[block].label);
         match list {
             Some(list) if is_new(block) => {
-                out.text
-                    .extend(from.map(|from| format!("{}{PREDECESSORS}%{}", layout.label, from.join(", %"))));
+                out.text.extend(
+                    from.map(|from| format!("{}{PREDECESSORS}%{}", layout.label, from.join(", %"))),
+                );
                 out.push(&layout.op);
                 out.op(f, list);
                 out.push(&f[list].trail.replace('\n', &layout.op));
@@ -74,10 +82,13 @@ struct Layout {
 
 impl Layout {
     fn of(f: &Function) -> Layout {
-        let leads = || f.blocks(f.body()).map(|block| &*f[block].lead).filter(|lead| !lead.is_empty());
-        let newline = if leads().next().is_some_and(|lead| lead.contains('\r')) { "\r\n" } else { "\n" };
+        let leads =
+            || f.blocks(f.body()).map(|block| &*f[block].lead).filter(|lead| !lead.is_empty());
+        let newline =
+            if leads().next().is_some_and(|lead| lead.contains('\r')) { "\r\n" } else { "\n" };
         let margin = leads().next().and_then(|lead| lead.rsplit('\n').next()).unwrap_or_default();
-        let label = [newline, margin.trim_start_matches(|c: char| c.is_ascii_alphanumeric())].concat();
+        let label =
+            [newline, margin.trim_start_matches(|c: char| c.is_ascii_alphanumeric())].concat();
         // LLVM indents blank lines too.
         let blank = if leads().nth(1).is_some_and(|lead| lead.starts_with(&label)) {
             label.clone()
@@ -92,11 +103,14 @@ impl Layout {
 fn commented_predecessors(f: &Function) -> FxHashMap<BlockId, Vec<&str>> {
     let lists = f.blocks(f.body()).filter_map(|block| list_of(f, block)).map(|list| &f[list]);
     let mut predecessors: FxHashMap<BlockId, Vec<&str>> = FxHashMap::default();
-    if lists.clone().any(|list| list.lead.contains(PREDECESSORS) || list.trail.contains(PREDECESSORS)) {
+    if lists
+        .clone()
+        .any(|list| list.lead.contains(PREDECESSORS) || list.trail.contains(PREDECESSORS))
+    {
         for list in lists {
-            list.successors()
-                .iter()
-                .for_each(|to| predecessors.entry(to.block).or_default().push(&f[list.block()].name));
+            list.successors().iter().for_each(|to| {
+                predecessors.entry(to.block).or_default().push(&f[list.block()].name)
+            });
         }
     }
     predecessors
@@ -104,7 +118,9 @@ fn commented_predecessors(f: &Function) -> FxHashMap<BlockId, Vec<&str>> {
 
 /// Prints `text` with its comment on predecessors up to date: those that remain keep their order.
 fn with_predecessors(text: &str, now: Option<&[&str]>, out: &mut Listing) {
-    let Some(((before, rest), now)) = text.split_once(PREDECESSORS).zip(now) else { return out.push(text) };
+    let Some(((before, rest), now)) = text.split_once(PREDECESSORS).zip(now) else {
+        return out.push(text);
+    };
     let (list, after) = rest.split_at(rest.find(['\r', '\n']).unwrap_or(rest.len()));
     let (old, new): (FxHashSet<_>, FxHashSet<_>) =
         (block_names(list).collect(), now.iter().copied().collect());
@@ -112,6 +128,7 @@ fn with_predecessors(text: &str, now: Option<&[&str]>, out: &mut Listing) {
         return out.push(text);
     }
     let kept = block_names(list).filter(|name| new.contains(name));
-    let names: Vec<_> = kept.chain(now.iter().copied().filter(|name| !old.contains(name))).collect();
+    let names: Vec<_> =
+        kept.chain(now.iter().copied().filter(|name| !old.contains(name))).collect();
     out.text.extend([before, PREDECESSORS, "%", &names.join(", %"), after]);
 }

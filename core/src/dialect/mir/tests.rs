@@ -37,7 +37,8 @@ fn functions_print_back_byte_for_byte() {
 #[test]
 fn text_that_is_cut_anywhere_prints_back_or_is_refused() {
     for text in SAMPLES {
-        let read: usize = (0..text.len()).step_by(3).map(|end| assert_prints_back(&text[..end])).sum();
+        let read: usize =
+            (0..text.len()).step_by(3).map(|end| assert_prints_back(&text[..end])).sum();
         assert!(read > 0);
     }
 }
@@ -49,11 +50,22 @@ fn opcodes_are_looked_up_by_their_longest_match() {
         .map(|name| x86.kind(name));
     assert_eq!(
         kinds,
-        [Kind::Cheap, Kind::Plain, Kind::Plain, Kind::Jump, Kind::Dispatch, Kind::Unknown, Kind::Unknown]
+        [
+            Kind::Cheap,
+            Kind::Plain,
+            Kind::Plain,
+            Kind::Jump,
+            Kind::Dispatch,
+            Kind::Unknown,
+            Kind::Unknown
+        ]
     );
     let arm = Machine::of("$nzcv");
     let kinds = ["B", "Bcc", "BL", "BRK", "ADDv4i32", "ADD_VG2_M2Z_S"].map(|name| arm.kind(name));
-    assert_eq!(kinds, [Kind::Jump, Kind::Branch, Kind::Call, Kind::Effects, Kind::Plain, Kind::Unknown]);
+    assert_eq!(
+        kinds,
+        [Kind::Jump, Kind::Branch, Kind::Call, Kind::Effects, Kind::Plain, Kind::Unknown]
+    );
     for name in ["SUBREG_TO_REG", "UMULH_ZZZ_S"] {
         assert_eq!(arm.kind(name), Kind::Plain);
     }
@@ -63,10 +75,10 @@ fn opcodes_are_looked_up_by_their_longest_match() {
 
 #[test]
 fn memory_operands_say_where_and_how() {
-    let line =
-        "X :: (volatile store (s16) into %stack.1 + 6, align 2), (load (<4 x s32>) from constant-pool); c";
+    let line = "X :: (volatile store (s16) into %stack.1 + 6, align 2), (load (<4 x s32>) from constant-pool); c";
     let it = instruction::Instruction::read(line).unwrap();
-    let found: Vec<_> = memory::accesses(&it).map(|at| (at.props, at.base, at.offset, at.size)).collect();
+    let found: Vec<_> =
+        memory::accesses(&it).map(|at| (at.props, at.base, at.offset, at.size)).collect();
     let store = (Props::WRITES | Props::ORDERED, "%stack.1", 6, Some(2));
     assert_eq!(found, [store, (Props::READS | Props::INVARIANT, "constant-pool", 0, None)]);
 }

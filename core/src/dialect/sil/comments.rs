@@ -61,14 +61,16 @@ impl<'a> Comments<'a> {
         if block.args().is_empty() && !above.contains('%') {
             return out.push(lead);
         }
-        let (old, others): (Vec<_>, Vec<_>) = above.split('\n').partition(|line| line.starts_with("// %"));
+        let (old, others): (Vec<_>, Vec<_>) =
+            above.split('\n').partition(|line| line.starts_with("// %"));
         out.push(&others.join("\n"));
         for (index, &argument) in block.args().iter().enumerate() {
             let old = old.get(index).filter(|_| old.len() == block.args().len());
             let users = facts.users(self.f, &[argument]);
             if old.is_some() || !users.is_empty() {
                 out.text.extend(["\n// ", &self.f[argument].name]);
-                let rest = old.map_or("", |line| line["// ".len()..].trim_start_matches(|c| c != ' '));
+                let rest =
+                    old.map_or("", |line| line["// ".len()..].trim_start_matches(|c| c != ' '));
                 replace(rest, &users, out);
             }
         }
@@ -89,7 +91,8 @@ impl<'a> Facts<'a> {
             number += f[block].args().len();
             for id in f.ops(block) {
                 let results = f[id].results();
-                let name = results.first().map_or_else(|| numbered("%", number), |&v| f[v].name.clone());
+                let name =
+                    results.first().map_or_else(|| numbered("%", number), |&v| f[v].name.clone());
                 facts.ids.insert(id, (number, name));
                 number += results.len().max(1);
                 if let Some(&result) = results.first().filter(|_| f[id].name.starts_with("open_")) {
@@ -101,7 +104,9 @@ impl<'a> Facts<'a> {
                 names.into_iter().for_each(|names| names.push(&f[block].name));
             }
         }
-        for id in f.walk(f.body()).filter(|&id| !openers.is_empty() && f[id].trail.contains("type-defs")) {
+        for id in
+            f.walk(f.body()).filter(|&id| !openers.is_empty() && f[id].trail.contains("type-defs"))
+        {
             let mut values: Vec<_> =
                 opened_types(f[id].text()).filter_map(|uuid| openers.get(uuid)).collect();
             values.sort();
@@ -116,7 +121,8 @@ impl<'a> Facts<'a> {
 
     fn users(&self, f: &Function, values: &[ValueId]) -> CompactString {
         let direct = values.iter().flat_map(|&value| f[value].uses()).map(|used| used.op);
-        let by_type = values.iter().filter_map(|value| self.type_users.get(value)).flatten().copied();
+        let by_type =
+            values.iter().filter_map(|value| self.type_users.get(value)).flatten().copied();
         let mut ids: SmallVec<[_; 4]> = direct.chain(by_type).map(|op| &self.ids[op]).collect();
         ids.sort_by_key(|id| std::cmp::Reverse(id.0));
         let mut words = CompactString::from(["", "user: ", "users: "][ids.len().min(2)]);
@@ -135,13 +141,16 @@ fn opened_types(text: &str) -> impl Iterator<Item = &str> {
 fn split(trail: &str) -> (&str, &str) {
     let mut slashes = memchr::memchr_iter(b'/', trail.as_bytes());
     let start = slashes.find(|&at| GENERATED.iter().any(|start| trail[at..].starts_with(start)));
-    start.map_or((trail, ""), |at| (trail[..at].trim_end(), trail[at + "// ".len()..].trim_ascii_end()))
+    start.map_or((trail, ""), |at| {
+        (trail[..at].trim_end(), trail[at + "// ".len()..].trim_ascii_end())
+    })
 }
 
 /// Prints `trail` with `words` as its generated part.
 fn replace(trail: &str, words: &str, out: &mut Listing) {
     fn members(list: &str) -> Vec<&str> {
-        let mut members: Vec<_> = list.split([' ', ',']).filter(|member| !member.is_empty()).collect();
+        let mut members: Vec<_> =
+            list.split([' ', ',']).filter(|member| !member.is_empty()).collect();
         members.sort_unstable();
         members
     }

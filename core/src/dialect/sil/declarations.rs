@@ -54,7 +54,8 @@ pub struct Field<'a> {
 impl<'a> Declarations<'a> {
     pub fn read(lines: impl Iterator<Item = &'a str>) -> Self {
         let (mut declarations, mut scopes) = (Declarations::default(), Vec::new());
-        for line in lines.filter(|line| !line.starts_with("sil ") && !line.starts_with("sil_scope")) {
+        for line in lines.filter(|line| !line.starts_with("sil ") && !line.starts_with("sil_scope"))
+        {
             for piece in line.split_inclusive(['{', '}', ';']) {
                 let (statement, opens) =
                     (piece.trim_end_matches(['{', '}', ';']).trim(), piece.ends_with('{'));
@@ -74,7 +75,12 @@ impl<'a> Declarations<'a> {
     }
 
     /// Takes in a statement inside the type `owner`. Returns the type whose members its braces hold.
-    fn statement(&mut self, owner: Option<&str>, statement: &'a str, has_body: bool) -> Option<String> {
+    fn statement(
+        &mut self,
+        owner: Option<&str>,
+        statement: &'a str,
+        has_body: bool,
+    ) -> Option<String> {
         // Names grow with the nesting.
         let owner = owner.filter(|owner| owner.len() < 1000)?;
         if let Some(list) = statement.strip_prefix("@storageRestrictions") {
@@ -86,8 +92,9 @@ impl<'a> Declarations<'a> {
         }
         let (modifiers, keyword, rest) = keyword(statement)?;
         let rest = rest.trim_start_matches('`');
-        let (name, after) =
-            rest.split_at(rest.bytes().position(|it| !is_word_byte(it) && it != b'$').unwrap_or(rest.len()));
+        let (name, after) = rest.split_at(
+            rest.bytes().position(|it| !is_word_byte(it) && it != b'$').unwrap_or(rest.len()),
+        );
         let after = after.trim_start_matches('`');
         let has = |modifier| among(modifiers, modifier);
         let kind = match keyword {
@@ -103,15 +110,23 @@ impl<'a> Declarations<'a> {
                 let (others, ty) = after.split_once(':')?;
                 let ty = ty.split(" = ").next()?.trim();
                 let names = [name].into_iter().chain(parts(others));
-                self.types.get_mut(owner)?.members.extend(names.map(|name| Member { name, ty, modifiers }));
+                self.types.get_mut(owner)?.members.extend(names.map(|name| Member {
+                    name,
+                    ty,
+                    modifiers,
+                }));
                 return None;
             }
             "case" => {
                 let cases = parts(rest).map(|case| word(case.trim_start_matches('`')));
-                let payload =
-                    |after: &'a str| Some(after.trim_start_matches('`')).filter(|ty| ty.starts_with('('));
-                let cases =
-                    cases.map(|(name, after)| Member { name, ty: payload(after).unwrap_or("()"), modifiers });
+                let payload = |after: &'a str| {
+                    Some(after.trim_start_matches('`')).filter(|ty| ty.starts_with('('))
+                };
+                let cases = cases.map(|(name, after)| Member {
+                    name,
+                    ty: payload(after).unwrap_or("()"),
+                    modifiers,
+                });
                 self.types.get_mut(owner)?.members.extend(cases);
                 return None;
             }
@@ -123,16 +138,21 @@ impl<'a> Declarations<'a> {
         };
         let (own, after) = group(after, '<').unwrap_or(("", after));
         let outer = self.types.get(owner).map_or("", |outer| &outer.generics);
-        let generics = parts(outer).chain(types::generic_parameters(own)).collect::<Vec<_>>().join(", ");
+        let generics =
+            parts(outer).chain(types::generic_parameters(own)).collect::<Vec<_>>().join(", ");
         let aliased = after.split_once('=').filter(|_| kind == Kind::Alias);
-        let members = Vec::from_iter(aliased.map(|(_, ty)| Member { name, ty: ty.trim(), modifiers }));
-        let is_unique = after.split(" where ").next().is_some_and(|list| list.contains("~Copyable"));
+        let members =
+            Vec::from_iter(aliased.map(|(_, ty)| Member { name, ty: ty.trim(), modifiers }));
+        let is_unique =
+            after.split(" where ").next().is_some_and(|list| list.contains("~Copyable"));
         let needs_destroy = has("indirect") || is_unique && generics.is_empty();
         let is_visible = has("public") || has("package") || has("@usableFromInline");
         let may_be_resilient = is_visible && kind != Kind::Alias && !has("@frozen");
         let name = if owner.is_empty() { name.to_owned() } else { format!("{owner}.{name}") };
-        self.types
-            .insert(name.clone(), Declaration { kind, needs_destroy, may_be_resilient, generics, members });
+        self.types.insert(
+            name.clone(),
+            Declaration { kind, needs_destroy, may_be_resilient, generics, members },
+        );
         Some(name)
     }
 
@@ -142,8 +162,10 @@ impl<'a> Declarations<'a> {
 
     /// Inside `owner`, `Index` may mean `owner.Index`.
     fn qualified(&self, owner: &str, ty: &str) -> Option<String> {
-        let mut scopes = std::iter::successors(Some(owner), |scope| Some(scope.rsplit_once('.')?.0));
-        let scope = scopes.find(|scope| self.types.contains_key(&format!("{scope}.{}", word(ty).0)))?;
+        let mut scopes =
+            std::iter::successors(Some(owner), |scope| Some(scope.rsplit_once('.')?.0));
+        let scope =
+            scopes.find(|scope| self.types.contains_key(&format!("{scope}.{}", word(ty).0)))?;
         self.types.get(scope)?.generics.is_empty().then(|| format!("{scope}.{ty}"))
     }
 }
@@ -154,9 +176,10 @@ fn keyword(statement: &str) -> Option<(&str, &str, &str)> {
     for end in find_outside(statement, " ") {
         let (found, rest) = (&statement[start..end], statement[end..].trim_start());
         match found {
-            "class" if matches!(word(rest).0, "var" | "let" | "func" | "subscript" | "override") => {}
-            "struct" | "enum" | "class" | "actor" | "protocol" | "extension" | "typealias" | "var"
-            | "let" | "case" => return Some((&statement[..end], found, rest)),
+            "class"
+                if matches!(word(rest).0, "var" | "let" | "func" | "subscript" | "override") => {}
+            "struct" | "enum" | "class" | "actor" | "protocol" | "extension" | "typealias"
+            | "var" | "let" | "case" => return Some((&statement[..end], found, rest)),
             "func" => return None,
             _ => {}
         }
@@ -189,7 +212,11 @@ impl<'a> Module<'a> {
     }
 
     /// The properties that the init accessor of `owner.property` initializes, and those that it reads.
-    pub fn storage_restrictions(&self, owner: &str, property: &str) -> Option<(Vec<&'a str>, Vec<&'a str>)> {
+    pub fn storage_restrictions(
+        &self,
+        owner: &str,
+        property: &str,
+    ) -> Option<(Vec<&'a str>, Vec<&'a str>)> {
         let (mut lists, mut current) = ([Vec::new(), Vec::new()], 0);
         for part in parts(self.declarations.restrictions.get(&format!("{owner}.{property}"))?) {
             let (label, name) = part.split_once(':').unwrap_or(("", part));
@@ -207,7 +234,10 @@ impl<'a> Module<'a> {
     /// `Never`, or another enum without cases.
     pub fn is_uninhabited(&self, ty: &str) -> bool {
         ty == "Never"
-            || self.declarations.get(ty).is_some_and(|it| it.kind == Kind::Enum && it.members.is_empty())
+            || self
+                .declarations
+                .get(ty)
+                .is_some_and(|it| it.kind == Kind::Enum && it.members.is_empty())
     }
 
     /// The type of the property or the payload of the case `name`.

@@ -17,9 +17,9 @@ pub fn missing_types(module: &Module<'_>, assembler: &mut Assembler) {
         if let ("apply" | "function_ref", &[result]) = (&*f[op].name, f[op].results()) {
             let ty = match calls.get(f[op].text()) {
                 Some(ty) => ty,
-                None => {
-                    calls.entry(f[op].text().into()).or_insert(single(module, f, &f[op]).unwrap_or_default())
-                }
+                None => calls
+                    .entry(f[op].text().into())
+                    .or_insert(single(module, f, &f[op]).unwrap_or_default()),
             };
             assembler.set_type(result, ty);
             continue;
@@ -40,7 +40,9 @@ fn operand_type<'a>(f: &'a Function, op: &Op, index: usize) -> &'a str {
 fn several(module: &Module<'_>, f: &Function, op: &Op) -> Option<Vec<String>> {
     let operand = operand_type(f, op, 0);
     Some(match &*op.name {
-        "destructure_tuple" => types::tuple_elements(operand)?.iter().map(|it| it.1.to_owned()).collect(),
+        "destructure_tuple" => {
+            types::tuple_elements(operand)?.iter().map(|it| it.1.to_owned()).collect()
+        }
         "destructure_struct" => module.fields(operand)?.into_iter().map(|field| field.ty).collect(),
         "begin_cow_mutation" => vec!["Builtin.Int1".to_owned(), operand.to_owned()],
         "begin_apply" => {
@@ -54,9 +56,11 @@ fn several(module: &Module<'_>, f: &Function, op: &Op) -> Option<Vec<String>> {
 fn single(module: &Module<'_>, f: &Function, op: &Op) -> Option<String> {
     let (text, operand) = (op.text(), operand_type(f, op, 0));
     let spelled = || find_outside(text, "$").map(|at| types::leading(&text[at + 1..]));
-    let after = |mark| Some(types::leading(text[find_outside(text, mark).last()?..].split_once('$')?.1));
+    let after =
+        |mark| Some(types::leading(text[find_outside(text, mark).last()?..].split_once('$')?.1));
     let field = || module.field_type(object(operand), member(text)?.1);
-    let element = || Some(types::tuple_elements(object(operand))?.get(trailing_index(text)?)?.1.to_owned());
+    let element =
+        || Some(types::tuple_elements(object(operand))?.get(trailing_index(text)?)?.1.to_owned());
     let address = |ty: Option<String>| Some(format!("*{}", ty.unwrap_or_default()));
     let ty = match &*op.name {
         "alloc_stack" => return address(spelled().next().map(str::to_owned)),
@@ -66,16 +70,22 @@ fn single(module: &Module<'_>, f: &Function, op: &Op) -> Option<String> {
         | "ref_element_addr"
         | "init_enum_data_addr"
         | "unchecked_take_enum_data_addr" => return address(field()),
-        "init_existential_addr" | "ref_tail_addr" => return address(spelled().last().map(str::to_owned)),
+        "init_existential_addr" | "ref_tail_addr" => {
+            return address(spelled().last().map(str::to_owned));
+        }
         "tuple_extract" => return element(),
         "struct_extract" | "unchecked_enum_data" => return field(),
         "apply" => {
             let call = Call::of(op)?;
-            return tuple(call.signature.results.iter().map(|result| call.type_of(result)).collect());
+            return tuple(
+                call.signature.results.iter().map(|result| call.type_of(result)).collect(),
+            );
         }
         "partial_apply" => return closure(op),
         "tuple" if !text.contains("tuple $") => {
-            return tuple(op.operands().iter().map(|&value| type_of(f, value).to_owned()).collect());
+            return tuple(
+                op.operands().iter().map(|&value| type_of(f, value).to_owned()).collect(),
+            );
         }
         // The operands follow the type without a comma.
         "struct" | "tuple" => {

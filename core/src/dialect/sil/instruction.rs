@@ -35,8 +35,9 @@ pub fn referenced_function(op: &Op) -> Option<&str> {
 
 /// What stands before the `=`, if anything, and the instruction proper.
 pub(super) fn split_results(code: &str) -> (&str, &str) {
-    let is_name =
-        |byte| is_word_byte(byte) || matches!(byte as char, '%' | '(' | ')' | ',' | ' ' | '\t' | DEF);
+    let is_name = |byte| {
+        is_word_byte(byte) || matches!(byte as char, '%' | '(' | ')' | ',' | ' ' | '\t' | DEF)
+    };
     match code.bytes().position(|byte| !is_name(byte)) {
         Some(at) if code.as_bytes()[at] == b'=' => (&code[..at], code[at + 1..].trim_ascii_start()),
         _ => (&code[..0], code),
@@ -45,7 +46,8 @@ pub(super) fn split_results(code: &str) -> (&str, &str) {
 
 /// The `, loc "f.swift":1:2, scope 3` at the end of an op's text.
 pub fn location(text: &str) -> Option<Range<usize>> {
-    let starts = |&at: &usize| text[at..].starts_with(", loc ") || text[at..].starts_with(", scope ");
+    let starts =
+        |&at: &usize| text[at..].starts_with(", loc ") || text[at..].starts_with(", scope ");
     find_outside(text, ",").find(starts).map(|start| start..text.len())
 }
 
@@ -73,17 +75,24 @@ impl<'a> Reader<'a, '_> {
         let (results, instruction) = split_results(code);
         let (name, rest) = word(instruction);
         if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
-            return Err(Finding::syntax(span(code), "expected an instruction or the label of a block"));
+            return Err(Finding::syntax(
+                span(code),
+                "expected an instruction or the label of a block",
+            ));
         }
         let results = result_names(results);
         let mut props = ops::props(name, rest);
         let targets = targets(name, rest, props);
         props.set(Props::TERMINATOR, props.contains(Props::TERMINATOR) || !targets.is_empty());
         let mut uses = value_names(rest, self.has_bare_names);
-        uses.retain(|used| targets.binary_search_by_key(&used.as_ptr(), |to| to.name.as_ptr()).is_err());
+        uses.retain(|used| {
+            targets.binary_search_by_key(&used.as_ptr(), |to| to.name.as_ptr()).is_err()
+        });
 
         let mut holes: SmallVec<[_; 8]> = results.iter().map(|&name| (name, DEF)).collect();
-        holes.extend(uses.iter().map(|&name| (name, USE)).chain(targets.iter().map(|to| (to.name, SUCC))));
+        holes.extend(
+            uses.iter().map(|&name| (name, USE)).chain(targets.iter().map(|to| (to.name, SUCC))),
+        );
         holes.sort_by_key(|hole| hole.0.as_ptr());
         let length = code.len() - holes.iter().map(|hole| hole.0.len() - 1).sum::<usize>();
         let (mut template, mut done) = (String::with_capacity(length), 0);
@@ -100,7 +109,8 @@ impl<'a> Reader<'a, '_> {
                 "undef" => self.assembler.literal(name, span(name)),
                 _ => self.assembler.value(name, span(name)),
             };
-            let after = code[Span::of(name, code).end as usize..].trim_ascii_start().strip_prefix(':');
+            let after =
+                code[Span::of(name, code).end as usize..].trim_ascii_start().strip_prefix(':');
             let ty = after.and_then(|after| after.trim_ascii_start().strip_prefix('$'));
             if let Some(ty) = ty.filter(|_| self.assembler.function[value].ty.is_empty()) {
                 self.assembler.set_type(value, types::leading(ty));
@@ -133,22 +143,27 @@ fn targets<'a>(op: &str, rest: &'a str, props: Props) -> Vec<Target<'a>> {
                 let (case, named) = after.rsplit_once(':')?;
                 (member(case).map_or(case.trim(), |(_, name)| name), named)
             }
-            "normal" | "error" | "resume" | "unwind" | "default" if after.starts_with(' ') => (first, after),
+            "normal" | "error" | "resume" | "unwind" | "default" if after.starts_with(' ') => {
+                (first, after)
+            }
             _ if op == "br" => ("", part),
             _ if index == 0 => return None,
             _ => ("", part),
         };
         let (name, after) = word(named.trim_start());
-        let is_numbered = name.strip_prefix("bb").is_some_and(|number| number.parse::<u32>().is_ok());
+        let is_numbered =
+            name.strip_prefix("bb").is_some_and(|number| number.parse::<u32>().is_ok());
         let is_alone = after.is_empty() || after.trim_start().starts_with(['(', '!']);
-        let is_block = is_alone && !name.is_empty() && (is_numbered || !props.contains(Props::UNKNOWN));
+        let is_block =
+            is_alone && !name.is_empty() && (is_numbered || !props.contains(Props::UNKNOWN));
         is_block.then_some(Target { name, part, label })
     };
     let mut targets: Vec<_> = parts(rest).enumerate().filter_map(target).collect();
     if let [yes, no] = &mut targets[..]
         && yes.label.is_empty()
     {
-        (yes.label, no.label) = if op == "cond_br" { ("true", "false") } else { ("success", "failure") };
+        (yes.label, no.label) =
+            if op == "cond_br" { ("true", "false") } else { ("success", "failure") };
     }
     targets
 }
@@ -164,7 +179,8 @@ fn result_names(text: &str) -> Names<'_> {
 
 /// The operands in `text`, in order.
 fn value_names(text: &str, are_bare: bool) -> Names<'_> {
-    const KEYWORDS: &str = "to on with in from case default normal error resume unwind var let name argno";
+    const KEYWORDS: &str =
+        "to on with in from case default normal error resume unwind var let name argno";
     let (bytes, mut names, mut at) = (text.as_bytes(), Names::new(), 0);
     while let Some(&byte) = bytes.get(at) {
         let starts_word = || at == 0 || b" (,\t".contains(&bytes[at - 1]);
@@ -175,7 +191,9 @@ fn value_names(text: &str, are_bare: bool) -> Names<'_> {
                 names.extend((length > 1).then(|| &text[at..at + length]));
                 length
             }
-            b'$' if are_bare => outside(&text[at..]).find(|&(_, byte)| byte == b' ').map_or(1, |end| end.0),
+            b'$' if are_bare => {
+                outside(&text[at..]).find(|&(_, byte)| byte == b' ').map_or(1, |end| end.0)
+            }
             b'[' if are_bare => group(&text[at..], '[').map_or(1, |(flag, _)| flag.len() + 2),
             b'a'..=b'z' if (are_bare || byte == b'u') && starts_word() => {
                 let name = word(&text[at..]).0;

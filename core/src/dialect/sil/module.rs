@@ -35,8 +35,15 @@ impl<'a> Module<'a> {
     pub fn open(text: &'a str) -> Self {
         let (outlines, bodies, by_symbol, titles, declarations) = Default::default();
         let spells_operand_types = spells_operand_types(text);
-        let mut module =
-            Module { text, outlines, bodies, by_symbol, titles, spells_operand_types, declarations };
+        let mut module = Module {
+            text,
+            outlines,
+            bodies,
+            by_symbol,
+            titles,
+            spells_operand_types,
+            declarations,
+        };
         let mut lines = lines(text, Span::new(0, text.len())).peekable();
         let (mut comment, mut depth) = (None, 0usize);
         while let Some(line) = lines.next() {
@@ -44,12 +51,15 @@ impl<'a> Module<'a> {
             if starts_function(code) {
                 let mut header = line.span;
                 while !code.ends_with('{')
-                    && let Some(next) = lines.next_if(|next| scan::continues(code, scan::code(next.text)))
+                    && let Some(next) =
+                        lines.next_if(|next| scan::continues(code, scan::code(next.text)))
                 {
                     (code, header) = (scan::code(next.text), header.to(next.span));
                 }
                 let symbol = symbol(&text[header.range()]);
-                module.titles.extend(comment.filter(|_| is_mangled(symbol)).map(|title| (symbol, title)));
+                module
+                    .titles
+                    .extend(comment.filter(|_| is_mangled(symbol)).map(|title| (symbol, title)));
                 if code.ends_with('{') {
                     let last = std::iter::from_fn(|| lines.next_if(|next| !ends_body(next))).last();
                     let close = lines.next_if(|next| next.text.trim_ascii_start().starts_with('}'));
@@ -58,15 +68,19 @@ impl<'a> Module<'a> {
                 depth = 0;
             } else if depth == 0 && starts_sketch(code) {
                 let run = std::iter::from_fn(|| lines.next_if(|next| !ends_body(next)));
-                let last = run.filter(|next| !scan::code(next.text).is_empty()).last().unwrap_or(line);
+                let last =
+                    run.filter(|next| !scan::code(next.text).is_empty()).last().unwrap_or(line);
                 let (name, statements) = (Span::of(code, text), line.span.to(last.span));
                 module.outlines.push(Outline { name: "sketch".to_owned(), span: statements });
                 module.bodies.push(Body { name, statements, is_fragment: true });
             } else {
-                depth = depth.saturating_sub(code.starts_with('}').into()) + usize::from(code.ends_with('{'));
+                depth = depth.saturating_sub(code.starts_with('}').into())
+                    + usize::from(code.ends_with('{'));
             }
             comment = match line.text.trim_ascii().strip_prefix("// ") {
-                Some(words) if words.starts_with("Isolation: ") || words.starts_with("clang name: ") => {
+                Some(words)
+                    if words.starts_with("Isolation: ") || words.starts_with("clang name: ") =>
+                {
                     comment
                 }
                 words => words.map(|words| &words[..words.find(", loc ").unwrap_or(words.len())]),
@@ -84,7 +98,8 @@ impl<'a> Module<'a> {
         last: Option<Line<'_>>,
         close: Option<Line<'_>>,
     ) {
-        let statements = Span { start: header.end, end: last.map_or(header.end, |line| line.span.end) };
+        let statements =
+            Span { start: header.end, end: last.map_or(header.end, |line| line.span.end) };
         let span = header.to(close.map_or(statements, |line| line.span));
         let is_fragment = close.is_none() || function_type(&self.text[header.range()]).is_none();
         // A declaration has braces too, around a summary of its effects.
@@ -104,8 +119,8 @@ impl<'a> Module<'a> {
     pub fn header(&self, symbol: &str) -> Option<&'a str> {
         let index = *self.by_symbol.get(symbol)?;
         Some(
-            &self.text
-                [self.outlines[index].span.start as usize..self.bodies[index].statements.start as usize],
+            &self.text[self.outlines[index].span.start as usize
+                ..self.bodies[index].statements.start as usize],
         )
     }
 
@@ -128,21 +143,30 @@ fn starts_sketch(code: &str) -> bool {
     let is_label = scan::label(code).is_some_and(|(_, _, rest)| rest.is_empty());
     let (name, rest) = word(split_results(code).1);
     // Swift declares types with two of the words that SIL builds values with.
-    let is_declaration = matches!(name, "struct" | "enum") && code.starts_with(name) && !rest.contains('$');
+    let is_declaration =
+        matches!(name, "struct" | "enum") && code.starts_with(name) && !rest.contains('$');
     is_label || code.starts_with('%') || ops::is_opcode(name) && !is_declaration
 }
 
 /// Unless the text shows that it does not.
 fn spells_operand_types(text: &str) -> bool {
-    let telling =
-        ["return", "destroy_value", "destroy_addr", "end_borrow", "dealloc_stack", "strong_release"];
-    let codes = text.lines().map(str::trim_ascii_start).filter(|code| telling.contains(&word(code).0));
+    let telling = [
+        "return",
+        "destroy_value",
+        "destroy_addr",
+        "end_borrow",
+        "dealloc_stack",
+        "strong_release",
+    ];
+    let codes =
+        text.lines().map(str::trim_ascii_start).filter(|code| telling.contains(&word(code).0));
     let mut spelled = codes.map(|code| code.contains('$')).peekable();
     spelled.peek().is_none() || spelled.any(|has_type| has_type)
 }
 
 fn symbol(header: &str) -> &str {
-    let name = &header[find_outside(header, "@").next().map_or("sil".len(), |at| at + 1)..].trim_start();
+    let name =
+        &header[find_outside(header, "@").next().map_or("sil".len(), |at| at + 1)..].trim_start();
     name[..name.find([' ', ':', '{', '\n']).unwrap_or(name.len())].trim_matches('"')
 }
 
@@ -201,8 +225,10 @@ impl Syntax for Module<'_> {
         let name = word(split_results(template).1).0;
         let is_call = name.ends_with("apply") || name.ends_with("function_ref");
         let callee = find_outside(template, " : $").next().filter(|_| is_call);
-        let callee = callee.map(|at| at..at + " : $".len() + types::leading(&template[at + 4..]).len());
-        let location = location(template).filter(|at| callee.as_ref().is_none_or(|ty| ty.end <= at.start));
+        let callee =
+            callee.map(|at| at..at + " : $".len() + types::leading(&template[at + 4..]).len());
+        let location =
+            location(template).filter(|at| callee.as_ref().is_none_or(|ty| ty.end <= at.start));
         callee.into_iter().chain(location).collect()
     }
 }

@@ -52,7 +52,8 @@ pub fn is_opcode(word: &str) -> bool {
 
 pub(super) fn opcode(name: &str) -> Option<Opcode> {
     use Role::*;
-    let (pure, pinned, reads, writes) = (Props::empty(), Props::PINNED, Props::READS, Props::WRITES);
+    let (pure, pinned, reads, writes) =
+        (Props::empty(), Props::PINNED, Props::READS, Props::WRITES);
     let (effects, end, call) = (Props::EFFECTS, Props::TERMINATOR, Props::CALL | Props::EFFECTS);
     let (props, role, operands) = match name {
         "function_ref"
@@ -144,7 +145,9 @@ pub(super) fn opcode(name: &str) -> Option<Opcode> {
         | "end_cow_mutation_addr"
         | "merge_isolation_region"
         | "mark_dependence_addr" => (effects, Looks, 1),
-        "destroy_addr" | "inject_enum_addr" | "deinit_existential_addr" => (writes | effects, Looks, 1),
+        "destroy_addr" | "inject_enum_addr" | "deinit_existential_addr" => {
+            (writes | effects, Looks, 1)
+        }
         "copy_addr"
         | "explicit_copy_addr"
         | "mark_unresolved_move_addr"
@@ -190,7 +193,9 @@ pub(super) fn opcode(name: &str) -> Option<Opcode> {
         | "begin_dealloc_ref"
         | "destroy_not_escaped_closure"
         | "deinit_existential_value" => (effects, Consumes, 1),
-        "store" | "assign" | "assign_by_wrapper" | "assign_or_init" => (writes | effects, Consumes, 2),
+        "store" | "assign" | "assign_by_wrapper" | "assign_or_init" => {
+            (writes | effects, Consumes, 2)
+        }
         "tuple_addr_constructor" => (writes | effects, Consumes, 1),
         "return" | "throw" => (end, Consumes, 1),
 

@@ -9,7 +9,8 @@ use crate::text::{Finding, Span, lines};
 
 pub fn parse(module: &Module<'_>, whole: Span, body: &Body) -> Result<Function, Finding> {
     let text = module.text;
-    let mut parser = Parser { text, assembler: Assembler::new("bb"), done: body.statements.start as usize };
+    let mut parser =
+        Parser { text, assembler: Assembler::new("bb"), done: body.statements.start as usize };
     let f = &mut parser.assembler.function;
     f.header = text[whole.start as usize..parser.done].to_owned();
     (f.span, f.is_fragment) = (body.name, body.is_fragment);
@@ -20,14 +21,20 @@ pub fn parse(module: &Module<'_>, whole: Span, body: &Body) -> Result<Function, 
         if let Some((name, arguments, rest)) = scan::label(code) {
             let label = &code[..code.len() - rest.len()];
             code = rest.trim_ascii_start();
-            parser.label(label, name, arguments, if code.is_empty() { trail } else { &rest[..0] })?;
+            parser.label(
+                label,
+                name,
+                arguments,
+                if code.is_empty() { trail } else { &rest[..0] },
+            )?;
             trail = if code.is_empty() { continue } else { trail };
         }
         let block = match parser.assembler.current_block() {
             Some(block) => block,
             None => parser.unlabelled_entry(&statements)?,
         };
-        let mut op = Reader { assembler: &mut parser.assembler, text, has_bare_names }.read(code)?;
+        let mut op =
+            Reader { assembler: &mut parser.assembler, text, has_bare_names }.read(code)?;
         if !body.is_fragment {
             require_parts(&op)?;
         }
@@ -95,7 +102,13 @@ impl<'a> Parser<'a> {
         &self.text[start..Span::of(code, self.text).start as usize]
     }
 
-    fn label(&mut self, label: &str, name: &str, arguments: &str, trail: &str) -> Result<(), Finding> {
+    fn label(
+        &mut self,
+        label: &str,
+        name: &str,
+        arguments: &str,
+        trail: &str,
+    ) -> Result<(), Finding> {
         let id = self.assembler.begin_block(name, Span::of(name, self.text))?;
         for argument in parts(arguments) {
             let (name, ty) = argument.split_once(':').unwrap_or((argument, ""));

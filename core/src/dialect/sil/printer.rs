@@ -20,7 +20,9 @@ pub fn renumber(f: &mut Function) {
         }
         slots.extend(f[block].args().iter().copied().map(Some));
         for results in f.ops(block).map(|op| f[op].results()) {
-            slots.extend(results.iter().copied().map(Some).chain(results.is_empty().then_some(None)));
+            slots.extend(
+                results.iter().copied().map(Some).chain(results.is_empty().then_some(None)),
+            );
         }
     }
     for (number, value) in slots.into_iter().enumerate() {
@@ -78,9 +80,11 @@ fn label(f: &Function, id: BlockId, comments: &Comments<'_>, out: &mut Listing) 
         (name, ty) => format!("{name} : {ty}"),
     };
     let arguments: Vec<String> = block.args().iter().map(argument).collect();
-    let rest = if arguments.is_empty() { ":".to_owned() } else { format!("({}):", arguments.join(", ")) };
+    let rest =
+        if arguments.is_empty() { ":".to_owned() } else { format!("({}):", arguments.join(", ")) };
     let written = word(&block.label).1;
-    let is_same = written.bytes().filter(u8::is_ascii_graphic).eq(rest.bytes().filter(u8::is_ascii_graphic));
+    let is_same =
+        written.bytes().filter(u8::is_ascii_graphic).eq(rest.bytes().filter(u8::is_ascii_graphic));
     out.text.extend([&*block.name, if is_same { written } else { &rest }]);
 
     comments.after_label(id, out);

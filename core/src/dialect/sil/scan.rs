@@ -51,15 +51,18 @@ pub fn group(text: &str, open: char) -> Option<(&str, &str)> {
 pub fn parts(text: &str) -> impl Iterator<Item = &str> {
     let commas = outside(text).filter(|&(_, byte)| byte == b',').map(|(at, _)| at);
     let mut start = 0;
-    let parts = commas.chain([text.len()]).map(move |end| &text[std::mem::replace(&mut start, end + 1)..end]);
+    let parts = commas
+        .chain([text.len()])
+        .map(move |end| &text[std::mem::replace(&mut start, end + 1)..end]);
     parts.map(str::trim).filter(|part| !part.is_empty())
 }
 
 /// The offsets at which `needle` starts outside brackets.
 pub fn find_outside<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = usize> {
     let needle = needle.as_bytes();
-    let starts =
-        move |&(at, byte): &(usize, u8)| byte == needle[0] && text.as_bytes()[at..].starts_with(needle);
+    let starts = move |&(at, byte): &(usize, u8)| {
+        byte == needle[0] && text.as_bytes()[at..].starts_with(needle)
+    };
     outside(text).filter(starts).map(|(at, _)| at)
 }
 
@@ -93,7 +96,8 @@ pub fn is_statement(code: &str) -> bool {
 /// Whether `next` carries on a statement that somebody has wrapped after `previous`.
 pub fn continues(previous: &str, next: &str) -> bool {
     let is_open = previous.ends_with([',', '(']) || previous.ends_with("->");
-    !next.is_empty() && (is_open || next.starts_with([':', '$', ')', '{']) || next.starts_with("->"))
+    !next.is_empty()
+        && (is_open || next.starts_with([':', '$', ')', '{']) || next.starts_with("->"))
 }
 
 /// A block's name, the text of its arguments, and what follows the colon.
@@ -102,5 +106,6 @@ pub fn label(code: &str) -> Option<(&str, &str, &str)> {
     let rest = rest.trim_ascii_start();
     let (arguments, rest) = group(rest, '(').unwrap_or((&rest[..0], rest));
     let rest = rest.trim_ascii_start().strip_prefix(':')?;
-    (!name.is_empty() && !rest.trim_ascii_start().starts_with('$')).then_some((name, arguments, rest))
+    (!name.is_empty() && !rest.trim_ascii_start().starts_with('$'))
+        .then_some((name, arguments, rest))
 }

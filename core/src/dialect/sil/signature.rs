@@ -63,7 +63,9 @@ pub struct Signature<'a> {
 impl<'a> Signature<'a> {
     pub fn parse(ty: &'a str) -> Option<Signature<'a>> {
         let (mut signature, mut rest) = (Signature::default(), ty);
-        while let Some(attribute) = rest.strip_prefix('@').filter(|_| !rest.starts_with("@substituted")) {
+        while let Some(attribute) =
+            rest.strip_prefix('@').filter(|_| !rest.starts_with("@substituted"))
+        {
             let after = word(attribute).1;
             rest = group(after, '(').map_or(after, |(_, after)| after).trim_start();
         }
@@ -77,8 +79,9 @@ impl<'a> Signature<'a> {
         }
         let (parameters, rest) = group(rest, '(')?;
         let results = rest.trim_start().strip_prefix("->")?.trim();
-        let results =
-            group(results, '(').filter(|(_, after)| after.is_empty()).map_or(results, |list| list.0);
+        let results = group(results, '(')
+            .filter(|(_, after)| after.is_empty())
+            .map_or(results, |list| list.0);
         for text in parts(results) {
             let result = parameter(text);
             match result.convention {

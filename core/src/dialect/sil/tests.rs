@@ -15,11 +15,12 @@ fn assert_prints_back(text: &str) {
 #[test]
 fn the_printer_prints_back_what_was_parsed() {
     for folder in ["../examples/definite-init", "tests/fixtures/sil", "tests/fixtures/ownership"] {
-        let entries = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
+        let entries =
+            std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
         let paths = entries.map(|entry| entry.unwrap().path());
-        for path in paths
-            .filter(|path| path.extension().is_some_and(|it| it == "sil") && !path.ends_with("errors.sil"))
-        {
+        for path in paths.filter(|path| {
+            path.extension().is_some_and(|it| it == "sil") && !path.ends_with("errors.sil")
+        }) {
             assert_prints_back(&std::fs::read_to_string(path).unwrap());
         }
     }
@@ -32,7 +33,8 @@ fn the_printer_prints_back_what_was_parsed() {
 fn signatures_list_indirect_results_first() {
     let ty = "@callee_guaranteed @substituted <τ_0_0> (@in τ_0_0, Int) -> (@out τ_0_0, @error any Error) for <Res>";
     let signature = Signature::parse(ty).unwrap();
-    let conventions: Vec<_> = signature.arguments.iter().map(|argument| argument.convention).collect();
+    let conventions: Vec<_> =
+        signature.arguments.iter().map(|argument| argument.convention).collect();
     assert_eq!(conventions, [Convention::Out, Convention::In, Convention::Unowned]);
     assert_eq!(signature.resolve(signature.arguments[0].ty, "").as_deref(), Some("Res"));
     assert!(signature.results.is_empty());

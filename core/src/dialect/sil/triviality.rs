@@ -51,7 +51,8 @@ impl Module<'_> {
         if types::is_function(ty) {
             // A closure that cannot escape has a lifetime in ownership SSA only, so the type does not tell.
             let attributes = ty.split(" (").next().unwrap_or(ty);
-            let is_thin = attributes.contains("@convention(") && !attributes.contains("@convention(block");
+            let is_thin =
+                attributes.contains("@convention(") && !attributes.contains("@convention(block");
             return (!attributes.contains("@noescape")).then_some(is_thin);
         }
         if let Some(builtin) = ty.strip_prefix("Builtin.") {
@@ -65,7 +66,9 @@ impl Module<'_> {
         }
         let (name, arguments) = types::nominal(ty);
         let declaration = self.declarations.get(&name);
-        if declaration.is_some_and(|it| it.needs_destroy || matches!(it.kind, Kind::Class | Kind::Protocol)) {
+        if declaration
+            .is_some_and(|it| it.needs_destroy || matches!(it.kind, Kind::Class | Kind::Protocol))
+        {
             return Some(false);
         }
         match self.fields(ty) {
@@ -85,7 +88,10 @@ impl Module<'_> {
             let name = types::nominal(&ty).0;
             if let Some(elements) = types::tuple_elements(&ty) {
                 open.extend(elements.iter().map(|element| element.1.to_owned()));
-            } else if self.is_reference(&ty) || types::is_function(&ty) || ty.starts_with("Builtin.Int") {
+            } else if self.is_reference(&ty)
+                || types::is_function(&ty)
+                || ty.starts_with("Builtin.Int")
+            {
                 continue;
             } else if self
                 .declarations
@@ -127,15 +133,19 @@ impl Module<'_> {
                 && !ty.starts_with("@convention")
                 && !ty.starts_with("@noescape");
         }
-        let is_class =
-            || self.declarations.get(&types::nominal(ty).0).is_some_and(|it| it.kind == Kind::Class);
-        among(BUILTIN_REFERENCES, ty.trim_start_matches("Builtin.")) || types::is_box(ty) || is_class()
+        let is_class = || {
+            self.declarations.get(&types::nominal(ty).0).is_some_and(|it| it.kind == Kind::Class)
+        };
+        among(BUILTIN_REFERENCES, ty.trim_start_matches("Builtin."))
+            || types::is_box(ty)
+            || is_class()
     }
 }
 
 /// The generic parameters of `f`, unless its clause may make some of them trivial.
 fn opaque_generics(f: &Function) -> Vec<&str> {
     let signature = f.header.contains('<').then(|| header_signature(f)).flatten();
-    let clause = signature.map(|signature| signature.generics).filter(|it| !it.contains("BitwiseCopyable"));
+    let clause =
+        signature.map(|signature| signature.generics).filter(|it| !it.contains("BitwiseCopyable"));
     clause.into_iter().flat_map(types::generic_parameters).collect()
 }

@@ -13,7 +13,11 @@ pub fn type_of(f: &Function, value: ValueId) -> &str {
 
 /// Whether a block argument is marked with `attribute`, such as `@owned`.
 pub fn is_marked(f: &Function, argument: ValueId, attribute: &str) -> bool {
-    f[argument].ty.split('$').next().is_some_and(|marks| marks.split(' ').any(|mark| mark == attribute))
+    f[argument]
+        .ty
+        .split('$')
+        .next()
+        .is_some_and(|marks| marks.split(' ').any(|mark| mark == attribute))
 }
 
 pub fn is_known(ty: &str) -> bool {
@@ -90,7 +94,9 @@ pub(super) fn clause(text: &str) -> (&str, &str) {
 pub fn generic_parameters(clause: &str) -> impl Iterator<Item = &str> {
     // Each level of nesting has a clause of its own: `<T><U where U : P>`.
     let lists = clause.split("><").map(|level| level.split(" where ").next().unwrap_or(level));
-    lists.flat_map(parts).map(|part| word(part.trim_start_matches("each ").trim_start_matches("let ")).0)
+    lists
+        .flat_map(parts)
+        .map(|part| word(part.trim_start_matches("each ").trim_start_matches("let ")).0)
 }
 
 /// Puts `arguments` for the parameters of `clause`. Fails on a member of one (`T.Element`), which only a

@@ -11,8 +11,10 @@ pub struct Variable<'a> {
 pub fn variable(f: &Function, value: ValueId) -> Option<Variable<'_>> {
     let source = |&value: &ValueId| {
         let op = &f[f[value].defining_op()?];
-        let is_same =
-            matches!(&*op.name, "mark_uninitialized" | "begin_borrow" | "project_box" | "begin_access");
+        let is_same = matches!(
+            &*op.name,
+            "mark_uninitialized" | "begin_borrow" | "project_box" | "begin_access"
+        );
         op.operands().first().copied().filter(|_| is_same)
     };
     // A sketch may define a value by itself.

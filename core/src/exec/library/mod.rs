@@ -44,8 +44,9 @@ impl Machine<'_> {
     }
 
     fn argument(&mut self, arguments: &[Argument], index: usize) -> Result<u64> {
-        let (value, _) =
-            arguments.get(index).ok_or_else(|| stop(UNDEFINED, "this call has too few arguments"))?;
+        let (value, _) = arguments
+            .get(index)
+            .ok_or_else(|| stop(UNDEFINED, "this call has too few arguments"))?;
         Ok(self.bits(value))
     }
 

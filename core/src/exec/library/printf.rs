@@ -47,15 +47,20 @@ impl Machine<'_> {
                 }
                 b'p' => (
                     "",
-                    next(self).map(|at| if at == 0 { "(nil)".into() } else { format!("{at:#x}") })?.into(),
+                    next(self)
+                        .map(|at| if at == 0 { "(nil)".into() } else { format!("{at:#x}") })?
+                        .into(),
                 ),
                 conversion @ (b'd' | b'i' | b'u' | b'o' | b'x' | b'X') => {
                     spec.integer(conversion, next(self)?)
                 }
                 other => return Err(unsupported(&format!("the format `%{}`", char::from(other)))),
             };
-            let padding =
-                vec![b' '; (spec.width.unsigned_abs() as usize).saturating_sub(prefix.len() + body.len())];
+            let padding = vec![
+                b' ';
+                (spec.width.unsigned_abs() as usize)
+                    .saturating_sub(prefix.len() + body.len())
+            ];
             let (left, right) =
                 if spec.width < 0 { (&[][..], &padding[..]) } else { (&padding[..], &[][..]) };
             text.extend([left, prefix.as_bytes(), &body, right].concat());
@@ -75,14 +80,20 @@ impl Machine<'_> {
                 .fold(0, |sum, digit| (10 * sum + i64::from(digit & 15)).min(i32::MAX.into()))),
         };
         let (flags, width) = (take(rest, b"-+ #0"), number(rest)?);
-        let precision = if take(rest, b".").is_empty() { None } else { usize::try_from(number(rest)?).ok() };
+        let precision =
+            if take(rest, b".").is_empty() { None } else { usize::try_from(number(rest)?).ok() };
         let bits = match take(rest, b"hljzt") {
             b"hh" => 8,
             b"h" => 16,
             b"" => 32,
             _ => 64,
         };
-        Ok(Spec { flags, width: if flags.contains(&b'-') { -width.abs() } else { width }, precision, bits })
+        Ok(Spec {
+            flags,
+            width: if flags.contains(&b'-') { -width.abs() } else { width },
+            precision,
+            bits,
+        })
     }
 }
 

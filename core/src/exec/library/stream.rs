@@ -8,13 +8,23 @@ use crate::exec::{Result, unsupported};
 
 /// The members `<<`, the free `<<`, and the manipulators.
 pub fn has(symbol: &str) -> bool {
-    let starts =
-        ["_ZNSolsE", "_ZStls", "_ZSt4endl", "_ZSt5flush", "_ZSt9boolalphaRSo", "_ZSt11noboolalphaRSo"];
+    let starts = [
+        "_ZNSolsE",
+        "_ZStls",
+        "_ZSt4endl",
+        "_ZSt5flush",
+        "_ZSt9boolalphaRSo",
+        "_ZSt11noboolalphaRSo",
+    ];
     starts.iter().any(|start| symbol.starts_with(start))
 }
 
 impl Machine<'_> {
-    pub(super) fn call_stream(&mut self, symbol: &str, arguments: &[Argument]) -> Result<Option<Value>> {
+    pub(super) fn call_stream(
+        &mut self,
+        symbol: &str,
+        arguments: &[Argument],
+    ) -> Result<Option<Value>> {
         let stream = self.argument(arguments, 0)?;
         let is_error = match self.image.memory.block(stream).map(|block| &*block.name) {
             Some("_ZSt4cout") => false,
@@ -24,7 +34,9 @@ impl Machine<'_> {
         let text = match arguments.get(1).map(|(_, ty)| ty.shape) {
             None if symbol.contains("boolalpha") => {
                 self.library.spelling_bools.retain(|&other| other != stream);
-                self.library.spelling_bools.extend((!symbol.contains("noboolalpha")).then_some(stream));
+                self.library
+                    .spelling_bools
+                    .extend((!symbol.contains("noboolalpha")).then_some(stream));
                 Vec::new()
             }
             None => Vec::from(if symbol.contains("endl") { "\n" } else { "" }),

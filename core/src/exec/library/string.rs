@@ -7,16 +7,26 @@ use crate::exec::memory::{Access, MAX_BYTES, Storage, Value};
 use crate::exec::types::{Shape, Type};
 use crate::exec::{Result, unsupported};
 
-const EXCEPTIONS: [&str; 5] =
-    ["St9exception", "St11logic_error", "St13runtime_error", "St12out_of_range", "St16invalid_argument"];
+const EXCEPTIONS: [&str; 5] = [
+    "St9exception",
+    "St11logic_error",
+    "St13runtime_error",
+    "St12out_of_range",
+    "St16invalid_argument",
+];
 
 impl Machine<'_> {
-    pub(super) fn call_string(&mut self, symbol: &str, arguments: &[Argument]) -> Result<Option<Value>> {
+    pub(super) fn call_string(
+        &mut self,
+        symbol: &str,
+        arguments: &[Argument],
+    ) -> Result<Option<Value>> {
         let nested = symbol.strip_prefix("_ZN").unwrap_or_default().trim_start_matches('K');
         match ["Ss"].iter().chain(&EXCEPTIONS).find_map(|class| nested.strip_prefix(class)) {
             Some(_) if nested.starts_with("St9exceptionC1") => {
                 // Also a copy, which has lost the message of the derived class.
-                let (this, message) = (self.argument(arguments, 0)?, self.new_string(b"std::exception")?);
+                let (this, message) =
+                    (self.argument(arguments, 0)?, self.new_string(b"std::exception")?);
                 self.image.memory.store(this, 16, &message).map(|()| Some(Value::Scalar(0)))
             }
             Some(member) => self.call_member(member, arguments),
@@ -64,11 +74,16 @@ impl Machine<'_> {
     fn call_operator(&mut self, symbol: &str, arguments: &[Argument]) -> Result<Option<Value>> {
         if let (Some(_), [(_, ty)]) = (symbol.strip_prefix("_ZSt9to_string"), arguments) {
             let bits = self.argument(arguments, 0)?;
-            let text = if ty.shape == Shape::Signed { (bits as i64).to_string() } else { bits.to_string() };
+            let text = if ty.shape == Shape::Signed {
+                (bits as i64).to_string()
+            } else {
+                bits.to_string()
+            };
             return self.new_string(text.as_bytes()).map(Some);
         }
         let operator = symbol.strip_prefix("_ZSt").and_then(|rest| rest.split_at_checked(2));
-        let Some((name @ ("pl" | "eq" | "ne" | "lt"), params)) = operator.filter(|_| symbol.contains("Ss"))
+        let Some((name @ ("pl" | "eq" | "ne" | "lt"), params)) =
+            operator.filter(|_| symbol.contains("Ss"))
         else {
             return Ok(None);
         };

@@ -62,15 +62,27 @@ pub fn place(graph: &Digraph, skeleton: &Skeleton, rows: &[usize], widths: &[i32
     });
     let skyline = vec![FAR_LEFT; rows.iter().max().map_or(0, |last| last + 1)];
     let (placed, strip_of, newest) = (Vec::new(), FxHashMap::default(), vec![None; graph.len()]);
-    let mut placer =
-        Placer { graph, skeleton, rows, widths, items: items.collect(), placed, skyline, strip_of, newest };
+    let mut placer = Placer {
+        graph,
+        skeleton,
+        rows,
+        widths,
+        items: items.collect(),
+        placed,
+        skyline,
+        strip_of,
+        newest,
+    };
     placer.walk();
     placer.pull_lanes_in();
     let Placer { items, strip_of, .. } = placer;
     let leftmost = items.iter().map(|item| item.left).min().unwrap_or(0);
     Columns {
         left: items[..graph.len()].iter().map(|item| item.left - leftmost).collect(),
-        strips: strip_of.into_iter().map(|(edge, item)| (edge, items[item].left - leftmost)).collect(),
+        strips: strip_of
+            .into_iter()
+            .map(|(edge, item)| (edge, items[item].left - leftmost))
+            .collect(),
     }
 }
 
@@ -93,13 +105,20 @@ impl Placer<'_> {
                 }
                 Visit::Leave(node, strips) => {
                     // Under the port that the edge will leave from.
-                    let offset =
-                        if self.graph.successors(node).len() > 1 { self.widths[node] / 4 } else { 0 };
+                    let offset = if self.graph.successors(node).len() > 1 {
+                        self.widths[node] / 4
+                    } else {
+                        0
+                    };
                     let port = self.centre(node) + offset;
                     for (strip, to) in strips {
                         // From the right, it passes the joins on its way on their right, so they go first.
-                        match self.skeleton.late_join_of[to].filter(|_| self.items[to].left == FAR_LEFT) {
-                            Some(fork) if port > self.centre(fork) => deferred[to].push((strip, port)),
+                        match self.skeleton.late_join_of[to]
+                            .filter(|_| self.items[to].left == FAR_LEFT)
+                        {
+                            Some(fork) if port > self.centre(fork) => {
+                                deferred[to].push((strip, port))
+                            }
                             _ => self.put(strip, port),
                         }
                     }
@@ -141,7 +160,9 @@ impl Placer<'_> {
         let total: usize = beside().map(|arm| sizes[arm]).sum();
         let mut x = match beside().find(|&arm| sizes[arm] > 3 * (total - sizes[arm]) + 2) {
             Some(main) => {
-                centre - room(main) / 2 - beside().take_while(|&arm| arm != main).map(room).sum::<i32>()
+                centre
+                    - room(main) / 2
+                    - beside().take_while(|&arm| arm != main).map(room).sum::<i32>()
             }
             None => centre - beside().map(room).sum::<i32>() / 2,
         };
@@ -151,11 +172,16 @@ impl Placer<'_> {
                 return Visit::Enter(child, x - room(child) / 2);
             }
             // What follows a loop lines up with its header, where that is placed already.
-            let header = self.skeleton.cycle_left_by(node, child).map(|cycle| self.skeleton.header(cycle));
+            let header =
+                self.skeleton.cycle_left_by(node, child).map(|cycle| self.skeleton.header(cycle));
             Visit::Enter(child, header.map_or(centre, |header| self.centre(header)))
         };
         let joins = self.skeleton.joins[node].iter().map(|&join| (join, false));
-        arms.iter().map(|&arm| (arm, true)).chain(joins).map(|(child, is_arm)| visit(child, is_arm)).collect()
+        arms.iter()
+            .map(|&arm| (arm, true))
+            .chain(joins)
+            .map(|(child, is_arm)| visit(child, is_arm))
+            .collect()
     }
 
     fn add_strip(&mut self, rows: Range<usize>, is_lane: bool) -> usize {
@@ -165,7 +191,8 @@ impl Placer<'_> {
 
     fn add_lane(&mut self, header: Node) {
         let rows = self.rows;
-        let latches = self.graph.predecessors(header).iter().filter(|&&from| rows[from] >= rows[header]);
+        let latches =
+            self.graph.predecessors(header).iter().filter(|&&from| rows[from] >= rows[header]);
         if let Some(lowest) = latches.clone().map(|&latch| rows[latch]).max() {
             let lane = self.add_strip(rows[header]..lowest + 1, true);
             self.put(lane, FAR_LEFT);
@@ -184,10 +211,11 @@ impl Placer<'_> {
                 item.rows.start <= top
                     && (rows.len() > SHORT || item.left == FAR_LEFT && successors.len() > 1)
             };
-            let strip = self.newest[to].filter(|&strip| suits(&self.items[strip])).unwrap_or_else(|| {
-                new.push((self.add_strip(rows, false), to));
-                self.items.len() - 1
-            });
+            let strip =
+                self.newest[to].filter(|&strip| suits(&self.items[strip])).unwrap_or_else(|| {
+                    new.push((self.add_strip(rows, false), to));
+                    self.items.len() - 1
+                });
             self.newest[to] = Some(strip);
             self.strip_of.insert((node, to), strip);
         }

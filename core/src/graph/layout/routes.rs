@@ -57,7 +57,11 @@ pub fn draw(graph: &Digraph, rows: &[usize], columns: &Columns, sizes: &[Point])
     for (channel, count) in track_counts.iter().enumerate() {
         let is_outer = channel == 0 || channel == row_count;
         first_track.push(y + LABEL_ROOM);
-        y += if is_outer && *count == 0 { MARGIN } else { LABEL_ROOM + count * TRACK_GAP + ARROW_ROOM };
+        y += if is_outer && *count == 0 {
+            MARGIN
+        } else {
+            LABEL_ROOM + count * TRACK_GAP + ARROW_ROOM
+        };
         row_top.push(y);
         y += heights[channel];
     }
@@ -77,15 +81,28 @@ pub fn draw(graph: &Digraph, rows: &[usize], columns: &Columns, sizes: &[Point])
             Some(y) => [first.to + 6, y + 13],
             None => [start[0] + 8, start[1] + 14],
         };
-        let points = std::iter::once(start).chain(corners).chain([[last.to, blocks[to].y]]).collect();
+        let points =
+            std::iter::once(start).chain(corners).chain([[last.to, blocks[to].y]]).collect();
         (to, Route { points, label, is_back: rows[to] <= rows[from] })
     };
     let routes = plans.iter().enumerate().map(|(from, plans)| {
-        graph.successors(from).iter().zip(plans).map(|(&to, stretches)| route(from, to, stretches)).collect()
+        graph
+            .successors(from)
+            .iter()
+            .zip(plans)
+            .map(|(&to, stretches)| route(from, to, stretches))
+            .collect()
     });
-    let rights =
-        blocks.iter().map(|block| block.x + block.width).chain(columns.strips.values().map(|x| x + MARGIN));
-    Layout { width: rights.max().unwrap_or(0) + MARGIN, height: y, routes: routes.collect(), blocks }
+    let rights = blocks
+        .iter()
+        .map(|block| block.x + block.width)
+        .chain(columns.strips.values().map(|x| x + MARGIN));
+    Layout {
+        width: rights.max().unwrap_or(0) + MARGIN,
+        height: y,
+        routes: routes.collect(),
+        blocks,
+    }
 }
 
 /// The stretches of each edge out of `node`, some of them of no length.
@@ -107,8 +124,10 @@ fn plan(
             _ if is_fan => centre(block),
             1 => nearest(block, goal(to)),
             _ => {
-                let place =
-                    successors.iter().filter(|&&other| (goal(other), other) < (goal(to), to)).count() as i32;
+                let place = successors
+                    .iter()
+                    .filter(|&&other| (goal(other), other) < (goal(to), to))
+                    .count() as i32;
                 block.x + block.width * (2 * place + 1) / (2 * count)
             }
         };
@@ -116,7 +135,12 @@ fn plan(
         let stretch = |channel, from, to, kind| Stretch { channel, from, to, kind };
         match strip(to) {
             None => {
-                vec![stretch(below, port, if is_fan { goal(to) } else { nearest(blocks[to], port) }, kind)]
+                vec![stretch(
+                    below,
+                    port,
+                    if is_fan { goal(to) } else { nearest(blocks[to], port) },
+                    kind,
+                )]
             }
             Some(lane) if rows[to] < below => {
                 vec![
@@ -125,7 +149,10 @@ fn plan(
                 ]
             }
             Some(x) => {
-                vec![stretch(below, port, x, kind), stretch(rows[to], x, nearest(blocks[to], x), Kind::Plain)]
+                vec![
+                    stretch(below, port, x, kind),
+                    stretch(rows[to], x, nearest(blocks[to], x), Kind::Plain),
+                ]
             }
         }
     };
@@ -140,7 +167,8 @@ fn assign_tracks<'a>(
     let mut spans: FxHashMap<Key, (i32, i32)> = FxHashMap::default();
     for stretch in stretches.filter(|stretch| stretch.from != stretch.to) {
         let (low, high) = spans.entry(stretch.key()).or_insert((stretch.from, stretch.from));
-        (*low, *high) = (stretch.from.min(stretch.to).min(*low), stretch.from.max(stretch.to).max(*high));
+        (*low, *high) =
+            (stretch.from.min(stretch.to).min(*low), stretch.from.max(stretch.to).max(*high));
     }
     let mut spans: Vec<_> = spans.into_iter().collect();
     // Of stretches that run the same way, the one that starts furthest along goes on top: then they do not cross.
@@ -151,8 +179,9 @@ fn assign_tracks<'a>(
     for channel in spans.chunk_by(|a, b| a.0.0 == b.0.0) {
         let mut taken: Vec<(i32, i32, i32)> = Vec::new();
         for &(key, (low, high)) in channel {
-            let overlapping =
-                taken.iter().filter(|other| other.0 <= high + TRACK_GAP && low <= other.1 + TRACK_GAP);
+            let overlapping = taken
+                .iter()
+                .filter(|other| other.0 <= high + TRACK_GAP && low <= other.1 + TRACK_GAP);
             let track = overlapping.map(|other| other.2 + 1).max().unwrap_or(0);
             taken.push((low, high, track));
             tracks.insert(key, track);

@@ -6,8 +6,15 @@ use crate::analysis::Cycles;
 
 fn drawings() -> impl Strategy<Value = (Digraph, Vec<Point>)> {
     (1..14usize).prop_flat_map(|n| {
-        let sizes = prop::collection::vec((60..300, 20..120).prop_map(|(width, height)| [width, height]), n);
-        (prop::collection::vec((0..n, 0..n), 0..3 * n).prop_map(move |edges| Digraph::new(n, edges)), sizes)
+        let sizes = prop::collection::vec(
+            (60..300, 20..120).prop_map(|(width, height)| [width, height]),
+            n,
+        );
+        (
+            prop::collection::vec((0..n, 0..n), 0..3 * n)
+                .prop_map(move |edges| Digraph::new(n, edges)),
+            sizes,
+        )
     })
 }
 

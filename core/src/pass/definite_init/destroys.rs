@@ -35,7 +35,10 @@ impl Emitter<'_> {
         let arms = match destroy.release {
             Condition::Always => {
                 self.step(StepKind::Refusal, op, |rw, object| {
-                    format!("`{}` stays: all of `{}` that needs a destroy is set", rw[op].name, object.name)
+                    format!(
+                        "`{}` stays: all of `{}` that needs a destroy is set",
+                        rw[op].name, object.name
+                    )
                 });
                 return vec![op];
             }
@@ -98,12 +101,16 @@ impl Emitter<'_> {
         }
         self.tear_down(next, base, &destroy.states);
         if object.is_class() {
-            let metatype = if types::is_known(ty) { format!("@thick {ty}.Type") } else { String::new() };
+            let metatype =
+                if types::is_known(ty) { format!("@thick {ty}.Type") } else { String::new() };
             let spelled = if metatype.is_empty() { String::new() } else { format!(" ${metatype}") };
             let class = match object.purpose {
-                Purpose::DelegatingAllocated => {
-                    self.value(at, &format!("value_metatype{spelled}, {TYPED}"), &[base.0], &metatype)
-                }
+                Purpose::DelegatingAllocated => self.value(
+                    at,
+                    &format!("value_metatype{spelled}, {TYPED}"),
+                    &[base.0],
+                    &metatype,
+                ),
                 _ => self.value(at, &format!("metatype{spelled}"), &[], &metatype),
             };
             self.op(at, &format!("dealloc_partial_ref {TYPED}, {TYPED}"), &[base.0, class]);
@@ -131,7 +138,9 @@ impl Emitter<'_> {
                     self.rw.move_op(end, Position::Before(consumer));
                     end
                 }
-                None => self.op(Position::Before(consumer), &format!("end_borrow {TYPED}"), &[borrow]),
+                None => {
+                    self.op(Position::Before(consumer), &format!("end_borrow {TYPED}"), &[borrow])
+                }
             };
             self.step(StepKind::Change, end, |rw, _| {
                 format!(

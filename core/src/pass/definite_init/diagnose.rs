@@ -38,7 +38,9 @@ pub fn findings(facts: &Facts<'_>) -> Vec<Finding> {
     }
     for (index, touch) in object.touches.iter().enumerate() {
         let (states, span) = (facts.states(index), f[touch.op].span);
-        if touch.kind == Kind::Unseen && states.iter().any(|it| it.0 < object.width() && it.1 != Set::Yes) {
+        if touch.kind == Kind::Unseen
+            && states.iter().any(|it| it.0 < object.width() && it.1 != Set::Yes)
+        {
             let message = format!(
                 "what this closure needs of `{}` is not checked: its body is not in the text",
                 object.name
@@ -54,17 +56,22 @@ pub fn findings(facts: &Facts<'_>) -> Vec<Finding> {
             facts.history.witness(facts.layout, Facts::question(index), fault.element, fault.wrong);
         let finding = Finding::error(fault.code, span, fault.message).on_path(path);
         findings.push(match cause {
-            Some(event) => finding.related(f[object.touches[event / 2].op].span, "the first time is here"),
-            None => {
-                finding.related(f[object.marker].span, format!("`{}` starts out unset here", object.name))
+            Some(event) => {
+                finding.related(f[object.touches[event / 2].op].span, "the first time is here")
             }
+            None => finding
+                .related(f[object.marker].span, format!("`{}` starts out unset here", object.name)),
         });
     }
     findings
 }
 
 fn fault(f: &Function, object: &Object, touch: &Touch, states: &States) -> Option<Fault> {
-    let own = if touch.part == WHOLE { 0..object.width() } else { object.parts[touch.part].elements.clone() };
+    let own = if touch.part == WHOLE {
+        0..object.width()
+    } else {
+        object.parts[touch.part].elements.clone()
+    };
     let find = |wanted: &dyn Fn(usize, Set) -> bool| {
         states.iter().find(|it| own.contains(&it.0) && wanted(it.0, it.1)).map(|it| it.0)
     };
@@ -92,13 +99,18 @@ fn fault(f: &Function, object: &Object, touch: &Touch, states: &States) -> Optio
                     format!("`{}` may be called a second time on `self`", name(call)),
                 ),
                 (_, Some(element)) if element < object.stored() => {
-                    let message = format!("`{}` is not set when `super.init` is called", name(element));
+                    let message =
+                        format!("`{}` is not set when `super.init` is called", name(element));
                     Some(Fault { code: "missing-property", message, element, wrong: State::UNSET })
                 }
                 _ => None,
             }
         }
-        (Kind::Read | Kind::Mutate | Kind::AssignInside | Kind::Capture | Kind::Share, Some(element), _) => {
+        (
+            Kind::Read | Kind::Mutate | Kind::AssignInside | Kind::Capture | Kind::Share,
+            Some(element),
+            _,
+        ) => {
             // With neither, the missing call is the greater fault.
             let call = find(&|element, state| element == object.stored() && state != Set::Yes);
             Some(too_early(f, object, touch, call.unwrap_or(element)))
@@ -106,8 +118,10 @@ fn fault(f: &Function, object: &Object, touch: &Touch, states: &States) -> Optio
         (Kind::Read | Kind::Capture, ..) if object.delegates_object() => {
             let &(element, _) =
                 states.last().filter(|last| last.0 == object.width() && last.1 != Set::Yes)?;
-            let message =
-                format!("`self` is used after `{}` has failed and consumed it", name(object.stored()));
+            let message = format!(
+                "`self` is used after `{}` has failed and consumed it",
+                name(object.stored())
+            );
             Some(Fault { code: "use-before-init", message, element, wrong: State::UNSET })
         }
         _ => None,
@@ -129,9 +143,10 @@ fn too_early(f: &Function, object: &Object, touch: &Touch, element: usize) -> Fa
         && object.purpose != Purpose::Variable
         && is_returned(f, touch.op);
     let (code, message) = match (is_return, is_call) {
-        (true, true) => {
-            ("missing-init-call", format!("the initializer returns `self` without having called `{call}`"))
-        }
+        (true, true) => (
+            "missing-init-call",
+            format!("the initializer returns `self` without having called `{call}`"),
+        ),
         (true, false) => {
             ("missing-property", format!("the initializer returns without having set `{missing}`"))
         }

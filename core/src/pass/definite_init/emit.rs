@@ -25,7 +25,13 @@ impl Emitter<'_> {
         self.rw.build(at).add(op)
     }
 
-    pub fn value(&mut self, at: Position, template: &str, operands: &[ValueId], ty: &str) -> ValueId {
+    pub fn value(
+        &mut self,
+        at: Position,
+        template: &str,
+        operands: &[ValueId],
+        ty: &str,
+    ) -> ValueId {
         let op = self.module.op(self.rw, &format!("{DEF} = {template}"), operands);
         self.rw.build(at).add_value(op, ty)
     }
@@ -36,7 +42,12 @@ impl Emitter<'_> {
     }
 
     /// Records a step about `op`, which may just have been erased.
-    pub fn step(&mut self, kind: StepKind, op: OpId, words: impl FnOnce(&Rewriter, &Object) -> String) {
+    pub fn step(
+        &mut self,
+        kind: StepKind,
+        op: OpId,
+        words: impl FnOnce(&Rewriter, &Object) -> String,
+    ) {
         let (object, table) = (self.object, self.table);
         self.rw.step(kind, Subject::Op(op), |rw| words(rw, object));
         self.rw.show(|rw| table.panel(rw, object, rw.dead_or_alive(op).block()));
@@ -49,14 +60,18 @@ impl Emitter<'_> {
         let no = self.rw.add_block_after(yes, span);
         let (tail, region) = (self.rw.split_block(Position::Before(next)), self.rw.body());
         self.rw.move_block(tail, region, self.rw[no].next());
-        let branch =
-            self.module.op(self.rw, &format!("cond_br {USE}, {SUCC}, {SUCC}"), &[condition]).at(span);
+        let branch = self
+            .module
+            .op(self.rw, &format!("cond_br {USE}, {SUCC}, {SUCC}"), &[condition])
+            .at(span);
         self.rw
             .build(Position::End(head))
             .add(branch.going_to([Successor::new(yes, "true"), Successor::new(no, "false")]));
         let jumps = [yes, no].map(|arm| {
-            let jump =
-                self.module.op(self.rw, &format!("br {SUCC}"), &[]).going_to([Successor::new(tail, "")]);
+            let jump = self
+                .module
+                .op(self.rw, &format!("br {SUCC}"), &[])
+                .going_to([Successor::new(tail, "")]);
             self.rw.build(Position::End(arm)).add(jump)
         });
         jumps.into()
@@ -75,15 +90,30 @@ impl Emitter<'_> {
         }
     }
 
-    fn destroy_element(&mut self, at: Position, (mut address, part): (ValueId, PartId), element: usize) {
+    fn destroy_element(
+        &mut self,
+        at: Position,
+        (mut address, part): (ValueId, PartId),
+        element: usize,
+    ) {
         let mut scopes = Vec::new();
         for part in self.object.parts.way(part, element) {
             let (ty, property) = (
                 format!("*{}", part.ty),
-                format!("#{}{}{}", part.owner, if part.owner.is_empty() { "" } else { "." }, part.key),
+                format!(
+                    "#{}{}{}",
+                    part.owner,
+                    if part.owner.is_empty() { "" } else { "." },
+                    part.key
+                ),
             );
             address = if part.key.starts_with(|c: char| c.is_ascii_digit()) {
-                self.value(at, &format!("tuple_element_addr {TYPED}, {}", part.key), &[address], &ty)
+                self.value(
+                    at,
+                    &format!("tuple_element_addr {TYPED}, {}", part.key),
+                    &[address],
+                    &ty,
+                )
             } else if !self.object.is_class() {
                 self.value(at, &format!("struct_element_addr {TYPED}, {property}"), &[address], &ty)
             } else {
@@ -92,9 +122,18 @@ impl Emitter<'_> {
                     address = self.value(at, &format!("begin_borrow {TYPED}"), &[address], &class);
                     scopes.push(("end_borrow", address));
                 }
-                let field = self.value(at, &format!("ref_element_addr {TYPED}, {property}"), &[address], &ty);
-                let access =
-                    self.value(at, &format!("begin_access [deinit] [static] {TYPED}"), &[field], &ty);
+                let field = self.value(
+                    at,
+                    &format!("ref_element_addr {TYPED}, {property}"),
+                    &[address],
+                    &ty,
+                );
+                let access = self.value(
+                    at,
+                    &format!("begin_access [deinit] [static] {TYPED}"),
+                    &[field],
+                    &ty,
+                );
                 scopes.push(("end_access", access));
                 access
             };

@@ -50,8 +50,9 @@ fn changes(object: &Object, states: &[(Set, Set)], quote: &str) -> String {
 
 /// `` `a`: yes, `b`: partial ``.
 pub fn list(object: &Object, states: &States) -> String {
-    let entry =
-        |&(element, state): &(usize, Set)| format!("`{}`: {}", object.element_name(element), word(state));
+    let entry = |&(element, state): &(usize, Set)| {
+        format!("`{}`: {}", object.element_name(element), word(state))
+    };
     states.iter().map(entry).collect::<Vec<_>>().join(", ")
 }
 
@@ -64,21 +65,30 @@ pub fn states(rw: &mut Rewriter, object: &Object, table: &Table) {
             (Purpose::Result, _) => "a property that this accessor has to set",
             (Purpose::Root, _) => "being built property by property",
             (Purpose::Derived, _) => "being built by the initializer of a subclass",
-            (Purpose::Delegating | Purpose::DelegatingAllocated, _) => "left to another initializer",
+            (Purpose::Delegating | Purpose::DelegatingAllocated, _) => {
+                "left to another initializer"
+            }
         };
-        let names: Vec<_> =
-            (0..object.width()).map(|element| format!("`{}`", object.element_name(element))).collect();
+        let names: Vec<_> = (0..object.width())
+            .map(|element| format!("`{}`", object.element_name(element)))
+            .collect();
         match &names[..] {
             [] => format!("`{}` is {what}, and has nothing to set", object.name),
             [_] if object.element_name(0) == object.name => {
                 format!("`{}` is {what}, and starts out unset", object.name)
             }
-            _ => format!("`{}` is {what}. Its elements start out unset: {}", object.name, names.join(", ")),
+            _ => format!(
+                "`{}` is {what}. Its elements start out unset: {}",
+                object.name,
+                names.join(", ")
+            ),
         }
     });
     rw.show(|rw| table.panel(rw, object, rw[object.marker].block()));
     for (block, states) in table.0.iter().filter(|_| object.width() > 0) {
-        let words = |rw: &Rewriter| format!("Set in `{}`? {}", rw[*block].name, changes(object, states, "`"));
+        let words = |rw: &Rewriter| {
+            format!("Set in `{}`? {}", rw[*block].name, changes(object, states, "`"))
+        };
         rw.step(StepKind::Note, Subject::Block(*block), words);
         rw.show(|rw| table.panel(rw, object, *block));
     }

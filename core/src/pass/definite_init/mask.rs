@@ -28,31 +28,45 @@ impl Emitter<'_> {
     /// set by [`Self::store`], once it has tested them.
     pub fn add_mask(&mut self, plan: &Plan, exits: &[OpId]) {
         let object = self.object;
-        let is_open =
-            |states: &States| states.iter().any(|it| it.1 == Set::Partial && !object.is_trivial(it.0));
-        let releases_if = |condition| plan.destroys.iter().any(|destroy| destroy.release == condition);
-        let mut rewritten = plan.destroys.iter().filter(|destroy| destroy.release != Condition::Always);
+        let is_open = |states: &States| {
+            states.iter().any(|it| it.1 == Set::Partial && !object.is_trivial(it.0))
+        };
+        let releases_if =
+            |condition| plan.destroys.iter().any(|destroy| destroy.release == condition);
+        let mut rewritten =
+            plan.destroys.iter().filter(|destroy| destroy.release != Condition::Always);
         let is_needed = releases_if(Condition::AllSet)
             || releases_if(Condition::SelfStored)
             || plan.stores.iter().any(|store| is_open(&store.states))
-            || rewritten.any(|destroy| is_open(&destroy.states) || destroy.delegated == Set::Partial);
+            || rewritten
+                .any(|destroy| is_open(&destroy.states) || destroy.delegated == Set::Partial);
         if !is_needed {
             return;
         }
         let bits = object.width() + usize::from(releases_if(Condition::SelfStored));
         let (entry, ty) = (self.entry(), format!("Builtin.Int{bits}"));
-        let slot = self.value(Position::Start(entry), &format!("alloc_stack ${ty}"), &[], &format!("*{ty}"));
+        let slot = self.value(
+            Position::Start(entry),
+            &format!("alloc_stack ${ty}"),
+            &[],
+            &format!("*{ty}"),
+        );
         self.mask = Some(Mask { slot, bits, counts_trivial: releases_if(Condition::AllSet) });
         for &exit in exits {
             self.op(Position::Before(exit), &format!("dealloc_stack {TYPED}"), &[slot]);
         }
-        let born = object.address.and_then(|address| self.rw[address].defining_op()).unwrap_or(object.marker);
+        let born = object
+            .address
+            .and_then(|address| self.rw[address].defining_op())
+            .unwrap_or(object.marker);
         let born = if self.rw[born].next() == Some(object.marker) { object.marker } else { born };
         let zero = self.literal(Position::After(born), 0..0);
         self.write(Position::After(self.rw[zero].defining_op().unwrap_or(born)), zero);
-        let stack = self.rw[object.marker].results().first().and_then(|&marked| source(self.rw, marked));
+        let stack =
+            self.rw[object.marker].results().first().and_then(|&marked| source(self.rw, marked));
         if let Some(stack) = stack.filter(|&op| self.rw[op].name == "alloc_stack") {
-            let text = self.rw[stack].text().replacen("alloc_stack", "alloc_stack [dynamic_lifetime]", 1);
+            let text =
+                self.rw[stack].text().replacen("alloc_stack", "alloc_stack [dynamic_lifetime]", 1);
             self.rw.set_text(stack, text);
         }
         plan.marks.iter().for_each(|mark| self.set_bits(mark.at, mark.elements.clone()));
@@ -74,7 +88,10 @@ impl Emitter<'_> {
             return first;
         }
         let entry = self.rw.add_block(region, Some(first), self.rw[first].span);
-        let jump = self.module.op(self.rw, &format!("br {SUCC}"), &[]).going_to([Successor::new(first, "")]);
+        let jump = self
+            .module
+            .op(self.rw, &format!("br {SUCC}"), &[])
+            .going_to([Successor::new(first, "")]);
         self.rw.build(Position::End(entry)).add(jump);
         entry
     }
@@ -82,7 +99,9 @@ impl Emitter<'_> {
     /// Leaves out the bits that nothing tests.
     pub fn set_bits(&mut self, at: Position, elements: Range<usize>) {
         let is_tested = |mask: &Mask| {
-            elements.clone().any(|it| it < mask.bits && (mask.counts_trivial || !self.object.is_trivial(it)))
+            elements
+                .clone()
+                .any(|it| it < mask.bits && (mask.counts_trivial || !self.object.is_trivial(it)))
         };
         let Some(mask) = self.mask.filter(is_tested) else { return };
         let at = match at {
@@ -104,12 +123,17 @@ impl Emitter<'_> {
         let (mask, at) = (self.mask(), Position::Before(next));
         let mut bit = self.read(at);
         if element > 0 {
-            let distance =
-                self.value(at, &format!("integer_literal ${}, {element}", mask.ty()), &[], &mask.ty());
+            let distance = self.value(
+                at,
+                &format!("integer_literal ${}, {element}", mask.ty()),
+                &[],
+                &mask.ty(),
+            );
             bit = self.builtin(at, "lshr", [bit, distance], &mask.ty());
         }
         if mask.bits > 1 {
-            let truncate = format!("builtin \"trunc_Int{}_Int1\"({TYPED}) : $Builtin.Int1", mask.bits);
+            let truncate =
+                format!("builtin \"trunc_Int{}_Int1\"({TYPED}) : $Builtin.Int1", mask.bits);
             bit = self.value(at, &truncate, &[bit], "Builtin.Int1");
         }
         self.diamond(next, bit)
@@ -135,11 +159,16 @@ impl Emitter<'_> {
     }
 
     fn write(&mut self, at: Position, bits: ValueId) {
-        self.op(at, &format!("store {USE} to {}{TYPED}", self.flag("trivial")), &[bits, self.mask().slot]);
+        self.op(
+            at,
+            &format!("store {USE} to {}{TYPED}", self.flag("trivial")),
+            &[bits, self.mask().slot],
+        );
     }
 
     fn builtin(&mut self, at: Position, name: &str, operands: [ValueId; 2], ty: &str) -> ValueId {
-        let template = format!("builtin \"{name}_Int{}\"({TYPED}, {TYPED}) : ${ty}", self.mask().bits);
+        let template =
+            format!("builtin \"{name}_Int{}\"({TYPED}, {TYPED}) : ${ty}", self.mask().bits);
         self.value(at, &template, &operands, ty)
     }
 
@@ -153,7 +182,10 @@ impl Emitter<'_> {
             Range { start, end } if end <= 64 => ((1u128 << end) - (1 << start)).to_string(),
             _ => {
                 let digit = |digit: usize| {
-                    (0..4).filter(|bit| ones.contains(&(4 * digit + bit))).map(|bit| 1 << bit).sum::<u8>()
+                    (0..4)
+                        .filter(|bit| ones.contains(&(4 * digit + bit)))
+                        .map(|bit| 1 << bit)
+                        .sum::<u8>()
                 };
                 (0..ones.end.div_ceil(4))
                     .rev()

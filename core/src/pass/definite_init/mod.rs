@@ -29,7 +29,11 @@ use crate::dialect::sil;
 use crate::ir::{Rewriter, StepKind, Subject};
 use crate::text::Finding;
 
-pub fn run(module: &sil::Module<'_>, rw: &mut Rewriter, early_end_borrow: bool) -> Result<(), Finding> {
+pub fn run(
+    module: &sil::Module<'_>,
+    rw: &mut Rewriter,
+    early_end_borrow: bool,
+) -> Result<(), Finding> {
     if !rw.walk(rw.body()).any(|op| rw[op].name == "mark_uninitialized") {
         rw.step(StepKind::Refusal, Subject::Function, |_| {
             "Nothing is marked by `mark_uninitialized`, so there is nothing to decide".to_owned()
@@ -47,7 +51,8 @@ pub fn run(module: &sil::Module<'_>, rw: &mut Rewriter, early_end_borrow: bool) 
         }
         let Some(object) = Object::new(module, &layout, marker)? else { continue };
         let plan = Plan::new(&layout, &object, rw.is_explaining());
-        errors += plan.findings.iter().filter(|finding| !plan.is_done && finding.is_error()).count();
+        errors +=
+            plan.findings.iter().filter(|finding| !plan.is_done && finding.is_error()).count();
         judged.push((plan, object));
     }
     let (is_valid, exits) = (errors == 0, layout.exits);
@@ -65,8 +70,14 @@ pub fn run(module: &sil::Module<'_>, rw: &mut Rewriter, early_end_borrow: bool) 
         explain::states(rw, &object, &plan.table);
         std::mem::take(&mut plan.findings).into_iter().for_each(|finding| rw.raise(finding));
         if is_valid {
-            let mut emitter =
-                Emitter { module, rw, object: &object, table: &plan.table, has_ownership, mask: None };
+            let mut emitter = Emitter {
+                module,
+                rw,
+                object: &object,
+                table: &plan.table,
+                has_ownership,
+                mask: None,
+            };
             emitter.add_mask(&plan, &exits);
             plan.stores.iter().for_each(|store| emitter.store(store));
             plan.early_metatypes.iter().for_each(|&load| emitter.early_metatype(load));

@@ -60,7 +60,9 @@ impl Object {
         marker: OpId,
     ) -> Result<Option<Object>, Finding> {
         let (f, op) = (layout.f, &layout.f[marker]);
-        let Some((&marked, _)) = op.results().first().zip(layout.point(marker)) else { return Ok(None) };
+        let Some((&marked, _)) = op.results().first().zip(layout.point(marker)) else {
+            return Ok(None);
+        };
         let flags = [
             ("var", Purpose::Variable, Top::Tuple),
             ("out", Purpose::Result, Top::Tuple),
@@ -72,11 +74,17 @@ impl Object {
             ("delegatingselfallocated", Purpose::DelegatingAllocated, Top::Closed),
         ];
         // A sketch may leave the kind out.
-        let written =
-            op.text().split(USE).next().and_then(|head| head.split(['[', ']']).nth(1)).unwrap_or("var");
-        let Some((_, purpose, top)) = flags.into_iter().find(|(flag, ..)| *flag == written.trim()) else {
+        let written = op
+            .text()
+            .split(USE)
+            .next()
+            .and_then(|head| head.split(['[', ']']).nth(1))
+            .unwrap_or("var");
+        let Some((_, purpose, top)) = flags.into_iter().find(|(flag, ..)| *flag == written.trim())
+        else {
             let known = flags.map(|(flag, ..)| flag).join("`, `");
-            let message = format!("`{written}` is no kind of `mark_uninitialized`. There are `{known}`");
+            let message =
+                format!("`{written}` is no kind of `mark_uninitialized`. There are `{known}`");
             return Err(Finding::error("unsupported", op.span, message));
         };
         let holder = holder(f, marked, purpose);
@@ -88,7 +96,9 @@ impl Object {
         };
         let variable = sil::variable(f, marked);
         let name = match purpose {
-            Purpose::Variable | Purpose::Result => variable.as_ref().map_or(&*f[marked].name, |it| it.name),
+            Purpose::Variable | Purpose::Result => {
+                variable.as_ref().map_or(&*f[marked].name, |it| it.name)
+            }
             _ => "self",
         };
         // Swift lets a convenience initializer replace its `self`, although that is a `let`.
@@ -102,9 +112,16 @@ impl Object {
             Holder::Address => (marked, Site::whole(purpose)),
         };
         let mut touches = uses::collect(module, f, &mut parts, (purpose, top), root, site)?;
-        let returns =
-            layout.exits.iter().filter(|&&exit| purpose == Purpose::Result && f[exit].name == "return");
-        touches.extend(returns.map(|&op| Touch { op, kind: Kind::Read, part: WHOLE, address: marked }));
+        let returns = layout
+            .exits
+            .iter()
+            .filter(|&&exit| purpose == Purpose::Result && f[exit].name == "return");
+        touches.extend(returns.map(|&op| Touch {
+            op,
+            kind: Kind::Read,
+            part: WHOLE,
+            address: marked,
+        }));
         touches.retain(|touch| layout.point(touch.op).is_some());
         touches.sort_by_key(|touch| (layout.point(touch.op), touch.part));
         parts.complete(module, f, top, op.span)?;
@@ -112,8 +129,10 @@ impl Object {
         let is_actor = holder == Holder::Reference
             && f.header.contains("@async")
             && f.header.contains("isolated @owned");
-        let is_undeclared = top == Top::Properties && !f.is_fragment && module.fields(&ty).is_none();
-        let has_deinit = holder == Holder::Reference || top == Top::Properties && module.has_own_destroy(&ty);
+        let is_undeclared =
+            top == Top::Properties && !f.is_fragment && module.fields(&ty).is_none();
+        let has_deinit =
+            holder == Holder::Reference || top == Top::Properties && module.has_own_destroy(&ty);
         Ok(Some(Object {
             has_deinit,
             is_actor,
@@ -140,7 +159,11 @@ impl Object {
 
     /// How many elements hold a value. A `self` that is not opened up holds none of its own.
     pub fn stored(&self) -> usize {
-        if self.delegates_object() && self.parts.elements == [WHOLE] { 0 } else { self.parts.elements.len() }
+        if self.delegates_object() && self.parts.elements == [WHOLE] {
+            0
+        } else {
+            self.parts.elements.len()
+        }
     }
 
     /// The elements that hold a value, and then the one for the call of the other initializer, if any.
@@ -170,7 +193,8 @@ fn holder(f: &Function, marked: ValueId, purpose: Purpose) -> Holder {
     let (ty, made_by) = (type_of(f, marked), source(f, marked).map_or("", |op| &f[op].name));
     // Early versions of SILGen, and some people, mark the address in the box.
     let operand = |&value: &ValueId| f[f[value].defining_op()?].operands().first().copied();
-    let is_box = |&value: &ValueId| f[value].defining_op().is_some_and(|op| f[op].name == "alloc_box");
+    let is_box =
+        |&value: &ValueId| f[value].defining_op().is_some_and(|op| f[op].name == "alloc_box");
     let around = std::iter::successors(Some(marked), operand).take(4).find(is_box);
     match made_by {
         "project_box" => around.map_or(Holder::Address, Holder::Box),

@@ -58,7 +58,12 @@ impl Parts {
         let id = *self.by_key.entry((parent, key.into())).or_insert(self.parts.len());
         if id == self.parts.len() {
             self.parts[parent].children.push(id);
-            self.parts.push(Part { key: key.into(), owner: owner.into(), parent, ..Part::default() });
+            self.parts.push(Part {
+                key: key.into(),
+                owner: owner.into(),
+                parent,
+                ..Part::default()
+            });
         }
         if self.parts[id].ty.is_empty() {
             self.parts[id].ty = ty.to_owned();
@@ -89,7 +94,9 @@ impl Parts {
                 self.elements.push(id);
             }
             open.push((id, None));
-            open.extend(self.parts[id].children.iter().rev().map(|&child| (child, Some(depth + 1))));
+            open.extend(
+                self.parts[id].children.iter().rev().map(|&child| (child, Some(depth + 1))),
+            );
         }
         Ok(())
     }
@@ -112,7 +119,9 @@ impl Parts {
         }
         let mut children = std::mem::take(&mut self.parts[id].children);
         children.sort_by_key(|child| {
-            declared.get(child).map_or((1, self.parts[*child].key.parse().unwrap_or(0)), |it| (0, it.0))
+            declared
+                .get(child)
+                .map_or((1, self.parts[*child].key.parse().unwrap_or(0)), |it| (0, it.0))
         });
         for &child in &children {
             let (_, label, is_let) =
@@ -130,7 +139,8 @@ impl Parts {
 
     /// The parts below `from`, down to element `index`.
     pub fn way(&self, from: PartId, index: usize) -> Vec<&Part> {
-        let up = std::iter::successors(Some(self.elements[index]), |&id| Some(self.parts[id].parent));
+        let up =
+            std::iter::successors(Some(self.elements[index]), |&id| Some(self.parts[id].parent));
         let mut way: Vec<_> =
             up.take_while(|&id| id != from && id != WHOLE).map(|id| &self.parts[id]).collect();
         way.reverse();

@@ -119,8 +119,9 @@ impl Facts<'_> {
 
 /// The elements of the touch's part. The whole includes the extra element.
 fn asked(object: &Object, op: &str, touch: &Touch) -> Range<usize> {
-    let needs_whole =
-        touch.part == WHOLE || op == "assign_by_wrapper" || touch.kind == Kind::Assign && object.is_actor;
+    let needs_whole = touch.part == WHOLE
+        || op == "assign_by_wrapper"
+        || touch.kind == Kind::Assign && object.is_actor;
     if needs_whole { 0..object.width() + 1 } else { object.parts[touch.part].elements.clone() }
 }
 
@@ -171,18 +172,31 @@ impl Plan {
         let history = History::solve(layout, birth, State::UNSET, object.width() + 1, events);
         let facts = Facts { layout, object, history };
         let (stores, marks, destroys, early_metatypes) = Default::default();
-        let (findings, table) =
-            (diagnose::findings(&facts), if explains { Table::new(&facts) } else { Table::default() });
+        let (findings, table) = (
+            diagnose::findings(&facts),
+            if explains { Table::new(&facts) } else { Table::default() },
+        );
         let users = object.borrow.iter().flat_map(|&borrow| f[borrow].uses()).map(|used| used.op);
         let end_borrows =
             users.filter(|&op| f[op].name == "end_borrow" && layout.point(op).is_some()).collect();
-        let mut plan =
-            Plan { findings, table, stores, marks, destroys, early_metatypes, end_borrows, is_done: false };
+        let mut plan = Plan {
+            findings,
+            table,
+            stores,
+            marks,
+            destroys,
+            early_metatypes,
+            end_borrows,
+            is_done: false,
+        };
         for (index, touch) in object.touches.iter().enumerate() {
             plan.decide(f, object, touch, facts.states(index));
         }
-        let ends: FxHashMap<_, _> = plan.end_borrows.iter().map(|&op| (f[op].block(), op)).collect();
-        plan.destroys.iter_mut().for_each(|it| it.end_borrow = ends.get(&f[it.op].block()).copied());
+        let ends: FxHashMap<_, _> =
+            plan.end_borrows.iter().map(|&op| (f[op].block(), op)).collect();
+        plan.destroys
+            .iter_mut()
+            .for_each(|it| it.end_borrow = ends.get(&f[it.op].block()).copied());
         plan.is_done = plan.shows_earlier_run(layout, object);
         plan
     }
@@ -231,7 +245,13 @@ impl Plan {
                 states.retain(|(element, _)| elements.contains(element));
                 match self.stores.last_mut().filter(|accessor| accessor.op == op) {
                     Some(accessor) => accessor.states.extend(states),
-                    None => self.stores.push(Store { op, base, states, is_self_complete, completes_self }),
+                    None => self.stores.push(Store {
+                        op,
+                        base,
+                        states,
+                        is_self_complete,
+                        completes_self,
+                    }),
                 }
             }
             Kind::TypeOf if !is_self_complete => self.early_metatypes.push(op),
@@ -253,7 +273,14 @@ impl Plan {
                     (_, Set::Yes | Set::Partial) => Condition::AllSet,
                     _ => Condition::Never,
                 };
-                self.destroys.push(Destroy { op, base, states, release, delegated, end_borrow: None });
+                self.destroys.push(Destroy {
+                    op,
+                    base,
+                    states,
+                    release,
+                    delegated,
+                    end_borrow: None,
+                });
             }
             _ => {}
         }

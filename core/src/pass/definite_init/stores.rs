@@ -32,7 +32,9 @@ impl Emitter<'_> {
             self.tear_down(op, store.base, states);
             self.allow_initialization(store);
         }
-        for run in states.chunk_by(|a, b| a.0 + 1 == b.0).filter(|run| run.iter().any(|it| it.1 != Set::Yes))
+        for run in states
+            .chunk_by(|a, b| a.0 + 1 == b.0)
+            .filter(|run| run.iter().any(|it| it.1 != Set::Yes))
         {
             self.set_bits(Position::Before(op), run[0].0..run[0].0 + run.len());
         }
@@ -62,10 +64,17 @@ impl Emitter<'_> {
 
     /// The async initializer of an actor runs on the actor from the moment that it is whole.
     fn hop(&mut self, store: &Store) {
-        let is_end =
-            |&op: &OpId| self.rw[op].name == "end_access" && self.rw[op].block() == self.rw[store.op].block();
-        let last = self.rw[store.base.0].uses().iter().map(|used| used.op).find(is_end).unwrap_or(store.op);
-        let (actor, Some(next)) = (self.rw[self.object.marker].results()[0], self.rw[last].next()) else {
+        let is_end = |&op: &OpId| {
+            self.rw[op].name == "end_access" && self.rw[op].block() == self.rw[store.op].block()
+        };
+        let last = self.rw[store.base.0]
+            .uses()
+            .iter()
+            .map(|used| used.op)
+            .find(is_end)
+            .unwrap_or(store.op);
+        let (actor, Some(next)) = (self.rw[self.object.marker].results()[0], self.rw[last].next())
+        else {
             return;
         };
         let (at, ty) = (Position::Before(next), type_of(self.rw, actor).to_owned());

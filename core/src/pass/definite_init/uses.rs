@@ -5,7 +5,9 @@ use rustc_hash::FxHashSet;
 use super::object::Purpose;
 use super::parts::{PartId, Parts, Top, WHOLE};
 use crate::check::ownership::{Access, access};
-use crate::dialect::sil::{self, Call, Convention, has_flag, member, trailing_index, type_of, types};
+use crate::dialect::sil::{
+    self, Call, Convention, has_flag, member, trailing_index, type_of, types,
+};
 use crate::ir::{Function, Op, OpId, Use, ValueId};
 use crate::text::Finding;
 
@@ -107,13 +109,20 @@ pub fn collect(
             touches.push(Touch { kind: Kind::Unseen, ..capture });
             continue;
         };
-        let argument =
-            body[body.body()].entry().and_then(|entry| body[entry].args().iter().rev().nth(from_end));
-        let Some(&argument) = argument.filter(|_| seen.insert((capture.op, symbol, site))) else { continue };
+        let argument = body[body.body()]
+            .entry()
+            .and_then(|entry| body[entry].args().iter().rev().nth(from_end));
+        let Some(&argument) = argument.filter(|_| seen.insert((capture.op, symbol, site))) else {
+            continue;
+        };
         let (inner, nested) = Walk::run(module, &body, parts, shape, argument, site)?;
-        let only_reads = inner.iter().all(|it| matches!(it.kind, Kind::Read | Kind::Mutate | Kind::Capture));
+        let only_reads =
+            inner.iter().all(|it| matches!(it.kind, Kind::Read | Kind::Mutate | Kind::Capture));
         touches.extend(
-            inner.iter().map(|it| Touch { part: if only_reads { it.part } else { capture.part }, ..capture }),
+            inner.iter().map(|it| Touch {
+                part: if only_reads { it.part } else { capture.part },
+                ..capture
+            }),
         );
         closures.extend(nested.into_iter().map(|closure| Closure { capture, ..closure }));
     }
@@ -140,24 +149,31 @@ impl<'a> Walk<'a> {
         };
         let mut seen = FxHashSet::default();
         while let Some((value, site)) = walk.open.pop() {
-            for &used in f[value].uses().iter().filter(|&&used| seen.insert((used.op, used.index))) {
-                let part = if let Site::Part(part) | Site::Inside(part) = site { part } else { WHOLE };
+            for &used in f[value].uses().iter().filter(|&&used| seen.insert((used.op, used.index)))
+            {
+                let part =
+                    if let Site::Part(part) | Site::Inside(part) = site { part } else { WHOLE };
                 let touch = Touch { op: used.op, kind: Kind::Capture, part, address: value };
                 let kind = match (&*f[used.op].name, site) {
                     (
-                        "debug_value" | "debug_value_addr" | "end_access" | "end_borrow" | "strong_retain",
+                        "debug_value" | "debug_value_addr" | "end_access" | "end_borrow"
+                        | "strong_retain",
                         _,
                     ) => None,
                     ("mark_dependence", _) if used.index > 0 => None,
-                    ("mark_uninitialized" | "begin_access" | "mark_dependence" | "drop_deinit", _) => {
-                        walk.follow(used, site)
-                    }
+                    (
+                        "mark_uninitialized" | "begin_access" | "mark_dependence" | "drop_deinit",
+                        _,
+                    ) => walk.follow(used, site),
                     (name, _)
-                        if name.starts_with("mark_unresolved_non") || name.contains("moveonlywrapper") =>
+                        if name.starts_with("mark_unresolved_non")
+                            || name.contains("moveonlywrapper") =>
                     {
                         walk.follow(used, site)
                     }
-                    ("dealloc_stack" | "dealloc_box" | "dealloc_partial_ref", _) => Some(Kind::Free),
+                    ("dealloc_stack" | "dealloc_box" | "dealloc_partial_ref", _) => {
+                        Some(Kind::Free)
+                    }
                     ("partial_apply", _) => walk.closure(used, touch, site),
                     ("assign_or_init", _) if used.index == 0 => walk.accessor(touch)?,
                     ("mark_function_escape", _) => Some(Kind::Capture),
@@ -204,26 +220,36 @@ impl<'a> Walk<'a> {
             ("tuple_element_addr", _, Some(index)) if is_open && top == Top::Tuple => {
                 self.follow_child(used, part, "", &index.to_string())
             }
-            ("struct_element_addr", Some((owner, name)), _) if is_open && top == Top::Properties => {
+            ("struct_element_addr", Some((owner, name)), _)
+                if is_open && top == Top::Properties =>
+            {
                 self.follow_child(used, part, owner, name)
             }
-            ("tuple_element_addr" | "struct_element_addr" | "unchecked_take_enum_data_addr", ..) => {
-                self.follow(used, Site::Inside(part))
-            }
+            (
+                "tuple_element_addr" | "struct_element_addr" | "unchecked_take_enum_data_addr",
+                ..,
+            ) => self.follow(used, Site::Inside(part)),
             ("init_enum_data_addr", ..) => None,
             ("inject_enum_addr" | "init_existential_addr", ..) => {
                 Some(if is_open { Kind::Initialize } else { Kind::AssignInside })
             }
-            ("open_existential_addr", ..) if op.text().contains(" mutable_access") => Some(Kind::Mutate),
+            ("open_existential_addr", ..) if op.text().contains(" mutable_access") => {
+                Some(Kind::Mutate)
+            }
             ("destroy_addr", ..) if is_open => Some(Kind::Destroy),
             // Without a qualifier or a type it is a sketch's word for `assign`.
             ("store", ..)
-                if is_open && used.index == 1 && f.is_fragment && !op.text().contains(['[', '$']) =>
+                if is_open
+                    && used.index == 1
+                    && f.is_fragment
+                    && !op.text().contains(['[', '$']) =>
             {
                 Some(Kind::Assign)
             }
             ("assign_by_wrapper", ..) if used.index == 1 => Some(Kind::Assign),
-            ("load" | "load_borrow", ..) if users(f, op).any(|closure| is_setter(f, closure)) => None,
+            ("load" | "load_borrow", ..) if users(f, op).any(|closure| is_setter(f, closure)) => {
+                None
+            }
             ("load" | "load_borrow", ..)
                 if is_open && self.shape.0 == Purpose::Delegating && only_asks_type(f, op) =>
             {
@@ -236,7 +262,9 @@ impl<'a> Walk<'a> {
                     .and_then(|call| call.parameters().get((used.index as usize).checked_sub(1)?));
                 let convention = parameter.map(|parameter| parameter.convention);
                 match access(f, used, convention).map(|(access, _)| access) {
-                    Some(Access::Initialize | Access::Assign) if !is_open => Some(Kind::AssignInside),
+                    Some(Access::Initialize | Access::Assign) if !is_open => {
+                        Some(Kind::AssignInside)
+                    }
                     Some(Access::Initialize) => Some(Kind::Initialize),
                     Some(Access::Assign) => Some(Kind::Assign),
                     // A mutating method may well leave the constants of `self` alone.
@@ -257,7 +285,11 @@ impl<'a> Walk<'a> {
         match &*op.name {
             "load" | "load_borrow" => self.follow(
                 used,
-                Site::Reference { is_owner: false, is_taken: has_flag(op.text(), "take"), is_upcast: false },
+                Site::Reference {
+                    is_owner: false,
+                    is_taken: has_flag(op.text(), "take"),
+                    is_upcast: false,
+                },
             ),
             "store" | "assign" if is_old_self(f, op.operands()[0]) => None,
             "store" | "assign" => Some(Kind::StoreSelf),
@@ -284,13 +316,17 @@ impl<'a> Walk<'a> {
                 let is_upcast = op.name == "upcast" || is_upcast && op.name != "unchecked_ref_cast";
                 self.follow(used, Site::Reference { is_owner: false, is_taken, is_upcast })
             }
-            ("ref_element_addr", Some((owner, name))) if !is_upcast && self.shape.1 == Top::Properties => {
+            ("ref_element_addr", Some((owner, name)))
+                if !is_upcast && self.shape.1 == Top::Properties =>
+            {
                 self.follow_child(used, WHOLE, owner, name)
             }
             ("destroy_value" | "strong_release", _) => is_owner.then_some(Kind::Destroy),
-            ("class_method" | "super_method" | "objc_method" | "objc_super_method" | "value_metatype", _) => {
-                None
-            }
+            (
+                "class_method" | "super_method" | "objc_method" | "objc_super_method"
+                | "value_metatype",
+                _,
+            ) => None,
             ("store", _) if is_taken => None,
             ("builtin", _) if op.text().contains("Actor\"") => None,
             ("apply" | "try_apply", _)
@@ -329,7 +365,8 @@ impl<'a> Walk<'a> {
     fn accessor(&mut self, touch: Touch) -> Result<Option<Kind>, Finding> {
         let op = &self.f[touch.op];
         let (owner, property) = member(op.text()).unwrap_or_default();
-        let Some((initialized, accessed)) = self.module.storage_restrictions(owner, property) else {
+        let Some((initialized, accessed)) = self.module.storage_restrictions(owner, property)
+        else {
             let message = format!(
                 "what the init accessor of `{property}` sets is in the declaration of `{owner}`, which is not in the text"
             );
@@ -349,14 +386,16 @@ fn users<'a>(f: &'a Function, op: &'a Op) -> impl Iterator<Item = &'a Op> + Clon
 
 /// The setter that SILGen offers beside the initializer is only called once everything is set.
 fn is_setter(f: &Function, closure: &Op) -> bool {
-    let offers =
-        |user: &Op| user.name.starts_with("assign_") && user.operands().last() == closure.results().first();
+    let offers = |user: &Op| {
+        user.name.starts_with("assign_") && user.operands().last() == closure.results().first()
+    };
     closure.name == "partial_apply" && users(f, closure).any(offers)
 }
 
 fn only_asks_type(f: &Function, load: &Op) -> bool {
     users(f, load).any(|user| user.name == "value_metatype")
-        && users(f, load).all(|user| matches!(&*user.name, "value_metatype" | "end_borrow" | "destroy_value"))
+        && users(f, load)
+            .all(|user| matches!(&*user.name, "value_metatype" | "end_borrow" | "destroy_value"))
 }
 
 /// The incoming `self`, or one that was taken out of its slot and is put back.

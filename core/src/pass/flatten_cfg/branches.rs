@@ -12,8 +12,9 @@ impl Flattener<'_> {
             && f.walk(region).all(|op| kind(&f[op]) == Kind::Yield);
         if is_empty && f[op].results().is_empty() {
             self.rw.erase(op);
-            return self
-                .say(op, |rw| format!("This `{}` is empty, and disappears", rw.dead_or_alive(op).name));
+            return self.say(op, |rw| {
+                format!("This `{}` is empty, and disappears", rw.dead_or_alive(op).name)
+            });
         }
         let after = self.split_after(op);
         self.results_to_arguments(op, after);
@@ -21,7 +22,10 @@ impl Flattener<'_> {
         self.redirect(&body, Kind::Yield, after);
         let jump = self.replace(op, spell::jump(body[0]));
         self.say(jump, |rw| {
-            format!("`{}` becomes a branch into its body, and another out of it", rw.dead_or_alive(op).name)
+            format!(
+                "`{}` becomes a branch into its body, and another out of it",
+                rw.dead_or_alive(op).name
+            )
         });
     }
 
@@ -46,7 +50,9 @@ impl Flattener<'_> {
             (true, _) => {
                 "`cir.ternary` becomes a conditional branch, and its arms bring their results to one block"
             }
-            (false, true) => "`cir.if` becomes a conditional branch, whose false edge skips the region",
+            (false, true) => {
+                "`cir.if` becomes a conditional branch, whose false edge skips the region"
+            }
             (false, false) => {
                 "`cir.if` becomes a conditional branch to its two regions, which meet again below"
             }

@@ -34,8 +34,9 @@ pub fn refuse_deep_copies(f: &Function, holders: &[OpId]) -> Result<(), Finding>
         depths.extend(op.regions().iter().map(|&region| (region, outer)));
         if let Some((region, When { normal: true, unwind: true })) = cir::cleanup(op) {
             if outer == MAX_COPIED_DEPTH {
-                let message =
-                    format!("cleanups nest in cleanups deeper than the limit of {MAX_COPIED_DEPTH} levels");
+                let message = format!(
+                    "cleanups nest in cleanups deeper than the limit of {MAX_COPIED_DEPTH} levels"
+                );
                 return Err(Finding::error("limit", op.span, message));
             }
             depths.insert(region, outer + 1);
@@ -68,7 +69,8 @@ impl Flattener<'_> {
         if !when.normal {
             self.redirect(&body, Kind::Yield, after);
         }
-        let unwinding = if when.unwind { self.unwind_through(op, &body, cleanup, after) } else { None };
+        let unwinding =
+            if when.unwind { self.unwind_through(op, &body, cleanup, after) } else { None };
         let landings = self.share_cleanup(op, &exits, &inner, cleanup, unwinding.unwrap_or(after));
         self.redirect(&landings, Kind::Yield, after);
         let jump = self.replace(op, spell::jump(body[0]));
@@ -105,7 +107,8 @@ impl Flattener<'_> {
             Kind::Return => f[op].previous().is_none_or(|call| !has_word(&f[call], "musttail")),
             kind => matches!(kind, Kind::Yield | Kind::Condition | Kind::Break | Kind::Continue),
         };
-        let mut exits: Vec<_> = body.iter().filter_map(|&block| f.terminator(block)).filter(leaves).collect();
+        let mut exits: Vec<_> =
+            body.iter().filter_map(|&block| f.terminator(block)).filter(leaves).collect();
         exits.sort_by_key(|&exit| kind(&f[exit]) != Kind::Yield);
         exits
     }
@@ -126,8 +129,8 @@ impl Flattener<'_> {
         let stores = f.walk(cleanup).map(|op| &f[op]).filter(|op| kind(op) == Kind::Store);
         let written: FxHashSet<ValueId> = stores.map(|store| store.operands()[1]).collect();
         let blocks = self.inline(cleanup, anchor);
-        let dispatch =
-            (exits.len() > 1).then(|| (self.block_above(anchor, span), self.destination_slot(&written)));
+        let dispatch = (exits.len() > 1)
+            .then(|| (self.block_above(anchor, span), self.destination_slot(&written)));
         let (mut landings, mut numbers) = (Vec::new(), FxHashMap::default());
         for &exit in exits {
             let (from, span) = (self.rw[exit].block(), self.rw[exit].span);
@@ -167,12 +170,20 @@ impl Flattener<'_> {
     }
 
     /// Gets an operand of `exit` from the end of `from` past a cleanup that stores to `written`.
-    fn carry_operand(&mut self, exit: OpId, index: usize, from: BlockId, written: &FxHashSet<ValueId>) {
+    fn carry_operand(
+        &mut self,
+        exit: OpId,
+        index: usize,
+        from: BlockId,
+        written: &FxHashSet<ValueId>,
+    ) {
         let (value, span) = (self.rw[exit].operands()[index], self.rw[exit].span);
         let (ty, is_only_use) = (self.rw[value].ty.clone(), self.rw[value].uses().len() == 1);
         let is_constant = definition(self.rw, value, Kind::Const).is_some();
         let copy = match self.rw[value].defining_op() {
-            Some(source) if is_only_use && (is_constant || self.can_wait(source, from, written)) => {
+            Some(source)
+                if is_only_use && (is_constant || self.can_wait(source, from, written)) =>
+            {
                 return self.rw.move_op(source, Position::Before(exit));
             }
             Some(source) if is_constant => self.rw[source].blank_copy(),
@@ -207,11 +218,13 @@ impl Flattener<'_> {
     }
 
     fn destination_slot(&mut self, written: &FxHashSet<ValueId>) -> ValueId {
-        self.slots.destinations.iter().copied().find(|slot| !written.contains(slot)).unwrap_or_else(|| {
-            let slot = self.new_slot("__cleanup_dest_slot", NUMBER, "cleanup_dest_slot");
-            self.slots.destinations.push(slot);
-            slot
-        })
+        self.slots.destinations.iter().copied().find(|slot| !written.contains(slot)).unwrap_or_else(
+            || {
+                let slot = self.new_slot("__cleanup_dest_slot", NUMBER, "cleanup_dest_slot");
+                self.slots.destinations.push(slot);
+                slot
+            },
+        )
     }
 
     fn new_slot(&mut self, name: &str, ty: &str, flag: &str) -> ValueId {
@@ -224,7 +237,8 @@ impl Flattener<'_> {
 
 /// What the ops of `block` do, wherever they come from. An operand is the place of its op there, or else itself.
 fn gist(f: &Function, block: BlockId) -> Vec<(String, Vec<Result<usize, ValueId>>)> {
-    let source = |&value: &ValueId| f.ops(block).position(|op| f[op].results() == [value]).ok_or(value);
+    let source =
+        |&value: &ValueId| f.ops(block).position(|op| f[op].results() == [value]).ok_or(value);
     let code = |op: &Op| cir::split_location(op.text()).0.to_owned();
     f.ops(block).map(|op| (code(&f[op]), f[op].operands().iter().map(source).collect())).collect()
 }

@@ -16,8 +16,11 @@ impl Flattener<'_> {
         let after = self.split_after(op);
         let body = self.inline(regions[0], after);
         self.redirect(&body, Kind::Yield, after);
-        let calls: Vec<_> =
-            body.iter().flat_map(|&block| self.rw.ops(block)).filter(|&op| is_marked(&self.rw[op])).collect();
+        let calls: Vec<_> = body
+            .iter()
+            .flat_map(|&block| self.rw.ops(block))
+            .filter(|&op| is_marked(&self.rw[op]))
+            .collect();
         let mut resumes = self.exits(&body, Kind::Resume);
         resumes.retain(|&resume| self.rw[resume].operands().len() == 2);
         if calls.is_empty() && resumes.is_empty() {
@@ -47,14 +50,16 @@ impl Flattener<'_> {
             if let Some(ty) = &types[index] {
                 let mut at = self.append(links[index]);
                 let id = at.add_value(new_op(format!("{DEF} = cir.eh.typeid @{ty}")), TYPE_ID);
-                let is_equal = new_op(format!("{DEF} = cir.cmp(eq, {USE}, {USE}) : {TYPE_ID}, {BOOL}"));
+                let is_equal =
+                    new_op(format!("{DEF} = cir.cmp(eq, {USE}, {USE}) : {TYPE_ID}, {BOOL}"));
                 let fits = at.add_value(is_equal.using([exception[1], id]), BOOL);
                 at.add(spell::fork(fits, handler[0], links[index + 1]));
             }
         }
 
         let listed: Vec<_> = types.iter().flatten().map(|ty| format!("@{ty}")).collect();
-        let listed = if listed.is_empty() { String::new() } else { format!(" [{}]", listed.join(", ")) };
+        let listed =
+            if listed.is_empty() { String::new() } else { format!(" [{}]", listed.join(", ")) };
         resumes.into_iter().for_each(|resume| self.branch_instead(resume, links[0]));
         self.land(&calls, &listed, links[0]);
         let jump = self.replace(op, spell::jump(body[0]));
@@ -84,8 +89,10 @@ impl Flattener<'_> {
     fn land(&mut self, calls: &[OpId], types: &str, target: BlockId) {
         let mut pads = Vec::new();
         for &call in calls {
-            let (cleanup, owed) =
-                (self.rw[call].regions().first().copied(), self.owed.remove(&call).unwrap_or_default());
+            let (cleanup, owed) = (
+                self.rw[call].regions().first().copied(),
+                self.owed.remove(&call).unwrap_or_default(),
+            );
             let flag = if cleanup.is_some() || !owed.is_empty() { " cleanup" } else { "" };
             let pad = cleanup.map(|region| self.inline(region, target)).unwrap_or_else(|| {
                 let block = self.block_above(target, self.rw[call].span);
@@ -97,7 +104,8 @@ impl Flattener<'_> {
             let mut at = self.rw.build(Position::Start(pad[0]));
             let exception = [POINTER, TYPE_ID].map(|ty| at.new_value(ty));
             at.add(
-                new_op(format!("{DEF}, {DEF} = cir.eh.inflight_exception{flag}{types}")).defining(exception),
+                new_op(format!("{DEF}, {DEF} = cir.eh.inflight_exception{flag}{types}"))
+                    .defining(exception),
             );
             for end in self.exits(&pad, Kind::Yield) {
                 let jump = spell::jump_with(self.rw, target, &exception);
@@ -117,8 +125,11 @@ impl Flattener<'_> {
         };
         let claim = handler.iter().flat_map(|&block| self.rw.ops(block)).find(is_claim);
         if let Some(claim) = claim {
-            let text =
-                self.rw[claim].text().replacen("cir.catch_param", &format!("cir.catch_param begin {USE}"), 1);
+            let text = self.rw[claim].text().replacen(
+                "cir.catch_param",
+                &format!("cir.catch_param begin {USE}"),
+                1,
+            );
             self.rw.rewrite(claim, new_op(text).using([exception[0]]));
             for exit in [Kind::Yield, Kind::Break, Kind::Continue, Kind::Return]
                 .map(|kind| self.exits(handler, kind))

@@ -41,14 +41,16 @@ impl Flattener<'_> {
         self.lay_out(op, end);
         self.rw.move_blocks(cleanup, moved, None);
         let regions: Vec<_> = (0..2 + usize::from(is_for)).map(|_| self.rw.add_region()).collect();
-        let blocks: Vec<_> = regions.iter().map(|&region| self.rw.add_block(region, None, span)).collect();
+        let blocks: Vec<_> =
+            regions.iter().map(|&region| self.rw.add_block(region, None, span)).collect();
         let mut cond = self.append(blocks[0]);
         let always = cond.add_value(new_op(format!("{DEF} = cir.const #true")), BOOL);
         cond.add(new_op(format!("cir.condition({USE})")).using([always]));
         for &block in &blocks[1..] {
             self.append(block).add(new_op("cir.yield"));
         }
-        let scope = new_op(format!("cir.cleanup.scope {REGION} cleanup {} {REGION}", when.keyword()));
+        let scope =
+            new_op(format!("cir.cleanup.scope {REGION} cleanup {} {REGION}", when.keyword()));
         let scope = self.rw.build(Position::Start(blocks[1])).add(scope.holding([turn, moved]));
         let text = match is_for {
             true => format!("cir.for : cond {REGION} body {REGION} step {REGION}"),
@@ -63,8 +65,9 @@ impl Flattener<'_> {
     /// Moves the parts to just above `end`, and leads from each to the next: from the condition to the
     /// body or to `end`, and from the body to the step.
     fn lay_out(&mut self, op: OpId, end: BlockId) -> Parts {
-        let mut part =
-            |role| region(&self.rw[op], role).map(|region| self.inline(region, end)).unwrap_or_default();
+        let mut part = |role| {
+            region(&self.rw[op], role).map(|region| self.inline(region, end)).unwrap_or_default()
+        };
         let (cond, body, step) = (part(Role::Cond), part(Role::Body), part(Role::Step));
         for condition in self.exits(&cond, Kind::Condition) {
             let fork = spell::fork(self.rw[condition].operands()[0], body[0], end);

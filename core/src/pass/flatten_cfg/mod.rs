@@ -24,7 +24,11 @@ use crate::dialect::cir::{self, Kind, kind};
 use crate::ir::{Function, Op, OpId, Rewriter, StepKind, Subject};
 use crate::text::Finding;
 
-pub fn run(module: &cir::Module<'_>, rw: &mut Rewriter, break_skips_cleanup: bool) -> Result<(), Finding> {
+pub fn run(
+    module: &cir::Module<'_>,
+    rw: &mut Rewriter,
+    break_skips_cleanup: bool,
+) -> Result<(), Finding> {
     let is_holder = |op: &OpId| !rw[*op].regions().is_empty() || kind(&rw[*op]) == Kind::Switch;
     let holders: Vec<OpId> = rw.walk(rw.body()).filter(is_holder).collect();
     if holders.is_empty() {
@@ -35,8 +39,9 @@ pub fn run(module: &cir::Module<'_>, rw: &mut Rewriter, break_skips_cleanup: boo
     }
     cleanups::refuse_deep_copies(rw, &holders)?;
     let kept = keep_unknown(rw, &holders);
-    let is_due =
-        |op: &OpId| !kept.contains(op) && (kind(&rw[*op]).is_structured() || kind(&rw[*op]) == Kind::Call);
+    let is_due = |op: &OpId| {
+        !kept.contains(op) && (kind(&rw[*op]).is_structured() || kind(&rw[*op]) == Kind::Call)
+    };
     let (calls, due): (Vec<_>, Vec<_>) =
         holders.into_iter().filter(is_due).partition(|&op| kind(&rw[op]) == Kind::Call);
     if due.is_empty() && calls.is_empty() {
@@ -82,7 +87,9 @@ impl Flattener<'_> {
         match (kind(&self.rw[op]), cleanup) {
             // Its switch, or an op between the two, sees to it.
             (Kind::Case, _) => {}
-            (kind, Some((region, when))) if kind.is_loop() => self.loop_with_cleanup(op, region, when),
+            (kind, Some((region, when))) if kind.is_loop() => {
+                self.loop_with_cleanup(op, region, when)
+            }
             (kind, None) if kind.is_loop() => self.plain_loop(op),
             (_, Some((region, when))) => self.cleanup_scope(op, region, when),
             (Kind::If | Kind::Ternary, _) => self.choice(op),
@@ -100,7 +107,8 @@ impl Flattener<'_> {
             && kind(&self.rw[exit]) == Kind::Break
             && !self.loop_ends.contains(&exit);
         if forgets {
-            let words = "With the bug, this `cir.break` goes straight to its target, past a cleanup";
+            let words =
+                "With the bug, this `cir.break` goes straight to its target, past a cleanup";
             self.rw.step(StepKind::Refusal, Subject::Op(exit), |_| words.into());
         }
         forgets
@@ -124,8 +132,9 @@ fn keep_unknown(rw: &mut Rewriter, holders: &[OpId]) -> FxHashSet<OpId> {
             Kind::Coroutine => "coroutines are not flattened",
             Kind::Other => "its control flow is not known",
             Kind::ArrayCtor | Kind::ArrayDtor => {
-                let words =
-                    |_: &Rewriter| format!("`{name}` stays: an earlier pass of Clang's makes a loop of it");
+                let words = |_: &Rewriter| {
+                    format!("`{name}` stays: an earlier pass of Clang's makes a loop of it")
+                };
                 rw.step(StepKind::Refusal, Subject::Op(op), words);
                 continue;
             }

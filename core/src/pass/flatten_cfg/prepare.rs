@@ -11,9 +11,13 @@ impl Flattener<'_> {
         let survey = survey(self.module, self.rw);
         survey.gaps.into_iter().for_each(|gap| self.fill(gap));
         for (object, op) in survey.unmarked {
-            let mark = new_op(format!("cir.lifetime.start {USE} : {}", self.rw[object].ty)).using([object]);
-            let place =
-                if kind(&self.rw[op]) == Kind::Alloca { Position::After(op) } else { Position::Before(op) };
+            let mark = new_op(format!("cir.lifetime.start {USE} : {}", self.rw[object].ty))
+                .using([object]);
+            let place = if kind(&self.rw[op]) == Kind::Alloca {
+                Position::After(op)
+            } else {
+                Position::Before(op)
+            };
             let mark = self.rw.build(place).add(mark);
             self.say(mark, |f| {
                 format!(
@@ -42,7 +46,10 @@ impl Flattener<'_> {
             Ok(call) => self.rw[call].blank_copy(),
             Err(symbol) => {
                 let quote = if symbol.contains("::") { "\"" } else { "" };
-                new_op(format!("cir.call @{quote}{symbol}{quote}({USE}) : ({}) -> ()", self.rw[object].ty))
+                new_op(format!(
+                    "cir.call @{quote}{symbol}{quote}({USE}) : ({}) -> ()",
+                    self.rw[object].ty
+                ))
             }
         };
         let call = call.using([object]);
@@ -69,12 +76,17 @@ impl Flattener<'_> {
         let f = &*self.rw;
         let Some(first) = f.walk(f.body()).next() else { return };
         let is_due = |&op: &OpId| {
-            kind(&f[op]) == Kind::Alloca && f[op].operands().is_empty() && f[op].block() != f[first].block()
+            kind(&f[op]) == Kind::Alloca
+                && f[op].operands().is_empty()
+                && f[op].block() != f[first].block()
         };
         for alloca in f.walk(f.body()).filter(is_due).collect::<Vec<_>>() {
             self.rw.move_op(alloca, Position::Before(first));
             self.say(alloca, |f| {
-                format!("The alloca of `{}` moves to the entry block", name(f, f[alloca].results()[0]))
+                format!(
+                    "The alloca of `{}` moves to the entry block",
+                    name(f, f[alloca].results()[0])
+                )
             });
         }
     }

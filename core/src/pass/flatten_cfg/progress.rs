@@ -15,7 +15,12 @@ pub struct Progress {
 
 impl Progress {
     /// The entry of a flat region, and then the blocks that an op around it may have to change.
-    pub fn open_blocks(&mut self, module: &Module<'_>, f: &Function, region: RegionId) -> Vec<BlockId> {
+    pub fn open_blocks(
+        &mut self,
+        module: &Module<'_>,
+        f: &Function,
+        region: RegionId,
+    ) -> Vec<BlockId> {
         let mut open = Vec::new();
         for block in f.blocks(region) {
             if !self.finished.contains_key(block) {

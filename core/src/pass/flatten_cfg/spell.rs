@@ -31,15 +31,19 @@ impl Era {
     pub fn alloca(self, name: &str, ty: &str, flag: &str) -> Op {
         // Enough for any scalar.
         let alignment = if ty.ends_with("32i") { 4 } else { 16 };
-        let flagged =
-            |separator: &str| if flag.is_empty() { String::new() } else { format!("{separator}{flag}") };
+        let flagged = |separator: &str| {
+            if flag.is_empty() { String::new() } else { format!("{separator}{flag}") }
+        };
         new_op(if self.lists_alloca_names {
             format!(
                 "{DEF} = cir.alloca {ty}, !cir.ptr<{ty}>, [\"{name}\"{}] {{alignment = {alignment} : i64}}",
                 flagged(", ")
             )
         } else {
-            format!("{DEF} = cir.alloca \"{name}\" align({alignment}){} : !cir.ptr<{ty}>", flagged(" "))
+            format!(
+                "{DEF} = cir.alloca \"{name}\" align({alignment}){} : !cir.ptr<{ty}>",
+                flagged(" ")
+            )
         })
     }
 
@@ -115,8 +119,11 @@ pub fn trying(op: &Op, normal: BlockId, unwind: BlockId) -> Op {
     } else {
         let end = inside(text, "(").map(|arguments| Span::of(arguments, text).end as usize + 1);
         let (head, tail) = end.and_then(|end| text.split_at_checked(end)).unwrap_or((text, ""));
-        let head =
-            head.replacen("cir.call exception ", "cir.call ", 1).replacen("cir.call", "cir.try_call", 1);
+        let head = head.replacen("cir.call exception ", "cir.call ", 1).replacen(
+            "cir.call",
+            "cir.try_call",
+            1,
+        );
         let tail = match tail.split_once(REGION) {
             Some((types, rest)) => {
                 format!("{}{rest}", types.trim_end().trim_end_matches("cleanup").trim_end())
@@ -125,6 +132,7 @@ pub fn trying(op: &Op, normal: BlockId, unwind: BlockId) -> Op {
         };
         format!("{head}{targets}{tail}")
     };
-    let new = new_op(text).defining(op.results().iter().copied()).using(op.operands().iter().copied());
+    let new =
+        new_op(text).defining(op.results().iter().copied()).using(op.operands().iter().copied());
     new.going_to([Successor::new(normal, ""), Successor::new(unwind, "unwind")])
 }

@@ -24,7 +24,8 @@ impl Cases {
     pub fn new(f: &Function, ops: &[OpId]) -> Cases {
         let mut cases = Cases::default();
         for &case in ops.iter().filter(|&&op| kind(&f[op]) == Kind::Case) {
-            let holder = successors(Some(case), |&op| f.parent(op)).find(|&op| kind(&f[op]) != Kind::Case);
+            let holder =
+                successors(Some(case), |&op| f.parent(op)).find(|&op| kind(&f[op]) != Kind::Case);
             if let Some((holder, switch)) = holder.zip(switch_of(f, case)) {
                 cases.held.entry(holder).or_default().push(case);
                 cases.of_switch.entry(switch).or_default().push(case);
@@ -54,37 +55,43 @@ impl Flattener<'_> {
 
     pub(super) fn switch(&mut self, op: OpId) {
         let nested = self.cases.of_switch.remove(&op).unwrap_or_default();
-        let mut cases: Vec<_> = nested.iter().filter_map(|case| self.cases.opened.remove(case)).collect();
+        let mut cases: Vec<_> =
+            nested.iter().filter_map(|case| self.cases.opened.remove(case)).collect();
         let regions = self.rw[op].regions().to_vec();
-        if regions.iter().all(|&region| self.rw.walk(region).all(|op| kind(&self.rw[op]) == Kind::Yield))
+        if regions
+            .iter()
+            .all(|&region| self.rw.walk(region).all(|op| kind(&self.rw[op]) == Kind::Yield))
             && !matches!(roles(&self.rw[op]).first(), Some(Role::Case(_)))
         {
             self.rw.erase(op);
             return self.say(op, |_| "This `cir.switch` is empty, and disappears".into());
         }
-        let (after, span, value) = (self.split_after(op), self.rw[op].span, self.rw[op].operands()[0]);
+        let (after, span, value) =
+            (self.split_after(op), self.rw[op].span, self.rw[op].operands()[0]);
         let parts: Vec<_> = regions.iter().map(|&region| self.inline(region, after)).collect();
         for (index, part) in parts.iter().enumerate() {
             self.redirect(part, Kind::Yield, parts.get(index + 1).map_or(after, |next| next[0]));
             self.redirect(part, Kind::Break, after);
         }
         let listed = roles(&self.rw[op]).into_iter().zip(&parts);
-        let listed =
-            listed.filter_map(
-                |(role, part)| if let Role::Case(case) = role { Some((case, part[0])) } else { None },
-            );
+        let listed = listed.filter_map(|(role, part)| {
+            if let Role::Case(case) = role { Some((case, part[0])) } else { None }
+        });
         let in_brackets: Vec<_> = listed.collect();
         let has_own_block = in_brackets.is_empty();
         cases.extend(in_brackets);
 
         let spelled = inside(self.rw[op].text(), "(").and_then(|head| head.split_once(':'));
         let ty = spelled.map_or(self.rw[value].ty.as_str(), |(_, ty)| ty.trim()).to_owned();
-        let mut default = cases.iter().find(|case| case.0 == Case::Default).map_or(after, |case| case.1);
+        let mut default =
+            cases.iter().find(|case| case.0 == Case::Default).map_or(after, |case| case.1);
         let mut table = Vec::new();
         for (case, block) in cases {
             match case {
                 Case::Default => {}
-                Case::Values(values) => table.extend(values.into_iter().map(|value| (value, block))),
+                Case::Values(values) => {
+                    table.extend(values.into_iter().map(|value| (value, block)))
+                }
                 Case::Range(low, high) if high.saturating_sub(low) < LISTED => {
                     table.extend((low..=high).map(|value| (value, block)))
                 }
@@ -106,7 +113,13 @@ impl Flattener<'_> {
     }
 
     /// One unsigned comparison tests both ends.
-    fn test_range(&mut self, block: BlockId, value: ValueId, ty: &str, (low, high): (i128, i128)) -> ValueId {
+    fn test_range(
+        &mut self,
+        block: BlockId,
+        value: ValueId,
+        ty: &str,
+        (low, high): (i128, i128),
+    ) -> ValueId {
         let defined = inside(self.module.resolve(ty), "<").and_then(|shape| items(shape).nth(1));
         let width = defined.unwrap_or(ty.trim_matches(|c: char| !c.is_ascii_digit()));
         let (era, unsigned) = (self.era, format!("!cir.int<u, {width}>"));

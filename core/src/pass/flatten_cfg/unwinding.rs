@@ -6,7 +6,9 @@ use std::iter::successors;
 
 use super::Flattener;
 use super::spell::{self, TOKEN};
-use crate::dialect::cir::{self, Kind, Role, has_word, kind, new_op, only_ends_lifetimes, roles, symbol_in};
+use crate::dialect::cir::{
+    self, Kind, Role, has_word, kind, new_op, only_ends_lifetimes, roles, symbol_in,
+};
 use crate::ir::template::{DEF, SUCC, USE};
 use crate::ir::{BlockId, Op, OpId, Position, RegionId, Successor, ValueId};
 use crate::text::Span;
@@ -23,15 +25,16 @@ impl Flattener<'_> {
         after: BlockId,
     ) -> Option<BlockId> {
         let is_needed = !only_ends_lifetimes(self.rw, cleanup) || self.is_awaited(op);
-        let (calls, resumes) = (if is_needed { self.throwers(body) } else { Vec::new() }, self.resumes(body));
+        let (calls, resumes) =
+            (if is_needed { self.throwers(body) } else { Vec::new() }, self.resumes(body));
         if calls.is_empty() && resumes.is_empty() {
             return None;
         }
         let (span, home) = (self.rw[op].span, self.rw[after].region());
         let copy = self.rw.copy_blocks(cleanup, home, Some(after));
         let token = self.rw.add_argument(copy[0], TOKEN);
-        let begin =
-            new_op(format!("{DEF} = cir.begin_cleanup {USE} : {TOKEN} -> {CLEANUP_TOKEN}")).using([token]);
+        let begin = new_op(format!("{DEF} = cir.begin_cleanup {USE} : {TOKEN} -> {CLEANUP_TOKEN}"))
+            .using([token]);
         let begun = self.rw.build(Position::Start(copy[0])).add_value(begin, CLEANUP_TOKEN);
         for end in self.exits(&copy, Kind::Yield) {
             let finish = new_op(format!("cir.end_cleanup {USE} : {CLEANUP_TOKEN}")).using([begun]);
@@ -97,8 +100,10 @@ impl Flattener<'_> {
         }
         let lines: Vec<_> = clauses.iter().map(|(text, _)| format!("\n{text} : {SUCC}")).collect();
         let table = new_op(format!("cir.eh.dispatch {USE} : {TOKEN} [{}\n]", lines.join(",")));
-        let successors =
-            entries.into_iter().zip(clauses).map(|(entry, (_, label))| Successor::new(entry, label));
+        let successors = entries
+            .into_iter()
+            .zip(clauses)
+            .map(|(entry, (_, label))| Successor::new(entry, label));
         self.append(dispatch).add(table.using([token]).going_to(successors));
 
         if catches_all {
@@ -112,15 +117,17 @@ impl Flattener<'_> {
 
     pub(super) fn drop_handlers(&mut self, op: OpId, body: BlockId) {
         let jump = self.replace(op, spell::jump(body));
-        self.say(jump, |_| "Nothing in this `cir.try` can throw, so its handlers are deleted".into());
+        self.say(jump, |_| {
+            "Nothing in this `cir.try` can throw, so its handlers are deleted".into()
+        });
     }
 
     /// The flag asks the unwinder to stop here though no handler fits. With a catch-all, one always does.
     fn forget_cleanup_flags(&mut self, body: &[BlockId]) {
         for &block in body {
-            let flagged = self.rw[block]
-                .first_op()
-                .filter(|&op| kind(&self.rw[op]) == Kind::Initiate && has_word(&self.rw[op], "cleanup"));
+            let flagged = self.rw[block].first_op().filter(|&op| {
+                kind(&self.rw[op]) == Kind::Initiate && has_word(&self.rw[op], "cleanup")
+            });
             if let Some(op) = flagged {
                 let text = self.rw[op].text().replacen(" cleanup", "", 1);
                 self.rw.set_text(op, text);
@@ -134,7 +141,10 @@ impl Flattener<'_> {
     }
 
     fn resumes(&self, blocks: &[BlockId]) -> Vec<OpId> {
-        self.exits(blocks, Kind::Resume).into_iter().filter(|&op| self.rw[op].operands().len() == 1).collect()
+        self.exits(blocks, Kind::Resume)
+            .into_iter()
+            .filter(|&op| self.rw[op].operands().len() == 1)
+            .collect()
     }
 
     /// Brings the exceptions of `calls` and `resumes` to `target`, and returns the first block that takes.
@@ -147,7 +157,9 @@ impl Flattener<'_> {
         span: Span,
     ) -> BlockId {
         resumes.iter().for_each(|&resume| self.branch_instead(resume, target));
-        let Some((block, token)) = self.initiate(calls, target, runs_cleanup, span) else { return target };
+        let Some((block, token)) = self.initiate(calls, target, runs_cleanup, span) else {
+            return target;
+        };
         let jump = spell::jump_with(self.rw, target, &[token]);
         self.append(block).add(jump);
         block
@@ -162,9 +174,11 @@ impl Flattener<'_> {
         span: Span,
     ) -> Option<(BlockId, ValueId)> {
         calls.first()?;
-        let (block, flag) = (self.block_above(anchor, span), if runs_cleanup { " cleanup" } else { "" });
-        let token =
-            self.append(block).add_value(new_op(format!("{DEF} = cir.eh.initiate{flag} : {TOKEN}")), TOKEN);
+        let (block, flag) =
+            (self.block_above(anchor, span), if runs_cleanup { " cleanup" } else { "" });
+        let token = self
+            .append(block)
+            .add_value(new_op(format!("{DEF} = cir.eh.initiate{flag} : {TOKEN}")), TOKEN);
         calls.iter().rev().for_each(|&call| self.add_unwind_edge(call, block));
         Some((block, token))
     }
@@ -182,7 +196,9 @@ fn resume(token: ValueId) -> Op {
 /// How a dispatch names a handler, and the label of its edge.
 fn clause(role: &Role<'_>) -> (String, String) {
     match role {
-        Role::Catch(ty) => (format!("catch({ty})"), format!("catch {}", symbol_in(ty).unwrap_or(ty))),
+        Role::Catch(ty) => {
+            (format!("catch({ty})"), format!("catch {}", symbol_in(ty).unwrap_or(ty)))
+        }
         Role::CatchAll => ("catch_all".into(), "catch_all".into()),
         _ => ("unwind".into(), "unwind".into()),
     }

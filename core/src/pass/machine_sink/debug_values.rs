@@ -35,8 +35,10 @@ impl DebugValues {
     ) {
         let home = shape.cfg.node(rw[op].block());
         let uses = rw[op].results().iter().flat_map(|&result| rw[result].uses());
-        let mut stranded: Vec<_> = uses.copied().filter(|used| rw[used.op].is(Props::DEBUG)).collect();
-        stranded.retain(|used| !shape.dominators.dominates(home, shape.cfg.node(rw[used.op].block())));
+        let mut stranded: Vec<_> =
+            uses.copied().filter(|used| rw[used.op].is(Props::DEBUG)).collect();
+        stranded
+            .retain(|used| !shape.dominators.dominates(home, shape.cfg.node(rw[used.op].block())));
         stranded.sort_by_key(|used| std::cmp::Reverse(rw[used.op].span));
         let source = target.copied(rw, op);
         for used in stranded {
@@ -61,9 +63,12 @@ impl DebugValues {
 /// new neighbour has the same.
 pub fn settle_location(rw: &mut Rewriter, target: &impl Target, op: OpId) {
     let Some((location, without)) = target.location(rw[op].text()) else { return };
-    let neighbour =
-        std::iter::successors(rw[op].next(), |&op| rw[op].next()).find(|&op| !rw[op].is(Props::DEBUG));
-    if neighbour.and_then(|op| target.location(rw[op].text())).is_none_or(|theirs| theirs.0 != location) {
+    let neighbour = std::iter::successors(rw[op].next(), |&op| rw[op].next())
+        .find(|&op| !rw[op].is(Props::DEBUG));
+    if neighbour
+        .and_then(|op| target.location(rw[op].text()))
+        .is_none_or(|theirs| theirs.0 != location)
+    {
         rw.set_text(op, without);
     }
 }

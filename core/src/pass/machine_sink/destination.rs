@@ -50,13 +50,16 @@ impl<'a> Destinations<'a> {
         op: OpId,
     ) -> Result<(Destination, &'static str), Stay> {
         let (shape, from) = (self.shape, self.from);
-        let [first, others @ ..] = f[op].results() else { return Err(Stay::Because("it has no result")) };
+        let [first, others @ ..] = f[op].results() else {
+            return Err(Stay::Because("it has no result"));
+        };
         if is_used_in(f, shape, *first, from) {
             return Err(Stay::UsedHere);
         }
         let mut to = self.first_to_cover(f, *first).ok_or(Stay::NotCovered)?;
         for &other in others {
-            to.is_phi_only |= covers(f, shape, other, from, to.node).ok_or(Stay::NotCovered)?.is_phi_only;
+            to.is_phi_only |=
+                covers(f, shape, other, from, to.node).ok_or(Stay::NotCovered)?.is_phi_only;
         }
         if to.node == from {
             return Err(Stay::Because("only the next round of its own loop uses it"));
@@ -68,13 +71,15 @@ impl<'a> Destinations<'a> {
         let Shape { cfg, dominators, .. } = self.shape;
         let cover = |&to: &Node| covers(f, self.shape, value, self.from, to);
         // Only the block of a use and the dominators of that can cover it. After a large switch they are fewer.
-        let suspects = f.real_uses(value).next().filter(|_| !self.ranks.is_empty()).and_then(|used| {
-            let start = Some(cfg.node(f.block_of_use(used))).filter(|&node| dominators.is_reachable(node))?;
-            let above = std::iter::successors(Some(start), |&node| dominators.parent(node));
-            let mut nodes: SmallVec<[Node; 8]> = above.take(self.candidates.len()).collect();
-            nodes.push(cfg.node(f[used.op].block()));
-            (nodes.len() <= self.candidates.len()).then_some(nodes)
-        });
+        let suspects =
+            f.real_uses(value).next().filter(|_| !self.ranks.is_empty()).and_then(|used| {
+                let start = Some(cfg.node(f.block_of_use(used)))
+                    .filter(|&node| dominators.is_reachable(node))?;
+                let above = std::iter::successors(Some(start), |&node| dominators.parent(node));
+                let mut nodes: SmallVec<[Node; 8]> = above.take(self.candidates.len()).collect();
+                nodes.push(cfg.node(f[used.op].block()));
+                (nodes.len() <= self.candidates.len()).then_some(nodes)
+            });
         match suspects {
             Some(nodes) => nodes
                 .iter()
@@ -86,7 +91,13 @@ impl<'a> Destinations<'a> {
     }
 
     /// LLVM also looks ahead from `to`, but only once `to` holds a use, and that use rules out any further block.
-    fn gain(&mut self, f: &Function, target: &impl Target, op: OpId, to: Node) -> Result<&'static str, Stay> {
+    fn gain(
+        &mut self,
+        f: &Function,
+        target: &impl Target,
+        op: OpId,
+        to: Node,
+    ) -> Result<&'static str, Stay> {
         let (shape, from) = (self.shape, self.from);
         let (cycles, block) = (&shape.cycles, shape.cfg.block(to));
         // What is defined outside the loop, or by a PHI of its header, is live all through it anyway.
@@ -111,22 +122,33 @@ impl<'a> Destinations<'a> {
             let mut operands = f[op].operands().iter().copied().filter(lives_longer);
             let crowding = operands.find(|&value| {
                 let ty = &f[value].ty;
-                *self.crowded.entry((to, ty.clone())).or_insert_with(|| target.is_crowded(f, block, ty))
+                *self
+                    .crowded
+                    .entry((to, ty.clone()))
+                    .or_insert_with(|| target.is_crowded(f, block, ty))
             });
-            crowding
-                .map_or(Ok("that shortens its life inside a loop"), |value| Err(Stay::Crowded(block, value)))
+            crowding.map_or(Ok("that shortens its life inside a loop"), |value| {
+                Err(Stay::Crowded(block, value))
+            })
         }
     }
 }
 
-fn covers(f: &Function, shape: &Shape, value: ValueId, from: Node, to: Node) -> Option<Destination> {
-    let (source, target, mut uses) = (shape.cfg.block(from), shape.cfg.block(to), f.real_uses(value));
+fn covers(
+    f: &Function,
+    shape: &Shape,
+    value: ValueId,
+    from: Node,
+    to: Node,
+) -> Option<Destination> {
+    let (source, target, mut uses) =
+        (shape.cfg.block(from), shape.cfg.block(to), f.real_uses(value));
     let is_on_edge = |used: Use| {
         f[used.op].is(Props::PHI) && f[used.op].block() == target && f.block_of_use(used) == source
     };
     let is_phi_only = uses.clone().next().is_some() && uses.clone().all(is_on_edge);
-    let is_covered =
-        is_phi_only || uses.all(|used| shape.dominators.dominates(to, shape.cfg.node(f.block_of_use(used))));
+    let is_covered = is_phi_only
+        || uses.all(|used| shape.dominators.dominates(to, shape.cfg.node(f.block_of_use(used))));
     is_covered.then_some(Destination { node: to, is_phi_only })
 }
 

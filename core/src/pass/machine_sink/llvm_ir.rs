@@ -19,8 +19,9 @@ impl<'a> LlvmIr<'a> {
         let mut hidden_entries = FxHashMap::default();
         for block in f.blocks(f.body()) {
             let first = f.ops(block).map(|op| &f[op]).find(|op| !op.is(Props::PHI | Props::DEBUG));
-            hidden_entries
-                .extend(first.filter(|op| op.is(Props::HEAD)).map(|_| (block, "that is a landing pad")));
+            hidden_entries.extend(
+                first.filter(|op| op.is(Props::HEAD)).map(|_| (block, "that is a landing pad")),
+            );
             let indirect = f.successors(block).iter().filter(|to| to.label == "indirect");
             hidden_entries.extend(indirect.map(|to| (to.block, "inline assembly jumps there")));
         }
@@ -28,7 +29,8 @@ impl<'a> LlvmIr<'a> {
             module,
             hidden_entries,
             // `poison` is younger than typed pointers, but older than opaque ones.
-            has_poison: f.header.contains("ptr") || f.walk(f.body()).any(|op| f[op].name.starts_with('#')),
+            has_poison: f.header.contains("ptr")
+                || f.walk(f.body()).any(|op| f[op].name.starts_with('#')),
         }
     }
 }
@@ -37,13 +39,17 @@ impl<'a> LlvmIr<'a> {
 fn name_for_edge(from: &str, to: &str) -> Option<String> {
     let quote = if from.starts_with('"') || to.starts_with('"') { "\"" } else { "" };
     let has_names = from.parse::<u32>().is_err() && to.parse::<u32>().is_err();
-    has_names.then(|| format!("{quote}{}.{}_crit_edge{quote}", from.trim_matches('"'), to.trim_matches('"')))
+    has_names.then(|| {
+        format!("{quote}{}.{}_crit_edge{quote}", from.trim_matches('"'), to.trim_matches('"'))
+    })
 }
 
 impl Target for LlvmIr<'_> {
     /// As LLVM guesses: loops go on, and exceptions and dead ends are rare.
     fn guess(&self, f: &Function, edge: &Successor, leaves_loop: bool) -> f64 {
-        if edge.label == "unwind" || f.terminator(edge.block).is_some_and(|op| f[op].name == "unreachable") {
+        if edge.label == "unwind"
+            || f.terminator(edge.block).is_some_and(|op| f[op].name == "unreachable")
+        {
             1e-6
         } else if leaves_loop {
             1.0 / 31.0
@@ -63,7 +69,9 @@ impl Target for LlvmIr<'_> {
     fn forbids_split(&self, f: &Function, from: BlockId, to: BlockId) -> Option<&'static str> {
         self.hidden_entries.get(&to).copied().or(match f.terminator(from).map(|op| &*f[op].name) {
             Some("br" | "switch" | "invoke" | "callbr") => None,
-            Some("indirectbr") => Some("an `indirectbr` jumps to an address, which cannot be redirected"),
+            Some("indirectbr") => {
+                Some("an `indirectbr` jumps to an address, which cannot be redirected")
+            }
             _ => Some("its terminator cannot be redirected"),
         })
     }
@@ -85,7 +93,11 @@ impl Target for LlvmIr<'_> {
             for phi in rw.phis(to).collect::<Vec<_>>() {
                 let mut repeats: Vec<bool> =
                     rw[phi].mentions().iter().map(|&block| block == middle).collect();
-                repeats.iter_mut().filter(|is_middle| **is_middle).take(1).for_each(|first| *first = false);
+                repeats
+                    .iter_mut()
+                    .filter(|is_middle| **is_middle)
+                    .take(1)
+                    .for_each(|first| *first = false);
                 llvm::remove_entries(rw, phi, |entry| repeats[entry]);
             }
             index.forget_phis(to);
@@ -95,7 +107,10 @@ impl Target for LlvmIr<'_> {
 
     fn location<'t>(&self, template: &'t str) -> Option<(&'t str, String)> {
         let place = debug::location(template)?;
-        Some((&template[place.clone()], [&template[..place.start], &template[place.end..]].concat()))
+        Some((
+            &template[place.clone()],
+            [&template[..place.start], &template[place.end..]].concat(),
+        ))
     }
 
     fn debug_info(&self, op: &Op) -> DebugInfo {

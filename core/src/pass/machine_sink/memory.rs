@@ -25,7 +25,9 @@ impl Stores {
     ) -> bool {
         let from = shape.cfg.node(f[load].block());
         let stores = self.0.entry((from, to)).or_insert_with(|| between(f, shape, from, to));
-        stores.as_ref().is_none_or(|stores| stores.iter().any(|&store| target.may_alias(f, load, store)))
+        stores
+            .as_ref()
+            .is_none_or(|stores| stores.iter().any(|&store| target.may_alias(f, load, store)))
     }
 }
 
@@ -36,7 +38,8 @@ fn between(f: &Function, shape: &Shape, from: Node, to: Node) -> Option<Vec<OpId
     // Like LLVM, this also counts what a loop runs after `to` and before it again.
     let outermost = shape.cycles.around(to).last();
     let is_in_loop = |node| outermost.is_some_and(|cycle| shape.cycles.contains(cycle, node));
-    let (mut stores, mut seen, mut stack) = (Vec::new(), FxHashSet::from_iter([from, to]), vec![from, to]);
+    let (mut stores, mut seen, mut stack) =
+        (Vec::new(), FxHashSet::from_iter([from, to]), vec![from, to]);
     while let Some(node) = stack.pop() {
         let ahead = shape.cfg.successors(node).iter().filter(|_| node != to);
         let behind = shape.cfg.predecessors(node).iter().filter(|&&before| is_in_loop(before));

@@ -32,11 +32,19 @@ use crate::dialect;
 use crate::ir::{Rewriter, StepKind, Subject};
 use crate::text::Finding;
 
-pub fn on_ir(module: &dialect::llvm::Module<'_>, rw: &mut Rewriter, bug: bool) -> Result<(), Finding> {
+pub fn on_ir(
+    module: &dialect::llvm::Module<'_>,
+    rw: &mut Rewriter,
+    bug: bool,
+) -> Result<(), Finding> {
     run(&llvm_ir::LlvmIr::new(module, rw), rw, bug)
 }
 
-pub fn on_mir(module: &dialect::mir::Module<'_>, rw: &mut Rewriter, bug: bool) -> Result<(), Finding> {
+pub fn on_mir(
+    module: &dialect::mir::Module<'_>,
+    rw: &mut Rewriter,
+    bug: bool,
+) -> Result<(), Finding> {
     if !rw.is_ssa {
         let message = "nothing moves: the function has left SSA form. `llc -stop-before=machine-sink` prints it in time";
         rw.raise(Finding::note("not-ssa", rw.span, message));
@@ -55,8 +63,9 @@ pub fn on_mir(module: &dialect::mir::Module<'_>, rw: &mut Rewriter, bug: bool) -
 
 fn run(target: &impl Target, rw: &mut Rewriter, bug: bool) -> Result<(), Finding> {
     if rw.is_fragment {
-        let words =
-            |_: &Rewriter| "Nothing moves: part of the function is missing, and may use any value".to_owned();
+        let words = |_: &Rewriter| {
+            "Nothing moves: part of the function is missing, and may use any value".to_owned()
+        };
         rw.step(StepKind::Refusal, Subject::Function, words);
         return Ok(());
     }

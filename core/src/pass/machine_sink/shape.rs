@@ -44,7 +44,8 @@ impl Shape {
     /// Where an instruction of `node` could go, the coldest block first: the successors, and the blocks
     /// where they join again. The latter are what lets a request name a pair that is no edge.
     pub fn candidates(&self, node: Node) -> Vec<Node> {
-        let joins = self.dominators.children(node).iter().filter(|&&child| !self.cfg.has_edge(node, child));
+        let joins =
+            self.dominators.children(node).iter().filter(|&&child| !self.cfg.has_edge(node, child));
         let mut nodes: Vec<Node> = self.cfg.successors(node).iter().chain(joins).copied().collect();
         // Rounded, so that the order of additions cannot break a tie.
         let heat = |node: Node| self.frequency[node] as f32;
@@ -68,7 +69,11 @@ fn odds(f: &Function, target: &impl Target, cfg: &Cfg, cycles: &Cycles) -> Vec<O
         }
         let is_weighted = edges.iter().any(|edge| edge.weight > Some(0));
         let guess = |edge: &Successor, to: Node| {
-            target.guess(f, edge, cycles.innermost(node).is_some_and(|cycle| !cycles.contains(cycle, to)))
+            target.guess(
+                f,
+                edge,
+                cycles.innermost(node).is_some_and(|cycle| !cycles.contains(cycle, to)),
+            )
         };
         for edge in edges {
             let to = cfg.node(edge.block);

@@ -12,7 +12,8 @@ use super::stay::{Refusals, Stay, name_of};
 use super::{Shape, Target};
 use crate::analysis::Node;
 use crate::ir::{
-    BlockId, EdgeIndex, Function, OpId, Panel, PanelRow, Props, Rewriter, StepKind, Subject, Tone, ValueId,
+    BlockId, EdgeIndex, Function, OpId, Panel, PanelRow, Props, Rewriter, StepKind, Subject, Tone,
+    ValueId,
 };
 use crate::text::Finding;
 
@@ -65,7 +66,10 @@ impl<'a> Splits<'a> {
             row("recorded", cfg.block(from), cfg.block(to), &format!(", for {origin}"))
         });
         let queued = self.queue.pairs.iter().map(|&(from, to)| row("queued", from, to, ""));
-        Panel { title: "Requests to split an edge".to_owned(), rows: recorded.chain(queued).collect() }
+        Panel {
+            title: "Requests to split an edge".to_owned(),
+            rows: recorded.chain(queued).collect(),
+        }
     }
 
     /// `need` says why `op` cannot go straight to its destination.
@@ -87,7 +91,8 @@ impl<'a> Splits<'a> {
         let revived = earlier.as_ref().map(|earlier| (cfg.block(earlier.0), goal));
         if let Some(((earlier, origin), pair)) = earlier.zip(revived) {
             // The earlier pair is judged with this request's flag, since its own was never stored.
-            let objection = self.objection(earlier, to).filter(|_| !self.queue.members.contains(&pair));
+            let objection =
+                self.objection(earlier, to).filter(|_| !self.queue.members.contains(&pair));
             rw.step(StepKind::Note, Subject::Edge(pair.0, pair.1), |f| {
                 let verdict = objection.map_or("It passes the tests for a split".to_owned(), |why| format!("It fails, since {why}"));
                 let (name, source, target) = (name_of(f, op), &f[pair.0].name, &f[pair.1].name);
@@ -95,7 +100,11 @@ impl<'a> Splits<'a> {
             });
             rw.show(|f| self.panel(f));
             if objection.is_some() {
-                return Stay::NoSplit(goal, need, "that is only worth it together with the revived request");
+                return Stay::NoSplit(
+                    goal,
+                    need,
+                    "that is only worth it together with the revived request",
+                );
             }
         }
         if let Some(objection) = self.objection(from, to) {
@@ -107,7 +116,14 @@ impl<'a> Splits<'a> {
         Stay::Waits(goal, need)
     }
 
-    fn worth(&mut self, f: &Function, target: &impl Target, op: OpId, from: Node, to: Node) -> Worth {
+    fn worth(
+        &mut self,
+        f: &Function,
+        target: &impl Target,
+        op: OpId,
+        from: Node,
+        to: Node,
+    ) -> Worth {
         if !self.seen.insert((from, to)) || !f[op].is(Props::COPY | Props::CHEAP) {
             return Worth::Yes;
         }
@@ -146,7 +162,10 @@ impl<'a> Splits<'a> {
         } else if share_a_cycle && self.shape.is_in_irreducible_cycle(to) {
             Some("that edge is inside an irreducible cycle")
         } else if !is_phi_only
-            && !cfg.predecessors(to).iter().all(|&other| other == from || dominators.dominates(to, other))
+            && !cfg
+                .predecessors(to)
+                .iter()
+                .all(|&other| other == from || dominators.dominates(to, other))
         {
             Some("other paths would reach its uses without passing that block")
         } else {

@@ -40,9 +40,11 @@ impl Refusals {
         let now = (rw[op].block(), stay);
         if self.ops.get(op) != Some(&now) {
             let is_open = matches!(now.1, Stay::Waits(..) | Stay::Postponed(..));
-            rw.step(if is_open { StepKind::Note } else { StepKind::Refusal }, Subject::Op(op), |f| {
-                explain(f, op, &now.1)
-            });
+            rw.step(
+                if is_open { StepKind::Note } else { StepKind::Refusal },
+                Subject::Op(op),
+                |f| explain(f, op, &now.1),
+            );
             self.ops.insert(op, now);
         }
     }
@@ -61,7 +63,9 @@ fn explain(f: &Function, op: OpId, stay: &Stay) -> String {
         Stay::Reads(ref register) => {
             format!("it reads `{register}`, which may hold something else further down")
         }
-        Stay::Writes(ref register) => format!("it writes `{register}`, and that is not marked `dead`"),
+        Stay::Writes(ref register) => {
+            format!("it writes `{register}`, and that is not marked `dead`")
+        }
         Stay::Crowded(to, value) => {
             format!("`{}` has no register to spare for its operand `{}`", f[to].name, f[value].name)
         }
@@ -78,7 +82,9 @@ fn explain(f: &Function, op: OpId, stay: &Stay) -> String {
                 wants(to, need)
             )
         }
-        Stay::Waits(to, need) => return format!("`{name}` waits: {}. The split is queued", wants(to, need)),
+        Stay::Waits(to, need) => {
+            return format!("`{name}` waits: {}. The split is queued", wants(to, need));
+        }
     };
     format!("`{name}` stays: {reason}")
 }

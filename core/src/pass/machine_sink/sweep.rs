@@ -52,7 +52,8 @@ impl<'a, T: Target> Sweep<'a, T> {
     }
 
     fn block(&mut self, rw: &mut Rewriter, node: Node) {
-        let (block, mut destinations) = (self.shape.cfg.block(node), Destinations::new(self.shape, node));
+        let (block, mut destinations) =
+            (self.shape.cfg.block(node), Destinations::new(self.shape, node));
         let (mut barrier, mut debug_values) = (None, DebugValues::default());
         let mut next = rw[block].last_op();
         while let Some(op) = next {
@@ -62,7 +63,8 @@ impl<'a, T: Target> Sweep<'a, T> {
                 continue;
             }
             if rw[op].is(Props::TERMINATOR | Props::PHI) || coalesce(rw, self.target, op) {
-                barrier = barrier.or(Some(op).filter(|&op| rw.contains(op) && rw[op].is(Props::BARRIER)));
+                barrier =
+                    barrier.or(Some(op).filter(|&op| rw.contains(op) && rw[op].is(Props::BARRIER)));
                 continue;
             }
             let step = rw.next_step();
@@ -120,7 +122,8 @@ impl<'a, T: Target> Sweep<'a, T> {
             None
         } else if !dominators.dominates(cfg.node(f[op].block()), to.node) {
             Some("other paths lead there too")
-        } else if cycles.headed_by(to.node).is_some() || self.shape.is_in_irreducible_cycle(to.node) {
+        } else if cycles.headed_by(to.node).is_some() || self.shape.is_in_irreducible_cycle(to.node)
+        {
             Some("it would otherwise run on every round of a loop")
         } else if reads_changing_memory(f, op)
             && self.stores.may_change(f, self.shape, self.target, op, to.node)
@@ -166,7 +169,10 @@ fn coalesce(rw: &mut Rewriter, target: &impl Target, op: OpId) -> bool {
     rw.replace_uses(result, source);
     rw.erase(op);
     rw.step(StepKind::Change, Subject::Op(op), |f| {
-        format!("The copy `{}` is merged into `{}`, which had no other use", f[result].name, f[source].name)
+        format!(
+            "The copy `{}` is merged into `{}`, which had no other use",
+            f[result].name, f[source].name
+        )
     });
     true
 }

@@ -54,8 +54,11 @@ impl Closure {
                 let (user, is_first) = (used.op, used.index == 0);
                 if is_first && c.is(user, ALIASES) {
                     upkeep.push(user);
-                    aliases.push((c.result(user)?, is_converted || c.is(user, &["convert_function"])));
-                } else if is_first && [RETAINS, RELEASES, ENDS].iter().any(|names| c.is(user, names)) {
+                    aliases
+                        .push((c.result(user)?, is_converted || c.is(user, &["convert_function"])));
+                } else if is_first
+                    && [RETAINS, RELEASES, ENDS].iter().any(|names| c.is(user, names))
+                {
                     upkeep.push(user);
                 } else if is_first && can_be_direct(c, user, &made, is_converted) {
                     calls.push(user);
@@ -67,7 +70,8 @@ impl Closure {
         // One alias may be marked as depending on another.
         let own: FxHashSet<_> = upkeep.iter().collect();
         let escape = others.into_iter().find(|user| !own.contains(user));
-        let (function_type, substitutions) = (made.callee_type.to_owned(), made.substitutions.to_owned());
+        let (function_type, substitutions) =
+            (made.callee_type.to_owned(), made.substitutions.to_owned());
         Some(Closure { function_type, substitutions, captures: captures?, calls, upkeep, escape })
     }
 }
@@ -78,7 +82,9 @@ fn captures(c: &Combiner<'_>, op: OpId) -> Option<Vec<Capture>> {
     let function = match made.signature.attributes {
         _ if made.signature.consumes_callee() => Convention::Owned,
         marks if marks.contains("@convention(block") => return None,
-        marks if marks.contains("@convention(") || marks.contains("@noescape") => Convention::Unowned,
+        marks if marks.contains("@convention(") || marks.contains("@noescape") => {
+            Convention::Unowned
+        }
         _ => Convention::Guaranteed,
     };
     let capture = |(&value, convention): (&ValueId, Convention)| {
@@ -106,16 +112,20 @@ fn captures(c: &Combiner<'_>, op: OpId) -> Option<Vec<Capture>> {
             is_consumed,
         })
     };
-    let conventions = [function].into_iter().chain(made.parameters().iter().map(|it| it.convention));
+    let conventions =
+        [function].into_iter().chain(made.parameters().iter().map(|it| it.convention));
     c[op].operands().iter().zip(conventions).map(capture).collect()
 }
 
 fn can_be_direct(c: &Combiner<'_>, user: OpId, made: &Call<'_>, is_converted: bool) -> bool {
-    let Some(call) = Call::of(&c[user]).filter(|_| c.is(user, &["apply", "try_apply"])) else { return false };
+    let Some(call) = Call::of(&c[user]).filter(|_| c.is(user, &["apply", "try_apply"])) else {
+        return false;
+    };
     let left = &made.signature.arguments[..made.signature.arguments.len() - made.arguments.len()];
     // The closure's forwarder turns such results into ordinary ones.
-    let is_special =
-        |it: &Parameter<'_>| it.text.contains("@unowned_inner_pointer") || it.text.contains("@autoreleased");
+    let is_special = |it: &Parameter<'_>| {
+        it.text.contains("@unowned_inner_pointer") || it.text.contains("@autoreleased")
+    };
     let agree = |ours: &[Parameter<'_>], theirs: &[Parameter<'_>]| {
         let is_same = |(a, b): (&Parameter<'_>, &Parameter<'_>)| {
             let ty = spelling(&call, a.ty);

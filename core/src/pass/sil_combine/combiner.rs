@@ -56,11 +56,18 @@ impl<'a> Combiner<'a> {
             let results = rw.walk(rw.body()).flat_map(|op| rw[op].results());
             ownerships.extend(arguments.chain(results).map(|&value| (value, all.of(value))));
         }
-        let mut edges: SecondaryMap<_, _> = rw.blocks(rw.body()).map(|it| (it, SmallVec::new())).collect();
+        let mut edges: SecondaryMap<_, _> =
+            rw.blocks(rw.body()).map(|it| (it, SmallVec::new())).collect();
         let mut exits = Vec::new();
         for op in rw.blocks(rw.body()).filter_map(|block| rw.terminator(block)) {
-            rw[op].successors().iter().zip(0..).for_each(|(to, index)| edges[to.block].push((op, index)));
-            exits.extend((rw[op].successors().is_empty() && rw[op].name != "unreachable").then_some(op));
+            rw[op]
+                .successors()
+                .iter()
+                .zip(0..)
+                .for_each(|(to, index)| edges[to.block].push((op, index)));
+            exits.extend(
+                (rw[op].successors().is_empty() && rw[op].name != "unreachable").then_some(op),
+            );
         }
         let order = rw.walk(rw.body()).zip(1..).collect();
         Combiner { module, rw, has_ownership, remark: None, bug, edges, order, exits, ownerships }
@@ -135,7 +142,8 @@ impl<'a> Combiner<'a> {
 
     /// Whether the users of one would accept the other, as far as ownership goes.
     pub fn have_same_ownership(&self, a: ValueId, b: ValueId) -> bool {
-        let is_same = self.ownership(a) == self.ownership(b) && self.ownership(a) != Ownership::None;
+        let is_same =
+            self.ownership(a) == self.ownership(b) && self.ownership(a) != Ownership::None;
         !self.has_ownership || is_same || self.is_trivial(a) == Some(true)
     }
 
@@ -166,11 +174,13 @@ impl<'a> Combiner<'a> {
     }
 
     fn ways_into(&self, block: BlockId) -> impl Iterator<Item = (OpId, &Successor)> {
-        self.edges[block].iter().filter(|edge| self.contains(edge.0)).filter_map(move |&(branch, index)| {
-            // Most edges are where they were, which spares a search through a wide switch.
-            let all = self[branch].successors();
-            Some((branch, all.get(index).into_iter().chain(all).find(|to| to.block == block)?))
-        })
+        self.edges[block].iter().filter(|edge| self.contains(edge.0)).filter_map(
+            move |&(branch, index)| {
+                // Most edges are where they were, which spares a search through a wide switch.
+                let all = self[branch].successors();
+                Some((branch, all.get(index).into_iter().chain(all).find(|to| to.block == block)?))
+            },
+        )
     }
 }
 
@@ -194,7 +204,8 @@ impl Combiner<'_> {
             return Some(());
         }
         let uses = self[op].results().iter().flat_map(|&result| self[result].uses());
-        let debug: Vec<_> = uses.map(|used| used.op).filter(|&user| self[user].is(Props::DEBUG)).collect();
+        let debug: Vec<_> =
+            uses.map(|used| used.op).filter(|&user| self[user].is(Props::DEBUG)).collect();
         for doomed in debug.into_iter().chain([op]) {
             if self.contains(doomed) {
                 self.rw.erase(doomed);
@@ -221,11 +232,17 @@ impl Combiner<'_> {
     /// once, so then `inner` has to go as well.
     pub fn undo(&mut self, op: OpId, inner: OpId, original: ValueId) -> Fired {
         let is_owned = self.may_be_owned(original) && self.is_trivial(original) != Some(true);
-        let is_handed_on =
-            self[inner].results().iter().any(|&part| self.ownership(part) == self.ownership(original));
-        let is_alike = self.have_same_ownership(original, self.result(op)?) && (!is_owned || is_handed_on);
+        let is_handed_on = self[inner]
+            .results()
+            .iter()
+            .any(|&part| self.ownership(part) == self.ownership(original));
+        let is_alike =
+            self.have_same_ownership(original, self.result(op)?) && (!is_owned || is_handed_on);
         self.require(is_alike, "the value that it repeats may differ in ownership")?;
-        self.require(!is_owned || self.serves_only(inner, op), "its owned operand has other users")?;
+        self.require(
+            !is_owned || self.serves_only(inner, op),
+            "its owned operand has other users",
+        )?;
         self.replace(op, original);
         if is_owned { self.erase(inner) } else { Some(()) }
     }

@@ -41,7 +41,9 @@ impl<'a> Driver<'a> {
             while let Some(op) = self.worklist.pop(&mut pick) {
                 if let Err(finding) = self.visit(&mut c, op) {
                     rw.raise(finding);
-                    return rw.show(|rw| panel(rw, &self.worklist, Some((op, rw.dead_or_alive(op))), None));
+                    return rw.show(|rw| {
+                        panel(rw, &self.worklist, Some((op, rw.dead_or_alive(op))), None)
+                    });
                 }
             }
             if rw.events().len() == events {
@@ -57,7 +59,9 @@ impl<'a> Driver<'a> {
         for node in (0..cfg.len()).filter(|&node| reached[node].is_none()) {
             let name = rw[cfg.block(node)].name.clone();
             rw.erase_block(cfg.block(node));
-            rw.step(StepKind::Change, Subject::Function, |_| format!("`{name}` goes: no path leads to it"));
+            rw.step(StepKind::Change, Subject::Function, |_| {
+                format!("`{name}` goes: no path leads to it")
+            });
             rw.show(|rw| panel(rw, &self.worklist, None, None));
         }
         rw.walk(rw.body()).for_each(|op| self.worklist.push_last(op));
@@ -67,7 +71,8 @@ impl<'a> Driver<'a> {
 
     fn visit(&mut self, c: &mut Combiner<'_>, op: OpId) -> Result<(), Finding> {
         let (popped, events) = (c.rw.guard(op)?.clone(), c.rw.events().len());
-        let mut rules = self.table.iter().copied().flatten().filter(|rule| rule.reads(&popped.name));
+        let mut rules =
+            self.table.iter().copied().flatten().filter(|rule| rule.reads(&popped.name));
         let fired = rules.find(|rule| (rule.apply)(c, op).is_some());
         let (remark, rw) = (c.remark.take(), &mut *c.rw);
         rw.events()[events..].iter().for_each(|&event| self.worklist.notice(rw, event));

@@ -32,7 +32,9 @@ use crate::text::Finding;
 
 pub fn run(module: &sil::Module<'_>, rw: &mut Rewriter, bug: bool) -> Result<(), Finding> {
     match obstacle(rw) {
-        Some(why) => rw.step(StepKind::Refusal, Subject::Function, |_| format!("Nothing is combined: {why}")),
+        Some(why) => {
+            rw.step(StepKind::Refusal, Subject::Function, |_| format!("Nothing is combined: {why}"))
+        }
         None => Driver::new(module, rules::TABLE, bug).run(rw, |_| 0),
     }
     Ok(())
@@ -45,5 +47,6 @@ fn obstacle(f: &Function) -> Option<&'static str> {
     let mut names = f.walk(f.body()).map(|op| &f[op].name);
     let is_unchecked =
         names.any(|name| name.starts_with("mark_unresolved") || name.contains("moveonlywrapper"));
-    is_unchecked.then_some("Swift's move checker has yet to run here, and needs the copies as they are")
+    is_unchecked
+        .then_some("Swift's move checker has yet to run here, and needs the copies as they are")
 }

@@ -12,7 +12,9 @@ use std::ops::Range;
 use compact_str::CompactString;
 use slotmap::SecondaryMap;
 
-use super::{Case, Kind, Module, Role, When, is_marked, kind, only_ends_lifetimes, roles, wants_marks};
+use super::{
+    Case, Kind, Module, Role, When, is_marked, kind, only_ends_lifetimes, roles, wants_marks,
+};
 use crate::analysis::Node;
 use crate::ir::{BlockId, Function, OpId, RegionId};
 
@@ -123,7 +125,8 @@ impl Control {
             let mut is_cut = false;
             for id in f.ops(block) {
                 let op = &f[id];
-                if is_cut || op.previous().is_some() && matches!(kind(op), Kind::Label | Kind::Case) {
+                if is_cut || op.previous().is_some() && matches!(kind(op), Kind::Label | Kind::Case)
+                {
                     self.nodes.push(Run { block, ops: Vec::new() });
                 }
                 let node = self.nodes.len() - 1;
@@ -137,7 +140,8 @@ impl Control {
                 }
             }
         }
-        self.settings.insert(region, Setting { extent: start..self.places.len() as u32, ..setting });
+        self.settings
+            .insert(region, Setting { extent: start..self.places.len() as u32, ..setting });
     }
 
     /// The regions of `id`, each with its setting.

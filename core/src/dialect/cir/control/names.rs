@@ -20,7 +20,9 @@ impl Control {
             match (first, first.and_then(Op::previous).map(|op| &f[op])) {
                 (Some(op), _) if kind(op) == Kind::Case => "switch.case".into(),
                 (Some(op), Some(_)) if kind(op) == Kind::Label => quoted_name(op).into(),
-                (_, Some(previous)) if previous.regions().is_empty() || kind(previous) == Kind::Call => {
+                (_, Some(previous))
+                    if previous.regions().is_empty() || kind(previous) == Kind::Call =>
+                {
                     format_compact!("{}.cont", word(previous))
                 }
                 (_, Some(previous)) => format_compact!("{}.end", word(previous)),
@@ -49,10 +51,9 @@ impl Control {
             ops: run.ops.iter().copied().filter(|&op| !f[op].is(Props::IMPLICIT)).collect(),
             band: bands[&f[run.block].region()].clone(),
         });
-        let edges = self
-            .ways
-            .iter()
-            .filter_map(|way| Some(FlowEdge { from: way.from, to: way.to?, label: way.label.clone() }));
+        let edges = self.ways.iter().filter_map(|way| {
+            Some(FlowEdge { from: way.from, to: way.to?, label: way.label.clone() })
+        });
         Flow { nodes: nodes.collect(), edges: edges.collect() }
     }
 
@@ -60,7 +61,10 @@ impl Control {
     fn parts<'a>(&self, f: &'a Function) -> FxHashMap<RegionId, (&'a str, String)> {
         let holders = self.nodes.iter().filter_map(|run| run.ops.last()).map(|&op| &f[op]);
         let parts = holders.flat_map(|op| {
-            op.regions().iter().zip(roles(op)).map(move |(&region, role)| (region, describe(op, role)))
+            op.regions()
+                .iter()
+                .zip(roles(op))
+                .map(move |(&region, role)| (region, describe(op, role)))
         });
         parts.collect()
     }
@@ -84,8 +88,12 @@ fn word(op: &Op) -> &str {
 
 fn describe<'a>(op: &'a Op, role: Role<'a>) -> (&'a str, String) {
     let part = match role {
-        Role::Body if kind(op) == Kind::Case => return ("body", format!("case {}", case(op.text()))),
-        Role::Body if kind(op) == Kind::CleanupScope => return ("body", "cleanup scope".to_owned()),
+        Role::Body if kind(op) == Kind::Case => {
+            return ("body", format!("case {}", case(op.text())));
+        }
+        Role::Body if kind(op) == Kind::CleanupScope => {
+            return ("body", "cleanup scope".to_owned());
+        }
         Role::Body if !kind(op).is_loop() => return ("body", word(op).to_owned()),
         Role::Case(case) => return ("case", format!("case {case}")),
         Role::Catch(ty) => return ("catch", format!("catch {}", symbol_in(ty).unwrap_or(ty))),

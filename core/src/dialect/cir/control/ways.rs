@@ -23,7 +23,9 @@ pub fn find(module: &Module<'_>, f: &Function, control: &Control) -> Vec<Way> {
     let (ways, parts, labels, taken, cases, tickets, pending) = Default::default();
     let mut finder = Finder { f, control, ways, parts, labels, taken, cases, tickets, pending };
     for &op in control.nodes.iter().flat_map(|run| &run.ops) {
-        finder.parts.extend(f[op].regions().iter().copied().zip(roles(&f[op]).into_iter().enumerate()));
+        finder
+            .parts
+            .extend(f[op].regions().iter().copied().zip(roles(&f[op]).into_iter().enumerate()));
         match (kind(&f[op]), finder.setting(op).switch) {
             (Kind::Label, _) => drop(finder.labels.insert(quoted_name(&f[op]), op)),
             (Kind::BlockAddress, _) => finder.taken.push(quoted_name(&f[op])),
@@ -103,17 +105,27 @@ impl<'a> Finder<'a> {
         let (f, op, setting) = (self.f, &self.f[id], self.setting(id));
         let part = |role| region(op, role).and_then(|region| self.inside(region));
         match kind(op) {
-            Kind::If | Kind::Ternary => self.fork(id, part(Role::Then), part(Role::Else).or(self.after(id))),
+            Kind::If | Kind::Ternary => {
+                self.fork(id, part(Role::Then), part(Role::Else).or(self.after(id)))
+            }
             Kind::Switch => self.switch(id),
             Kind::Call if !op.regions().is_empty() => {
                 self.go(id, "", self.after(id));
                 let (from, to) = (self.control.node(id), self.entry(op.regions()[0]));
-                self.ways.push(Way { from, to, label: "unwind".into(), unwinds: true, ..Way::default() });
+                self.ways.push(Way {
+                    from,
+                    to,
+                    label: "unwind".into(),
+                    unwinds: true,
+                    ..Way::default()
+                });
             }
             _ if !op.regions().is_empty() => self.go(id, "", self.inside(op.regions()[0])),
             Kind::Yield | Kind::Condition => self.end_region(id),
             Kind::Break => self.go(id, "break", setting.breaks.and_then(|left| self.after(left))),
-            Kind::Continue => self.go(id, "continue", setting.continues.and_then(|op| self.next_turn(op))),
+            Kind::Continue => {
+                self.go(id, "continue", setting.continues.and_then(|op| self.next_turn(op)))
+            }
             Kind::Return if op.previous().is_some_and(|call| has_word(&f[call], "musttail")) => {}
             Kind::Return => self.go(id, "return", Goal::Return),
             Kind::Resume => self.go(id, "unwind", Goal::Unwind),
@@ -127,7 +139,9 @@ impl<'a> Finder<'a> {
                     let case = match (kind, to.label.as_str()) {
                         (Kind::BrCond, "false") => Some(Case::Values(vec![0])),
                         (Kind::BrCond, _) | (Kind::SwitchFlat, "default") => Some(Case::Default),
-                        (Kind::SwitchFlat, digits) => digits.parse().ok().map(|n| Case::Values(vec![n])),
+                        (Kind::SwitchFlat, digits) => {
+                            digits.parse().ok().map(|n| Case::Values(vec![n]))
+                        }
                         _ => None,
                     };
                     let (from, label, unwinds) =
@@ -145,10 +159,11 @@ impl<'a> Finder<'a> {
 
     fn switch(&mut self, id: OpId) {
         let op = &self.f[id];
-        let listed = roles(op).into_iter().zip(op.regions()).filter_map(|(role, &region)| match role {
-            Role::Case(case) => Some((case, self.inside(region))),
-            _ => None,
-        });
+        let listed =
+            roles(op).into_iter().zip(op.regions()).filter_map(|(role, &region)| match role {
+                Role::Case(case) => Some((case, self.inside(region))),
+                _ => None,
+            });
         let nested = self.cases.get(&id).into_iter().flatten();
         let mut cases: Vec<_> =
             listed.chain(nested.map(|&op| (case(self.f[op].text()), Some(self.at(op))))).collect();
@@ -175,8 +190,9 @@ impl<'a> Finder<'a> {
         let f = self.f;
         let Some(parent) = f.parent(id) else { return };
         let (op, (index, role)) = (&f[parent], &self.parts[&f[f[id].block()].region()]);
-        let following =
-            |skip| op.regions().get(index + skip).map_or(self.after(parent), |&next| self.inside(next));
+        let following = |skip| {
+            op.regions().get(index + skip).map_or(self.after(parent), |&next| self.inside(next))
+        };
         let body = || region(op, Role::Body).and_then(|body| self.inside(body));
         let goal = match (kind(op), role) {
             (Kind::Call, _) => return self.go(id, "unwind", Goal::Unwind),
@@ -210,14 +226,19 @@ impl<'a> Finder<'a> {
                 {
                     break;
                 }
-                (Some((region, when)), _) if if way.unwinds { when.unwind } else { when.normal } => {
+                (Some((region, when)), _)
+                    if if way.unwinds { when.unwind } else { when.normal } =>
+                {
                     return self.run_cleanup(way, index, region, goal);
                 }
                 (None, Goal::Unwind) if self.reach_handlers(&way, op) => return,
                 _ => {}
             }
         }
-        self.ways.push(Way { to: if let Goal::Node(node, _) = goal { Some(node) } else { None }, ..way });
+        self.ways.push(Way {
+            to: if let Goal::Node(node, _) = goal { Some(node) } else { None },
+            ..way
+        });
     }
 
     fn run_cleanup(&mut self, way: Way, cleanup: usize, region: RegionId, goal: Goal) {
@@ -226,8 +247,11 @@ impl<'a> Finder<'a> {
         let ticket = Some(Ticket { cleanup, exit });
         let ends = f.blocks(region).filter_map(|block| f.terminator(block));
         for end in ends.filter(|&end| exit == fresh && kind(&f[end]) == Kind::Yield) {
-            let label =
-                if way.label == "true" || way.label == "false" { "".into() } else { way.label.clone() };
+            let label = if way.label == "true" || way.label == "false" {
+                "".into()
+            } else {
+                way.label.clone()
+            };
             let out = Way { from: self.control.node(end), label, needs: ticket, ..Way::default() };
             self.pending.push((out, self.control.guards[cleanup].outer, goal));
         }

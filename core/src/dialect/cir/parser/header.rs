@@ -16,14 +16,17 @@ pub struct Header<'a> {
 pub fn header(text: &str, start: usize) -> Header<'_> {
     let mut lexer = Lexer::new(text, start);
     let keyword = lexer.token();
-    let mut header = Header { name: keyword, end: keyword.end(), has_body: false, arguments: Vec::new() };
+    let mut header =
+        Header { name: keyword, end: keyword.end(), has_body: false, arguments: Vec::new() };
     let (mut previous, mut depth) = (keyword, 0);
     loop {
         let token = lexer.token();
         let is_next = token.bare().starts_with("cir.func") || token.text == "cir.global";
-        let has_ended = depth == 0 && (token.text == "}" || token.starts_line && !continues(previous, token));
+        let has_ended =
+            depth == 0 && (token.text == "}" || token.starts_line && !continues(previous, token));
         if token.class == Class::End || has_ended || is_next && lexer.peek().text != "<" {
-            let is_op = matches!(token.class, Class::Value | Class::Block) || token.text.starts_with("cir.");
+            let is_op = matches!(token.class, Class::Value | Class::Block)
+                || token.text.starts_with("cir.");
             header.has_body = depth > 0 || is_op && !is_next || !header.arguments.is_empty();
             return header;
         }
@@ -31,7 +34,9 @@ pub fn header(text: &str, start: usize) -> Header<'_> {
         match token.class {
             Class::Symbol if header.name.start == keyword.start => header.name = token,
             Class::Value => header.arguments.push((token, type_after(text, lexer))),
-            Class::Word if token.text == "sym_name" => header.name = lexer.clone().nth(1).unwrap_or(token),
+            Class::Word if token.text == "sym_name" => {
+                header.name = lexer.clone().nth(1).unwrap_or(token)
+            }
             _ if token.text == "{" && depth == 0 && previous.text != "attributes" => break,
             // The generic form has its body in parentheses.
             _ if token.text == "{"

@@ -69,13 +69,18 @@ pub fn ends_op(draft: &Draft<'_>, token: Token<'_>, mut lexer: Lexer<'_>) -> boo
                 && defines(lexer)
         }
         // The oldest types have no `!`.
-        Class::Word => token.text.starts_with("cir.") && lexer.nth(1).is_none_or(|next| next.text != "<"),
+        Class::Word => {
+            token.text.starts_with("cir.") && lexer.nth(1).is_none_or(|next| next.text != "<")
+        }
         _ => false,
     };
-    let lacks_successor =
-        token.class == Class::Block && draft.successors.len() < *draft.kind.shape().successors.start();
+    let lacks_successor = token.class == Class::Block
+        && draft.successors.len() < *draft.kind.shape().successors.start();
     is_next_op
-        || token.starts_line && draft.open.is_empty() && !continues(draft.previous, token) && !lacks_successor
+        || token.starts_line
+            && draft.open.is_empty()
+            && !continues(draft.previous, token)
+            && !lacks_successor
 }
 
 /// Tells a region from a dictionary of attributes by what follows the brace.

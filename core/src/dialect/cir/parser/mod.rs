@@ -29,13 +29,19 @@ pub fn parse(text: &str, span: Span, is_headless: bool) -> Result<Function, Find
     let (text, start) = (&text[..span.end as usize], span.start as usize);
     let header = (!is_headless).then(|| header(text, start));
     let at = header.as_ref().map_or(start, |header| header.end);
-    let mut parser =
-        Parser { text, lexer: Lexer::new(text, at), at, asm: Assembler::new("^bb"), around: Vec::new() };
+    let mut parser = Parser {
+        text,
+        lexer: Lexer::new(text, at),
+        at,
+        asm: Assembler::new("^bb"),
+        around: Vec::new(),
+    };
     let f = &mut parser.asm.function;
     f.header = text[start..at].to_owned();
     f.span = header.as_ref().map_or(parser.lexer.peek().span(), |header| header.name.span());
     let body = &text[at..];
-    f.is_fragment = is_headless || body.contains(ELISION) && body.lines().any(|line| line.trim() == ELISION);
+    f.is_fragment =
+        is_headless || body.contains(ELISION) && body.lines().any(|line| line.trim() == ELISION);
     let span = f.span;
     if !is_headless && !f.header.ends_with('{') {
         return Err(Finding::syntax(span, "expected `{` after the header of this function"));
@@ -135,7 +141,12 @@ impl<'a> Parser<'a> {
                     self.hole(&mut label, token, DEF);
                 }
                 class if class != Class::End && (depth > 0 || depth == 0 && token.text == ")") => {}
-                _ => return Err(Finding::syntax(name.span(), format!("expected `:` after `{}`", name.text))),
+                _ => {
+                    return Err(Finding::syntax(
+                        name.span(),
+                        format!("expected `:` after `{}`", name.text),
+                    ));
+                }
             }
         }
         let trail = self.trail();

@@ -57,7 +57,8 @@ impl<'a> Parser<'a> {
         }
         let name = self.lexer.token();
         if !is_op_name(name) {
-            let found = if name.class == Class::End { "the end" } else { &format!("`{}`", name.text) };
+            let found =
+                if name.class == Class::End { "the end" } else { &format!("`{}`", name.text) };
             return Err(Finding::syntax(
                 name.span(),
                 format!("expected an op such as `cir.call`, found {found}"),
@@ -65,7 +66,9 @@ impl<'a> Parser<'a> {
         }
         let kind = match Kind::named(name.bare()) {
             // In the generic form, what these do is hidden in numbers.
-            Kind::Switch | Kind::Case | Kind::Try | Kind::CleanupScope if name.class == Class::String => {
+            Kind::Switch | Kind::Case | Kind::Try | Kind::CleanupScope
+                if name.class == Class::String =>
+            {
                 Kind::Other
             }
             Kind::TryCall if self.lexer.peek().text == "exception" => Kind::Other,
@@ -134,7 +137,8 @@ impl<'a> Parser<'a> {
 
     /// Returns the last token of the successor and its arguments.
     fn successor(&mut self, draft: &mut Draft<'a>, name: Token<'a>) -> Token<'a> {
-        let label = edge_label(draft.kind, draft.successors.len(), &self.text[draft.clause..name.start]);
+        let label =
+            edge_label(draft.kind, draft.successors.len(), &self.text[draft.clause..name.start]);
         let mut successor = Successor::new(self.asm.block(name.text, name.span()), label);
         self.hole(&mut draft.template, name, SUCC);
         let (first, mut last) = (draft.operands.len(), name);
@@ -142,8 +146,9 @@ impl<'a> Parser<'a> {
             self.lexer.token();
             let list = self.lexer;
             last = self.lexer.close();
-            let values =
-                list.take_while(|token| token.start < last.start).filter(|token| token.class == Class::Value);
+            let values = list
+                .take_while(|token| token.start < last.start)
+                .filter(|token| token.class == Class::Value);
             values.for_each(|value| self.operand(draft, value));
         }
         successor.args = first..draft.operands.len();
@@ -207,8 +212,9 @@ impl<'a> Parser<'a> {
 
     /// Holds an op to the shape of its kind, and to the ops that it has to be in.
     fn verify(&self, draft: &Draft<'a>) -> Result<(), Finding> {
-        let refuse =
-            |fault: &str| Err(Finding::syntax(draft.name.span(), format!("`{}` {fault}", draft.name.bare())));
+        let refuse = |fault: &str| {
+            Err(Finding::syntax(draft.name.span(), format!("`{}` {fault}", draft.name.bare())))
+        };
         let shape = draft.kind.shape();
         for (parts, count, allowed) in [
             ("results", draft.results.len(), shape.results),
@@ -225,7 +231,11 @@ impl<'a> Parser<'a> {
         }
         let is_outside = |home: fn(Kind) -> bool| {
             !self.asm.function.is_fragment
-                && !self.around.iter().rev().any(|(outer, _)| outer.kind == Kind::Other || home(outer.kind))
+                && !self
+                    .around
+                    .iter()
+                    .rev()
+                    .any(|(outer, _)| outer.kind == Kind::Other || home(outer.kind))
         };
         match draft.kind {
             Kind::Break if is_outside(|kind| kind.is_loop() || kind == Kind::Switch) => {

@@ -81,8 +81,11 @@ impl Machine {
             Some(triple) => table.triples.iter().any(|start| triple.starts_with(start)),
             None => table.signs.iter().any(|sign| find(sign).is_some()),
         });
-        let mut machine = Machine { table, words: FxHashMap::default(), prefixes: FxHashMap::default() };
-        for &(kind, words) in generic::OPCODES.iter().chain(table.map_or(&[][..], |table| table.opcodes)) {
+        let mut machine =
+            Machine { table, words: FxHashMap::default(), prefixes: FxHashMap::default() };
+        for &(kind, words) in
+            generic::OPCODES.iter().chain(table.map_or(&[][..], |table| table.opcodes))
+        {
             for word in words.split_ascii_whitespace() {
                 match word.strip_suffix('*') {
                     Some(prefix) => machine.prefixes.insert(prefix, kind),
@@ -120,7 +123,8 @@ impl Machine {
     }
 
     pub(super) fn touches_memory(&self, opcode: &str) -> bool {
-        generic::touches_memory(opcode) || self.table.is_some_and(|table| (table.touches_memory)(opcode))
+        generic::touches_memory(opcode)
+            || self.table.is_some_and(|table| (table.touches_memory)(opcode))
     }
 
     /// Whether control never goes on after `op`, in a block that lists no successors. Where the opcode is
@@ -131,11 +135,14 @@ impl Machine {
                 let name = op.name.to_ascii_uppercase();
                 lists_fall_throughs && op.results().is_empty()
                     || name == "TRAP"
-                    || ["RET", "TAIL", "ENDPGM", "BLR", "UNREACHABLE"].iter().any(|word| name.contains(word))
+                    || ["RET", "TAIL", "ENDPGM", "BLR", "UNREACHABLE"]
+                        .iter()
+                        .any(|word| name.contains(word))
             }
             Kind::Unknown => {
                 let it = Instruction::of(op);
-                op.operands().is_empty() && it.registers(Sort::Physical).all(|register| register.is_def)
+                op.operands().is_empty()
+                    && it.registers(Sort::Physical).all(|register| register.is_def)
             }
             kind => matches!(kind, Kind::Jump | Kind::Dispatch | Kind::Return),
         }

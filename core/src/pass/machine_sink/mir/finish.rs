@@ -19,8 +19,10 @@ pub fn clear_kill_flags(rw: &mut Rewriter) {
     let uses_one = |&op: &OpId| rw[op].operands().iter().any(|value| values.contains(value));
     let cleared = |op: OpId| {
         let it = Instruction::of(&rw[op]);
-        let uses = it.registers(Sort::Virtual).filter(|register| !register.is_def).zip(rw[op].operands());
-        let flags = uses.filter(|(register, value)| register.has("killed") && values.contains(value));
+        let uses =
+            it.registers(Sort::Virtual).filter(|register| !register.is_def).zip(rw[op].operands());
+        let flags =
+            uses.filter(|(register, value)| register.has("killed") && values.contains(value));
         let edit = |flags: &str| (Span::of(flags, rw[op].text()), flags.replace("killed ", ""));
         let edits: Vec<_> = flags.map(|(register, _)| edit(register.flags)).collect();
         (!edits.is_empty()).then(|| (op, splice(rw[op].text(), edits)))
@@ -38,13 +40,18 @@ pub fn clear_kill_flags(rw: &mut Rewriter) {
 /// Handwritten MIR may say `%bb.2.exit`, which is wrong once the number is that of another block.
 pub fn drop_block_names(rw: &mut Rewriter) {
     let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-' | '$');
-    let changed =
-        rw.events().iter().filter_map(|event| if let Event::Changed(op) = *event { Some(op) } else { None });
+    let changed = rw
+        .events()
+        .iter()
+        .filter_map(|event| if let Event::Changed(op) = *event { Some(op) } else { None });
     let mut seen = FxHashSet::default();
     for op in changed.filter(|&op| rw.contains(op) && seen.insert(op)).collect::<Vec<_>>() {
         let mut pieces = rw[op].text().split_inclusive([BLOCK, SUCC]);
-        let text: String =
-            pieces.next().into_iter().chain(pieces.map(|piece| piece.trim_start_matches(is_name))).collect();
+        let text: String = pieces
+            .next()
+            .into_iter()
+            .chain(pieces.map(|piece| piece.trim_start_matches(is_name)))
+            .collect();
         if text != rw[op].text() {
             rw.set_text(op, text);
         }
@@ -56,8 +63,9 @@ pub struct Places(Vec<([Span; 2], OpId)>);
 
 impl Places {
     pub fn new(f: &Function) -> Places {
-        let items =
-            || ["callSites", "calledGlobals"].into_iter().flat_map(|key| header::items(&f.header, key));
+        let items = || {
+            ["callSites", "calledGlobals"].into_iter().flat_map(|key| header::items(&f.header, key))
+        };
         let calls: FxHashMap<_, _> =
             items().next().into_iter().flat_map(|_| calls(f)).map(|(op, at)| (at, op)).collect();
         let place = |item| {
@@ -72,8 +80,9 @@ impl Places {
 /// Each call, or tail call, with the position of its block and its offset there.
 fn calls(f: &Function) -> impl Iterator<Item = (OpId, [usize; 2])> {
     let blocks = f.blocks(f.body()).enumerate();
-    let ops =
-        blocks.flat_map(|(block, id)| f.ops(id).enumerate().map(move |(offset, op)| (op, [block, offset])));
+    let ops = blocks.flat_map(|(block, id)| {
+        f.ops(id).enumerate().map(move |(offset, op)| (op, [block, offset]))
+    });
     ops.filter(|&(op, _)| f[op].is(Props::CALL | Props::TERMINATOR | Props::UNKNOWN))
 }
 
@@ -85,21 +94,29 @@ pub fn update_header(rw: &mut Rewriter, tables: &JumpTables, places: &Places) {
         .iter()
         .filter_map(|event| if let Event::Block(block) = *event { Some(block) } else { None })
         .collect();
-    let listed = if tables.owners.is_empty() { Vec::new() } else { header::jump_tables(&rw.header) };
+    let listed =
+        if tables.owners.is_empty() { Vec::new() } else { header::jump_tables(&rw.header) };
     for (&owner, entries) in
         listed.iter().filter_map(|&(table, entries)| Some((tables.owners.get(table)?, entries)))
     {
-        let middles =
-            rw.successors(owner).iter().map(|to| to.block).filter(|block| new_blocks.contains(block));
-        let detours: FxHashMap<&str, &str> =
-            middles.map(|middle| (&*rw[rw.successors(middle)[0].block].name, &*rw[middle].name)).collect();
+        let middles = rw
+            .successors(owner)
+            .iter()
+            .map(|to| to.block)
+            .filter(|block| new_blocks.contains(block));
+        let detours: FxHashMap<&str, &str> = middles
+            .map(|middle| (&*rw[rw.successors(middle)[0].block].name, &*rw[middle].name))
+            .collect();
         for name in header::block_names(entries) {
-            edits.extend(detours.get(name).map(|&new| (Span::of(name, &rw.header), new.to_owned())));
+            edits
+                .extend(detours.get(name).map(|&new| (Span::of(name, &rw.header), new.to_owned())));
         }
     }
     if !places.0.is_empty() && !rw.events().is_empty() {
         let now: FxHashMap<_, _> = calls(rw).collect();
-        for (ranges, at) in places.0.iter().filter_map(|(ranges, call)| Some((ranges, now.get(call)?))) {
+        for (ranges, at) in
+            places.0.iter().filter_map(|(ranges, call)| Some((ranges, now.get(call)?)))
+        {
             edits.extend(ranges.iter().copied().zip(at.map(|number| number.to_string())));
         }
     }

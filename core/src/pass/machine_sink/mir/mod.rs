@@ -61,8 +61,9 @@ impl Target for Mir<'_> {
     fn may_alias(&self, f: &Function, load: OpId, store: OpId) -> bool {
         let [reads, writes] = [load, store].map(|op| Instruction::of(&f[op]));
         let is_variable = |name: &str| self.module.variables.contains(name);
-        memory::accesses(&reads)
-            .any(|read| memory::accesses(&writes).any(|write| read.may_overlap(&write, is_variable)))
+        memory::accesses(&reads).any(|read| {
+            memory::accesses(&writes).any(|write| read.may_overlap(&write, is_variable))
+        })
     }
 
     fn is_copy_like(&self, op: &Op) -> bool {
@@ -72,7 +73,8 @@ impl Target for Mir<'_> {
     fn copied(&self, f: &Function, op: OpId) -> Option<ValueId> {
         let op = &f[op];
         let (&[result], &[source]) = (op.results(), op.operands()) else { return None };
-        let is_whole = || Instruction::of(op).operands.iter().all(|operand| operand.dotted().is_empty());
+        let is_whole =
+            || Instruction::of(op).operands.iter().all(|operand| operand.dotted().is_empty());
         let is_same_class = !f[result].ty.is_empty() && f[result].ty == f[source].ty;
         (op.props - Props::CHEAP == Props::COPY && is_same_class && is_whole()).then_some(source)
     }
@@ -82,7 +84,8 @@ impl Target for Mir<'_> {
         let origin = |&result: &ValueId| {
             let root = &f[self.root(f, result)];
             let copy = root.defining_op().map(|op| &f[op]).filter(|op| op.is(Props::COPY));
-            copy.and_then(|copy| Some(Instruction::of(copy).inputs().first()?.name)).unwrap_or(&root.name)
+            copy.and_then(|copy| Some(Instruction::of(copy).inputs().first()?.name))
+                .unwrap_or(&root.name)
         };
         let it = Instruction::of(&f[op]);
         let written = it.registers(Sort::Physical).filter(|register| register.is_def);
@@ -123,7 +126,10 @@ impl Target for Mir<'_> {
 
     fn forget(&self, rw: &mut Rewriter, used: Use) {
         let mut text = rw[used.op].text().to_owned();
-        text.replace_range(suffix_of_use(&rw[used.op], used.index as usize).unwrap_or_default(), "");
+        text.replace_range(
+            suffix_of_use(&rw[used.op], used.index as usize).unwrap_or_default(),
+            "",
+        );
         let nothing = rw.literal("$noreg");
         rw.set_text(used.op, text);
         rw.set_operand(used.op, used.index as usize, nothing);

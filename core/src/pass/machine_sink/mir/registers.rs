@@ -32,7 +32,9 @@ impl Registers {
         let (controls, classes) =
             self.table.map(|table| (table.float_controls, table.fixed_classes)).unwrap_or_default();
         if op.results().iter().any(|&result| classes.contains(&&*f[result].ty)) {
-            return Some(Stay::Because("the target keeps registers of its class where they are defined"));
+            return Some(Stay::Because(
+                "the target keeps registers of its class where they are defined",
+            ));
         } else if !op.text().contains('$') {
             return None;
         }
@@ -52,7 +54,9 @@ impl Registers {
 /// Even a write that nothing reads does harm where the register is live.
 pub fn clobbers_live_in(f: &Function, op: &Op, block: BlockId) -> bool {
     mir::live_ins(f, block).filter_map(|live| live.split(':').next()).any(|live| {
-        Instruction::of(op).registers(Sort::Physical).any(|register| register.is_def && register.name == live)
+        Instruction::of(op)
+            .registers(Sort::Physical)
+            .any(|register| register.is_def && register.name == live)
     })
 }
 
@@ -60,10 +64,17 @@ pub fn clobbers_live_in(f: &Function, op: &Op, block: BlockId) -> bool {
 /// does not use to be live at its end.
 pub fn is_crowded(table: &Table, f: &Function, block: BlockId, class: &str) -> bool {
     let Some((bank, limit)) = (table.bank)(class) else { return false };
-    let competes = |&value: &ValueId| (table.bank)(&f[value].ty).is_some_and(|theirs| theirs.0 == bank);
+    let competes =
+        |&value: &ValueId| (table.bank)(&f[value].ty).is_some_and(|theirs| theirs.0 == bank);
     let (mut live, mut most) = (FxHashSet::default(), 0);
     for op in f.ops_backwards(block).map(|op| &f[op]).filter(|op| !op.is(Props::DEBUG)) {
-        most += op.results().iter().copied().filter(competes).filter(|result| !live.remove(result)).count();
+        most += op
+            .results()
+            .iter()
+            .copied()
+            .filter(competes)
+            .filter(|result| !live.remove(result))
+            .count();
         live.extend(op.operands().iter().copied().filter(competes));
         most = most.max(live.len());
     }

@@ -37,7 +37,8 @@ fn extract_of_aggregate(c: &mut Combiner<'_>, op: OpId) -> Fired {
 }
 
 fn destructure_of_aggregate(c: &mut Combiner<'_>, op: OpId) -> Fired {
-    let built = c.fed_by(op, BUILDS).filter(|&built| c[built].operands().len() == c[op].results().len())?;
+    let built =
+        c.fed_by(op, BUILDS).filter(|&built| c[built].operands().len() == c[op].results().len())?;
     let is_owned = c.may_be_owned(c.operand(op, 0)?);
     c.require(!is_owned || c.serves_only(built, op), "its owned operand has other users")?;
     for (result, field) in c[op].results().to_vec().into_iter().zip(c[built].operands().to_vec()) {
@@ -49,10 +50,12 @@ fn destructure_of_aggregate(c: &mut Combiner<'_>, op: OpId) -> Fired {
 
 fn rebuilt_aggregate(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (fields, first) = (c[op].operands(), c[c.operand(op, 0)?].defining_op()?);
-    let whole =
-        c.operand(first, 0).filter(|&whole| c.result(op).is_some_and(|it| c.have_same_type(whole, it)))?;
+    let whole = c
+        .operand(first, 0)
+        .filter(|&whole| c.result(op).is_some_and(|it| c.have_same_type(whole, it)))?;
     let is_field = |(index, &field)| {
-        let extract = c.made_by(field, EXTRACTS).filter(|&extract| c.operand(extract, 0) == Some(whole));
+        let extract =
+            c.made_by(field, EXTRACTS).filter(|&extract| c.operand(extract, 0) == Some(whole));
         extract.is_some_and(|extract| field_index(c, extract, fields.len()) == Some(index))
     };
     let is_destructured = c.is(first, DESTRUCTURES) && c[first].results() == fields;
@@ -68,6 +71,7 @@ fn field_index(c: &Combiner<'_>, extract: OpId, count: usize) -> Option<usize> {
     if count == 1 {
         return Some(0);
     }
-    let fields = c.module.fields(c.ty(c.operand(extract, 0)?)?).filter(|fields| fields.len() == count)?;
+    let fields =
+        c.module.fields(c.ty(c.operand(extract, 0)?)?).filter(|fields| fields.len() == count)?;
     fields.iter().position(|field| Some(field.name) == c.member(extract))
 }

@@ -83,7 +83,8 @@ fn negated_branch(c: &mut Combiner<'_>, op: OpId) -> Fired {
         "cmp_eq_Int1" => false,
         _ => return None,
     };
-    let (condition, _) = [(a, b), (b, a)].into_iter().find(|&(_, other)| bit(c, other) == Some(negating))?;
+    let (condition, _) =
+        [(a, b), (b, a)].into_iter().find(|&(_, other)| bit(c, other) == Some(negating))?;
     let mut operands = vec![condition];
     let (yes, if_true) = target(c, op, 1, "true", &mut operands)?;
     let (no, if_false) = target(c, op, 0, "false", &mut operands)?;
@@ -131,8 +132,10 @@ fn branch_on_select(c: &mut Combiner<'_>, op: OpId) -> Fired {
 fn odd_case_out(c: &Combiner<'_>, select: OpId) -> Option<(String, bool)> {
     let bits = choices(c, select).map(|(case, value)| Some((case, bit(c, value)?)));
     let bits: Vec<_> = bits.collect::<Option<_>>()?;
-    let is_alone = |outcome| bits.len() > 1 && bits.iter().filter(|other| other.1 == outcome).count() == 1;
-    let &(case, outcome) = bits.iter().find(|&&(case, outcome)| case != "default" && is_alone(outcome))?;
+    let is_alone =
+        |outcome| bits.len() > 1 && bits.iter().filter(|other| other.1 == outcome).count() == 1;
+    let &(case, outcome) =
+        bits.iter().find(|&&(case, outcome)| case != "default" && is_alone(outcome))?;
     Some((case.to_owned(), outcome))
 }
 

@@ -14,7 +14,12 @@ pub const RULES: &[Rule] = &[
         says: "it casts back to where the chain began, so its users get that value",
         apply: cast_round_trip,
     },
-    Rule { name: "cast-of-cast", on: CASTS, says: "one cast does the work of two", apply: cast_of_cast },
+    Rule {
+        name: "cast-of-cast",
+        on: CASTS,
+        says: "one cast does the work of two",
+        apply: cast_of_cast,
+    },
     Rule {
         name: "address-of-pointer",
         on: &["pointer_to_address"],
@@ -54,8 +59,14 @@ fn cast_of_cast(c: &mut Combiner<'_>, op: OpId) -> Fired {
 
 fn address_of_pointer(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let address = c.operand(c.fed_by(op, &["address_to_pointer"])?, 0)?;
-    c.require(has_flag(c[op].text(), "strict"), "without `[strict]` it may alias memory of any type")?;
-    c.require(!c.has_ownership || is_unscoped(c, address), "the address may be good only inside a scope")?;
+    c.require(
+        has_flag(c[op].text(), "strict"),
+        "without `[strict]` it may alias memory of any type",
+    )?;
+    c.require(
+        !c.has_ownership || is_unscoped(c, address),
+        "the address may be good only inside a scope",
+    )?;
     match c.have_same_type(address, c.result(op)?) {
         true => c.replace(op, address),
         false => cast(c, op, "unchecked_addr_cast", address),
@@ -68,7 +79,8 @@ fn is_unscoped(c: &Combiner<'_>, address: ValueId) -> bool {
         &["struct_element_addr", "tuple_element_addr", "index_addr", "unchecked_addr_cast"];
     let bases = std::iter::successors(Some(address), |&part| c.operand(c.made_by(part, PARTS)?, 0));
     bases.take(8).any(|base| {
-        let is_root = c.made_by(base, &["pointer_to_address", "global_addr", "alloc_stack"]).is_some();
+        let is_root =
+            c.made_by(base, &["pointer_to_address", "global_addr", "alloc_stack"]).is_some();
         is_root || matches!(c[base].def(), Def::Argument(_))
     })
 }

@@ -45,8 +45,11 @@ fn captures_nothing(c: &mut Combiner<'_>, op: OpId) -> Fired {
         .then_some(())?;
     let text = format!("{DEF} = thin_to_thick_function {TYPED} to ${}", c.ty(closure)?);
     c.module.can_spell(c, function).then_some(())?;
-    let frees: Vec<_> =
-        c.real_uses(closure).map(|used| used.op).filter(|&it| c.is(it, &["dealloc_stack"])).collect();
+    let frees: Vec<_> = c
+        .real_uses(closure)
+        .map(|used| used.op)
+        .filter(|&it| c.is(it, &["dealloc_stack"]))
+        .collect();
     frees.into_iter().try_for_each(|free| c.erase(free));
     c.respell(op, &text, &[function])
 }
@@ -85,7 +88,8 @@ fn keep_captures(c: &mut Combiner<'_>, op: OpId, closure: &Closure) -> Option<Ve
     c.require(places.is_some(), "its life ends on an edge that has no block to put a release in")?;
     let (places, takes) = (places?, closure.escape.is_none());
     // Swift may shorten any life that is not marked as that of a variable.
-    let is_lexical = c.has_ownership && closure.upkeep.iter().any(|&it| has_flag(c[it].text(), "lexical"));
+    let is_lexical =
+        c.has_ownership && closure.upkeep.iter().any(|&it| has_flag(c[it].text(), "lexical"));
     for capture in captures.iter_mut().filter(|capture| capture.is_owned) {
         if capture.is_address {
             let slot = outermost_slot(c, capture.value, is_lexical)?;
@@ -94,7 +98,8 @@ fn keep_captures(c: &mut Combiner<'_>, op: OpId, closure: &Closure) -> Option<Ve
         } else if !takes {
             capture.value = c.build(Position::Before(op)).copy(capture.value);
         } else if is_lexical {
-            capture.value = c.build(Position::Before(op)).same_type("move_value [lexical]", capture.value);
+            capture.value =
+                c.build(Position::Before(op)).same_type("move_value [lexical]", capture.value);
         }
     }
     let mut blocks = Vec::new();
@@ -104,7 +109,10 @@ fn keep_captures(c: &mut Combiner<'_>, op: OpId, closure: &Closure) -> Option<Ve
             Position::Start(block) | Position::End(block) => block,
         });
         let mut emitter = c.build(place);
-        captures.iter().filter(|capture| capture.is_owned).for_each(|it| emitter.end_lifetime(it.value));
+        captures
+            .iter()
+            .filter(|capture| capture.is_owned)
+            .for_each(|it| emitter.end_lifetime(it.value));
     }
     c.remark = Some(Remark::LifeEnds(blocks));
     Some(captures)
@@ -120,8 +128,14 @@ fn outermost_slot(c: &mut Combiner<'_>, like: ValueId, is_lexical: bool) -> Opti
 }
 
 /// The first of the `captures` is the function.
-fn call_directly(c: &mut Combiner<'_>, call: OpId, closure: &Closure, captures: &[Capture]) -> Fired {
-    let consumes_closure = closure.escape.is_some() && Call::of(&c[call])?.signature.consumes_callee();
+fn call_directly(
+    c: &mut Combiner<'_>,
+    call: OpId,
+    closure: &Closure,
+    captures: &[Capture],
+) -> Fired {
+    let consumes_closure =
+        closure.escape.is_some() && Call::of(&c[call])?.signature.consumes_callee();
     let (old_callee, mut operands) = (c.operand(call, 0)?, c[call].operands().to_vec());
     let (mut before, mut slots) = (c.build(Position::Before(call)), Vec::new());
     let pass = |capture: &Capture| match capture.is_consumed {
@@ -154,7 +168,8 @@ fn call_directly(c: &mut Combiner<'_>, call: OpId, closure: &Closure, captures: 
 fn call_of_thin_function(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let function = c.operand(c.fed_by(op, &["thin_to_thick_function"])?, 0)?;
     let (call, ty) = (Call::of(&c[op])?, c.ty(function)?.to_owned());
-    let (substitutions, operands) = (call.substitutions.to_owned(), [&[function], call.arguments].concat());
+    let (substitutions, operands) =
+        (call.substitutions.to_owned(), [&[function], call.arguments].concat());
     c.require(!call.signature.consumes_callee(), "the call consumes its callee")?;
     respell_call(c, op, &substitutions, &ty, &operands)
 }
@@ -169,7 +184,8 @@ fn respell_call(
 ) -> Fired {
     let (head, rest) = c.code(op).split_once(USE)?;
     let tail = &rest[sil::find_outside(rest, ",").next().unwrap_or(rest.len())..];
-    let generics = if substitutions.is_empty() { String::new() } else { format!("<{substitutions}>") };
+    let generics =
+        if substitutions.is_empty() { String::new() } else { format!("<{substitutions}>") };
     let arguments = vec![USE.to_string(); operands.len() - 1].join(", ");
     let text = format!("{head}{USE}{generics}({arguments}) : ${ty}{tail}");
     c.respell_branch(op, &text, operands, c[op].successors().to_vec())

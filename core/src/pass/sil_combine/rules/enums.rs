@@ -68,7 +68,9 @@ fn payload_of_enum(c: &mut Combiner<'_>, op: OpId) -> Fired {
 }
 
 fn rebuilt_enum(c: &mut Combiner<'_>, op: OpId) -> Fired {
-    let unwrap = c.fed_by(op, &["unchecked_enum_data"]).filter(|&unwrap| c.member(unwrap) == c.member(op))?;
+    let unwrap = c
+        .fed_by(op, &["unchecked_enum_data"])
+        .filter(|&unwrap| c.member(unwrap) == c.member(op))?;
     let original = c.operand(unwrap, 0)?;
     c.have_same_type(original, c.result(op)?).then_some(())?;
     c.undo(op, unwrap, original)
@@ -76,7 +78,8 @@ fn rebuilt_enum(c: &mut Combiner<'_>, op: OpId) -> Fired {
 
 fn enum_in_its_arm(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (arm, result) = (c[op].block(), c.result(op)?);
-    let (switch, edge) = c.only_way_into(arm).filter(|&(switch, _)| c.is(switch, &["switch_enum"]))?;
+    let (switch, edge) =
+        c.only_way_into(arm).filter(|&(switch, _)| c.is(switch, &["switch_enum"]))?;
     let original = c.operand(switch, 0).filter(|&original| c.have_same_type(original, result))?;
     (Some(&*edge.label) == c.member(op) && c[op].operands() == c[arm].args()).then_some(())?;
     let is_alike = !c.may_be_owned(original) && c.have_same_ownership(original, result);
@@ -92,7 +95,8 @@ fn select_of_known_case(c: &mut Combiner<'_>, op: OpId) -> Fired {
 
 /// Each case of a `select_enum`, or `default`, with its value.
 pub fn choices<'a>(c: &'a Combiner<'_>, select: OpId) -> impl Iterator<Item = (&'a str, ValueId)> {
-    let labels = sil::parts(c.code(select)).map(|part| sil::member(part).map_or("default", |case| case.1));
+    let labels =
+        sil::parts(c.code(select)).map(|part| sil::member(part).map_or("default", |case| case.1));
     labels.zip(c[select].operands().iter().copied()).skip(1)
 }
 
@@ -126,9 +130,12 @@ fn switch_on_known_slot(c: &mut Combiner<'_>, op: OpId) -> Fired {
     ];
     // Each switch on the slot reads all of its uses.
     const MOST_USES: usize = 100;
-    let slot = c.result(c.fed_by(op, &["alloc_stack"])?).filter(|&slot| c[slot].uses().len() <= MOST_USES)?;
+    let slot = c
+        .result(c.fed_by(op, &["alloc_stack"])?)
+        .filter(|&slot| c[slot].uses().len() <= MOST_USES)?;
     let write = {
-        let mut others = c.real_uses(slot).map(|used| used.op).filter(|&user| !c.is(user, KEEP_THE_CASE));
+        let mut others =
+            c.real_uses(slot).map(|used| used.op).filter(|&user| !c.is(user, KEEP_THE_CASE));
         others.next().filter(|_| others.next().is_none())?
     };
     let names_case = match &*c[write].name {
@@ -151,7 +158,8 @@ fn jump(c: &mut Combiner<'_>, op: OpId, to: BlockId) -> Fired {
 
 fn load_to_switch(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (ty, cases) = (loadable_type(c, op)?, cases_text(c, op)?);
-    let arms: Vec<_> = c[op].successors().iter().map(|to| Successor::new(to.block, &*to.label)).collect();
+    let arms: Vec<_> =
+        c[op].successors().iter().map(|to| Successor::new(to.block, &*to.label)).collect();
     let arguments = arm_arguments(c, &ty, &arms)?;
     let (value, is_borrowed) = peek(c, op, &ty)?;
     for (arm, argument) in arms.iter().zip(arguments) {
@@ -184,9 +192,12 @@ fn loadable_type(c: &mut Combiner<'_>, op: OpId) -> Option<String> {
     let ty = types::object(c.ty(c.operand(op, 0)?)?).to_owned();
     let generics = sil::header_signature(c).map_or("", |signature| signature.generics);
     // A generic parameter hides a type of the same name.
-    let hides =
-        types::generic_parameters(generics).any(|name| ty.contains(name) && c.module.is_loadable(name));
-    c.require(c.module.is_loadable(&ty) && !hides, "the text does not show that the enum is loadable")?;
+    let hides = types::generic_parameters(generics)
+        .any(|name| ty.contains(name) && c.module.is_loadable(name));
+    c.require(
+        c.module.is_loadable(&ty) && !hides,
+        "the text does not show that the enum is loadable",
+    )?;
     Some(ty)
 }
 
@@ -206,8 +217,13 @@ fn peek(c: &mut Combiner<'_>, op: OpId, ty: &str) -> Option<(ValueId, bool)> {
 
 /// The argument that each arm needs to become an arm of a `switch_enum` on a `ty` that is not owned. Only
 /// ownership SSA demands them.
-pub fn arm_arguments(c: &mut Combiner<'_>, ty: &str, arms: &[Successor]) -> Option<Vec<Option<String>>> {
-    let is_alone = |arm: &Successor| c[arm.block].args().is_empty() && c.only_way_into(arm.block).is_some();
+pub fn arm_arguments(
+    c: &mut Combiner<'_>,
+    ty: &str,
+    arms: &[Successor],
+) -> Option<Vec<Option<String>>> {
+    let is_alone =
+        |arm: &Successor| c[arm.block].args().is_empty() && c.only_way_into(arm.block).is_some();
     c.require(arms.iter().all(is_alone), "one of its targets is also reached in another way")?;
     let argument = |arm: &Successor| {
         let passed = match (&*arm.label, types::optional_payload(ty)) {
@@ -227,7 +243,8 @@ pub fn arm_arguments(c: &mut Combiner<'_>, ty: &str, arms: &[Successor]) -> Opti
 
 fn store_whole_enum(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let mut above = std::iter::successors(c[op].previous(), |&op| c[op].previous());
-    let store = above.find(|&it| !Props::DEBUG.contains(c[it].props)).filter(|&it| c.is(it, &["store"]))?;
+    let store =
+        above.find(|&it| !Props::DEBUG.contains(c[it].props)).filter(|&it| c.is(it, &["store"]))?;
     let (payload, address) = (c.operand(store, 0)?, c.operand(op, 0)?);
     let place = c.made_by(c.operand(store, 1)?, &["init_enum_data_addr"])?;
     let is_same = c.operand(place, 0) == Some(address) && c.member(place) == c.member(op);
@@ -242,7 +259,8 @@ fn store_whole_enum(c: &mut Combiner<'_>, op: OpId) -> Fired {
         let payload_type = types::object(c.ty(c.result(place)?)?).to_owned();
         c.rw.set_type(payload, &payload_type);
     }
-    let whole = c.build(Position::Before(op)).value(&format!("enum ${ty}{case}, {TYPED}"), &[payload], &ty);
+    let whole =
+        c.build(Position::Before(op)).value(&format!("enum ${ty}{case}, {TYPED}"), &[payload], &ty);
     c.erase(store);
     c.respell(op, &format!("store {USE} to {qualifier}{TYPED}"), &[whole, address])
 }

@@ -35,7 +35,11 @@ const EXTENSIONS: &[&str] = &["zext", "sext", "zextOrBitCast", "sextOrBitCast"];
 const TRUNCATIONS: &[&str] = &["trunc", "truncOrBitCast"];
 
 /// The operand and the two types of a builtin such as `zext_Int8_Int64`, if it is one of `kinds`.
-fn resizing<'a>(c: &'a Combiner<'_>, value: ValueId, kinds: &[&str]) -> Option<(ValueId, &'a str, &'a str)> {
+fn resizing<'a>(
+    c: &'a Combiner<'_>,
+    value: ValueId,
+    kinds: &[&str],
+) -> Option<(ValueId, &'a str, &'a str)> {
     let (name, &[operand]) = c.builtin(value)? else { return None };
     let (kind, types) = name.split_once('_')?;
     let (from, to) = types.split_once('_').filter(|_| kinds.contains(&kind))?;
@@ -44,7 +48,8 @@ fn resizing<'a>(c: &'a Combiner<'_>, value: ValueId, kinds: &[&str]) -> Option<(
 
 fn same_width(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let result = c.result(op)?;
-    let (operand, from, to) = resizing(c, result, EXTENSIONS).or_else(|| resizing(c, result, TRUNCATIONS))?;
+    let (operand, from, to) =
+        resizing(c, result, EXTENSIONS).or_else(|| resizing(c, result, TRUNCATIONS))?;
     (from == to).then_some(())?;
     c.replace(op, operand)
 }

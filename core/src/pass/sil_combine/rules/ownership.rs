@@ -6,7 +6,12 @@ use crate::dialect::sil::{self, Call, Convention, Role, has_flag};
 use crate::ir::{OpId, Props, Use, ValueId};
 
 pub const RULES: &[Rule] = &[
-    Rule { name: "unused", on: &[], says: "it has no effect and no user, so it goes", apply: unused },
+    Rule {
+        name: "unused",
+        on: &[],
+        says: "it has no effect and no user, so it goes",
+        apply: unused,
+    },
     Rule {
         name: "copy-only-destroyed",
         on: &["copy_value", "load"],
@@ -30,7 +35,10 @@ pub const RULES: &[Rule] = &[
 fn unused(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let is_idle = Props::READS.contains(c[op].props) && !c[op].results().is_empty();
     (is_idle && c.serves_only(op, op) && !c.is(op, &["borrowed"])).then_some(())?;
-    c.require(!c[op].name.starts_with("open_"), "other instructions may name the type that it opens")?;
+    c.require(
+        !c[op].name.starts_with("open_"),
+        "other instructions may name the type that it opens",
+    )?;
     let forwards = matches!(sil::role(&c[op]), Some(Role::Forwards | Role::Aggregates));
     let consumes = forwards && c[op].operands().iter().any(|&operand| c.may_be_owned(operand));
     c.require(!consumes, "it has no user, but it ends the life of an owned value")?;
@@ -54,7 +62,8 @@ fn nothing_to_own(c: &mut Combiner<'_>, op: OpId) -> Fired {
 pub fn holds_no_reference(c: &Combiner<'_>, value: ValueId) -> bool {
     let wrapped = |&value: &ValueId| c.operand(c.made_by(value, &["enum", "convert_function"])?, 0);
     std::iter::successors(Some(value), wrapped).take(8).any(|value| {
-        let is_bare_case = c.made_by(value, &["enum"]).is_some_and(|op| c[op].operands().is_empty());
+        let is_bare_case =
+            c.made_by(value, &["enum"]).is_some_and(|op| c[op].operands().is_empty());
         let has_no_context = c.made_by(value, &["thin_to_thick_function"]).is_some();
         // Ownership SSA takes such bits for an unowned object, which only its copy may be stored as.
         let is_bits = !c.has_ownership && c.made_by(value, &["value_to_bridge_object"]).is_some();
@@ -64,15 +73,17 @@ pub fn holds_no_reference(c: &Combiner<'_>, value: ValueId) -> bool {
 
 fn needless_borrow(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (value, borrow) = (c.operand(op, 0)?, c.result(op)?);
-    let is_marked =
-        ["lexical", "var_decl", "pointer_escape", "fixed"].iter().any(|it| has_flag(c[op].text(), it));
+    let is_marked = ["lexical", "var_decl", "pointer_escape", "fixed"]
+        .iter()
+        .any(|it| has_flag(c[op].text(), it));
     c.require(!is_marked, "it marks the scope of a variable")?;
     let is_guaranteed = c.ownership(value) == Ownership::Guaranteed;
     let accepts = |used: Use| match &*c[used.op].name {
         "br" | "cond_br" | "borrowed" => false,
         _ if is_guaranteed => !c[used.op].is(Props::UNKNOWN),
         "apply" | "try_apply" => lends(c, used) == Some(true),
-        name => ["end_borrow", "begin_borrow", "copy_value", "class_method", "fix_lifetime"].contains(&name),
+        name => ["end_borrow", "begin_borrow", "copy_value", "class_method", "fix_lifetime"]
+            .contains(&name),
     };
     let all_accept = c.real_uses(borrow).all(accepts);
     c.require(all_accept, "one of its users needs a borrowed value")?;

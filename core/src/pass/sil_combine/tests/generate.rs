@@ -86,7 +86,11 @@ impl Generator<'_> {
                 let (condition, [yes, no, join]) = (self.condition(), self.blocks());
                 self.line(format!("cond_br {condition}, {yes}, {no}\n{yes}:"));
                 self.scope(None);
-                let end = if self.choose(3) == 0 { "unreachable".to_owned() } else { format!("br {join}") };
+                let end = if self.choose(3) == 0 {
+                    "unreachable".to_owned()
+                } else {
+                    format!("br {join}")
+                };
                 self.line(format!("{end}\n{no}:"));
                 self.scope(None);
                 self.line(format!("br {join}\n{join}:"));
@@ -96,10 +100,13 @@ impl Generator<'_> {
                 self.line(format!("br {head}\n{head}:"));
                 self.scope(None);
                 let condition = self.condition();
-                self.line(format!("cond_br {condition}, {again}, {exit}\n{again}:\n  br {head}\n{exit}:"));
+                self.line(format!(
+                    "cond_br {condition}, {again}, {exit}\n{again}:\n  br {head}\n{exit}:"
+                ));
             }
             10 => {
-                let (maybe, cat, owned) = (self.owned(MAYBE), self.fresh(CAT), self.ossa("@owned "));
+                let (maybe, cat, owned) =
+                    (self.owned(MAYBE), self.fresh(CAT), self.ossa("@owned "));
                 self.switch(
                     format!("switch_enum {maybe}"),
                     &format!("({} : {owned}$Cat)", cat.name),
@@ -107,10 +114,12 @@ impl Generator<'_> {
                 );
             }
             _ => {
-                let (cat, slot) =
-                    (self.owned(CAT), self.define("*Optional<Cat>", format!("alloc_stack ${MAYBE}")));
-                let place =
-                    self.define("*Cat", format!("init_enum_data_addr {slot}, #Optional.some!enumelt"));
+                let (cat, slot) = (
+                    self.owned(CAT),
+                    self.define("*Optional<Cat>", format!("alloc_stack ${MAYBE}")),
+                );
+                let place = self
+                    .define("*Cat", format!("init_enum_data_addr {slot}, #Optional.some!enumelt"));
                 self.line(format!("store {} to {}{place}", cat.name, self.ossa("[init] ")));
                 self.line(format!("inject_enum_addr {slot}, #Optional.some!enumelt"));
                 self.switch(format!("switch_enum_addr {slot}"), "", None);
@@ -151,7 +160,11 @@ impl Generator<'_> {
         match kind {
             0 | 1 => constant.name,
             2 | 3 => {
-                self.define(BIT, format!("builtin \"xor_Int1\"(%bit : ${BIT}, {constant}) : ${BIT}")).name
+                self.define(
+                    BIT,
+                    format!("builtin \"xor_Int1\"(%bit : ${BIT}, {constant}) : ${BIT}"),
+                )
+                .name
             }
             _ => "%bit".to_owned(),
         }
@@ -190,7 +203,10 @@ impl Generator<'_> {
         self.line(match self.has_ownership {
             true => format!("({}, {}) = destructure_tuple {pair}", left.name, right.name),
             false => {
-                format!("{} = tuple_extract {pair}, 0\n  {} = tuple_extract {pair}, 1", left.name, right.name)
+                format!(
+                    "{} = tuple_extract {pair}, 0\n  {} = tuple_extract {pair}, 1",
+                    left.name, right.name
+                )
             }
         });
         self.live.push(right);
@@ -198,11 +214,13 @@ impl Generator<'_> {
     }
 
     fn closure(&mut self) -> Value {
-        let (name, convention) = [("look", "guaranteed"), ("take", "owned"), ("read", "in")][self.choose(3)];
+        let (name, convention) =
+            [("look", "guaranteed"), ("take", "owned"), ("read", "in")][self.choose(3)];
         let (cat, ty) = (self.owned(CAT), format!("$@convention(thin) (@{convention} Cat) -> ()"));
         let function = self.define("", format!("function_ref @{name} : {ty}")).name;
-        let capture =
-            |value: &Value| format!("partial_apply [callee_guaranteed] {function}({}) : {ty}", value.name);
+        let capture = |value: &Value| {
+            format!("partial_apply [callee_guaranteed] {function}({}) : {ty}", value.name)
+        };
         if convention != "in" {
             return self.define(CLOSURE, capture(&cat));
         }
@@ -214,7 +232,10 @@ impl Generator<'_> {
     }
 
     fn destroy(&mut self, value: &Value) {
-        self.line(format!("{} {value}", if self.has_ownership { "destroy_value" } else { "release_value" }));
+        self.line(format!(
+            "{} {value}",
+            if self.has_ownership { "destroy_value" } else { "release_value" }
+        ));
     }
 
     /// 0 once the choices are used up, which ends every recursion.

@@ -34,9 +34,15 @@ impl<'a> Subject<'a> {
     }
 
     /// `order` is repeated for as long as the worklist needs a choice.
-    fn combine(&self, f: Function, order: &[Index], snapshot_at: Option<usize>) -> (Function, Journal) {
+    fn combine(
+        &self,
+        f: Function,
+        order: &[Index],
+        snapshot_at: Option<usize>,
+    ) -> (Function, Journal) {
         let Module::Sil(module) = &self.module else { unreachable!() };
-        let (mut rw, mut order) = (Rewriter::new(f, Journal::new(true, snapshot_at)), order.iter().cycle());
+        let (mut rw, mut order) =
+            (Rewriter::new(f, Journal::new(true, snapshot_at)), order.iter().cycle());
         Driver::new(module, self.table, self.bug)
             .run(&mut rw, |count| order.next().map_or(0, |it| it.index(count)));
         let (f, journal, _) = rw.finish();
@@ -62,7 +68,11 @@ impl<'a> Subject<'a> {
             assert!(journal.findings.is_empty(), "{:#?}", journal.findings);
             self.assert_valid(&f);
             let (_, again) = self.combine(f, &[], None);
-            assert!(again.steps.iter().all(|step| step.kind != StepKind::Change), "{:#?}", again.steps);
+            assert!(
+                again.steps.iter().all(|step| step.kind != StepKind::Change),
+                "{:#?}",
+                again.steps
+            );
         }
     }
 }
@@ -109,7 +119,12 @@ fn orders() -> impl Strategy<Value = Vec<Index>> {
 }
 
 fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
 }
 
 #[test]
@@ -156,11 +171,15 @@ fn the_freed_entry_is_shown_from_the_step_that_frees_it_until_it_is_popped() {
     let subject = Subject { bug: true, ..Subject::new(&text) };
     let run = |step| subject.combine(subject.module.parse(0).unwrap(), &[], step).1;
     let steps = run(None).steps;
-    let frees = 1 + steps.iter().position(|step| step.message.starts_with("`dead-closure` fires")).unwrap();
+    let frees =
+        1 + steps.iter().position(|step| step.message.starts_with("`dead-closure` fires")).unwrap();
     for step in 1..=steps.len() {
         let rows = run(Some(step)).snapshot.unwrap().panel.unwrap().rows;
-        let bad: Vec<_> =
-            rows.iter().filter(|row| row.tone == Tone::Bad).map(|row| (&*row.label, &*row.text)).collect();
+        let bad: Vec<_> = rows
+            .iter()
+            .filter(|row| row.tone == Tone::Bad)
+            .map(|row| (&*row.label, &*row.text))
+            .collect();
         let label = if step == steps.len() { "popped" } else { "freed" };
         assert_eq!(
             bad,
