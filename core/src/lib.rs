@@ -18,11 +18,12 @@ mod dialect;
 mod exec;
 mod graph;
 mod ir;
-mod log;
+mod document;
+#[doc(hidden)]
+pub mod page;
 mod pass;
-mod paste;
-mod reduce;
 mod text;
+mod triage;
 
 pub use api::*;
 pub use dialect::Dialect;

@@ -7,11 +7,13 @@ pub mod dataflow;
 mod digraph;
 mod dominators;
 mod frequency;
+mod matching;
 #[cfg(test)]
 mod tests;
 
 pub use cfg::Cfg;
 pub use cycles::{CycleId, Cycles};
+pub use matching::{Matching, hash_unnumbered};
 pub use digraph::{Digraph, Node};
 pub use dominators::Dominators;
 pub use frequency::{Odds, frequencies};

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::input::{Input, find_function};
+use crate::document::input::{Input, find_function};
 use super::{Diagnostic, Error, Options, Place};
 
 use crate::dialect::Module;

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::input::{Input, find_function};
+use crate::document::input::{Input, find_function};
 use super::run::{Detail, report};
-use super::state::Sight;
-use super::version::{Pair, Version, default_function};
+use crate::document::state::Sight;
+use crate::document::version::{Pair, Version, default_function};
 use super::{Error, Options};
 use crate::graph::{Point, Rect, dot, svg};
 use crate::text::Severity;

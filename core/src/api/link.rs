@@ -5,8 +5,8 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 
-use super::input::{Input, find_function};
-use super::state::State;
+use crate::document::input::{Input, find_function};
+use crate::document::state::State;
 use super::{Error, Options};
 
 /// The most bytes of text that the page reads.

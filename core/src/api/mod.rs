@@ -1,23 +1,15 @@
 //! The facade: text in, report out. Only what is public here is promised to callers.
 
-mod diagnostic;
 mod exec;
-mod graph;
-mod input;
-mod link;
-#[doc(hidden)]
-pub mod page;
+pub(crate) mod graph;
+pub(crate) mod link;
 mod reduce;
-mod run;
+pub(crate) mod run;
 mod stages;
-mod state;
-mod threads;
-mod version;
 
-pub use diagnostic::{Diagnostic, Error, Place, Related};
+pub use crate::document::{Diagnostic, Error, MAX_INPUT, Options, Place, Related};
 pub use exec::*;
 pub use graph::{GraphFormat, graph};
-pub use input::{MAX_INPUT, Options};
 pub use link::link;
 pub use reduce::*;
 pub use run::{Report, Step, check, explain, run};

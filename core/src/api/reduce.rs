@@ -1,9 +1,9 @@
 //! Shrinks a reproducer.
 
-use super::input::{Input, find_function};
+use crate::document::input::{Input, find_function};
 use super::{Error, Options};
 use crate::dialect::Dialect;
-use crate::reduce::{Oracle, Search};
+use crate::triage::reduce::{Oracle, Search};
 
 /// Looks for a smaller text with the same finding about the same object, and no new error. It works one try
 /// at a time, so that the caller can show progress and stop whenever the result is good enough.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::input::{Input, find_function};
-use super::threads::on_all_cores;
+use crate::document::input::{Input, find_function};
+use crate::document::threads::on_all_cores;
 use super::{Diagnostic, Error, Options, Place};
 use crate::check::{everything, subjects};
 use crate::dialect::{Module, Renamed};

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::diagnostic::Locator;
-use super::input::fits;
+use crate::document::diagnostic::Locator;
+use crate::document::input::fits;
 use super::{Diagnostic, Error, Place};
-use crate::log::Log;
-use crate::paste;
+use crate::triage::log::Log;
+use crate::triage::paste;
 use crate::text::Span;
 
 /// The stages of all functions in a log, in the order of the text.

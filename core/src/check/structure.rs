@@ -19,7 +19,7 @@ use slotmap::SecondaryMap;
 use super::{MAX_FAULTS, too_many};
 use crate::analysis::{Cfg, Dominators};
 use crate::ir::{BlockId, Def, Function, Op, OpId, Props, RegionId, Use, Value, ValueId};
-use crate::text::Finding;
+use crate::text::{Checks, Finding};
 
 /// Where dialects differ.
 #[derive(Clone, Copy, Default)]
@@ -91,8 +91,7 @@ impl<'a> Checker<'a> {
         if f.terminator(block).is_none() && !f.is_fragment {
             let last = f[block].last_op().map(|op| &f[op]);
             let finding = match last.filter(|op| op.is(Props::UNKNOWN)) {
-                Some(op) => Finding::note(
-                    "not-checked",
+                Some(op) => Finding::not_checked(Checks::TERMINATORS,
                     op.span,
                     format!(
                         "`{name}` ends with the unknown `{}`, which is taken to be a terminator",

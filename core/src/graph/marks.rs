@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{BlockId, Event, Function, OpId};
-use crate::log::Matching;
+use crate::analysis::Matching;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {

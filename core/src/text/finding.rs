@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use super::{MAX_NESTING, Span};
+use super::{Checks, MAX_NESTING, Span};
 
 /// How much a finding matters. Only errors change the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -23,12 +23,14 @@ pub struct Finding {
     pub path: Vec<String>,
     /// Other places that matter, such as where the object was built.
     pub related: Vec<(Span, String)>,
+    /// The checks that did not run to their end in this function.
+    pub unfinished: Checks,
 }
 
 impl Finding {
     pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Finding {
-        let (path, related) = Default::default();
-        Finding { code, severity: Severity::Error, message: message.into(), span, path, related }
+        let (path, related, unfinished) = Default::default();
+        Finding { code, severity: Severity::Error, message: message.into(), span, path, related, unfinished }
     }
 
     pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Finding {
@@ -37,6 +39,11 @@ impl Finding {
 
     pub fn note(code: &'static str, span: Span, message: impl Into<String>) -> Finding {
         Finding { severity: Severity::Note, ..Finding::error(code, span, message) }
+    }
+
+    /// The text does not tell enough. The verdict then leaves `checks` out for this function.
+    pub fn not_checked(checks: Checks, span: Span, message: impl Into<String>) -> Finding {
+        Finding { unfinished: checks, ..Finding::note("not-checked", span, message) }
     }
 
     pub fn syntax(span: Span, message: impl Into<String>) -> Finding {

@@ -1,11 +1,13 @@
 //! Source text, places in it, and what is found there. Knows nothing of IR.
 
+mod checks;
 mod edit;
 mod finding;
 mod lines;
 mod source;
 mod span;
 
+pub use checks::Checks;
 pub use edit::{gaps, splice};
 pub use finding::{Finding, Severity};
 pub use lines::{Line, LineIndex, lines};

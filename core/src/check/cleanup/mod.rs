@@ -24,7 +24,7 @@ pub use gaps::{Gap, survey};
 
 use crate::dialect::cir::{self, Control, Kind, kind};
 use crate::ir::{Function, ValueId};
-use crate::text::{Finding, Severity};
+use crate::text::{Checks, Finding, Severity};
 use objects::{Object, Start};
 use paths::Paths;
 use rustc_hash::FxHashSet;
@@ -60,7 +60,7 @@ impl<'a> Subject<'a> {
             return Ok(None);
         }
         let refuse = |span, why: &str| {
-            Finding::note("not-checked", span, format!("cleanups are not checked: {why}"))
+            Finding::not_checked(Checks::DESTRUCTORS, span, format!("cleanups are not checked: {why}"))
         };
         let mut ops = f.walk(f.body()).map(|op| &f[op]);
         if let Some(op) = ops.find(|op| {

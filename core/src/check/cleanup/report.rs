@@ -13,7 +13,7 @@ use crate::check::first_few;
 use crate::dialect::cir::{Kind, callee, kind};
 use crate::dialect::demangle;
 use crate::ir::OpId;
-use crate::text::{Finding, Severity};
+use crate::text::{Checks, Finding, Severity};
 
 /// The most leaks that are looked at for one object.
 const LEAKS: usize = 8;
@@ -61,8 +61,7 @@ impl Report<'_> {
         if object.start == Start::Hidden {
             let message =
                 format!("`{}` is not checked: nothing shows where its life begins", object.name);
-            return self.findings.push(Finding::note(
-                "not-checked",
+            return self.findings.push(Finding::not_checked(Checks::DESTRUCTORS,
                 subject.f[object.alloca].span,
                 message,
             ));

@@ -16,7 +16,7 @@ use crate::analysis::Node;
 use crate::check::first_few;
 use crate::dialect::sil::{self, Role, has_flag, type_of, types};
 use crate::ir::{Def, Function, OpId, Use, ValueId};
-use crate::text::Finding;
+use crate::text::{Checks, Finding};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
@@ -276,7 +276,7 @@ impl Life<'_> {
         let doubt = self.events.iter().find(|event| event.kind == Kind::MaybeEnd);
         let (name, note) = (
             || describe(f, self.value),
-            |span, message| Finding::note("not-checked", span, message),
+            |span, message| Finding::not_checked(Checks::OWNERSHIP, span, message),
         );
         if is_unsure && (late.is_some() || leak.is_some()) {
             return vec![note(

@@ -14,7 +14,7 @@ use super::{Layout, Ownership, Ownerships, Point, describe};
 use crate::check::first_few;
 use crate::dialect::sil::{self, Convention, has_flag, member, type_of, types};
 use crate::ir::{Function, OpId, Props, Use, ValueId};
-use crate::text::Finding;
+use crate::text::{Checks, Finding};
 
 struct Checker<'a> {
     f: &'a Function,
@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
                     describe(f, root),
                     f[op].name
                 );
-                return Some(Finding::note("not-checked", f[op].span, message));
+                return Some(Finding::not_checked(Checks::MEMORY, f[op].span, message));
             }
         };
         let width = location.elements.len();
@@ -160,7 +160,7 @@ impl<'a> Checker<'a> {
                 };
                 if let Some(unknown) = unknown {
                     let message = format!("{} is not checked {unknown}", name());
-                    doubt.get_or_insert(Finding::note("not-checked", f[op].span, message));
+                    doubt.get_or_insert(Finding::not_checked(Checks::MEMORY, f[op].span, message));
                     continue;
                 }
                 let (path, cause) = history.witness(self.layout, number, element, forbidden);

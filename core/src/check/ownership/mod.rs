@@ -34,7 +34,7 @@ pub use layout::{Layout, Point};
 
 use crate::dialect::sil;
 use crate::ir::{Function, Props, ValueId};
-use crate::text::Finding;
+use crate::text::{Checks, Finding};
 
 const ASSUMPTIONS: &str = "this is read as a sketch: objects are owned and not trivial, a value that is not \
     defined is an argument, and a block without a terminator goes on elsewhere";
@@ -51,14 +51,14 @@ pub fn check(module: &sil::Module<'_>, f: &Function) -> Vec<Finding> {
     {
         let message =
             "this function is not in ownership SSA, so its retains and releases are not counted";
-        findings.push(Finding::note("not-checked", f.span, message));
+        findings.push(Finding::not_checked(Checks::OWNERSHIP, f.span, message));
     }
     findings.extend(stack::check(&layout));
     findings.extend(boxes::check(&layout));
     if let Some(op) = layout.ops().find(|&op| f[op].is(Props::UNKNOWN)) {
         let message =
             format!("`{}` is not a known instruction, so what it does is not checked", f[op].name);
-        findings.push(Finding::note("not-checked", f[op].span, message));
+        findings.push(Finding::not_checked(Checks::OWNERSHIP, f[op].span, message));
     }
     findings.sort_by_key(|finding| (finding.severity, finding.span.start));
     findings

@@ -17,7 +17,7 @@ use super::plan::{Facts, Set, States};
 use super::uses::{Kind, Touch};
 use crate::check::ownership::history::State;
 use crate::ir::{Def, Function, OpId, ValueId};
-use crate::text::Finding;
+use crate::text::{Checks, Finding};
 
 struct Fault {
     code: &'static str,
@@ -34,7 +34,7 @@ pub fn findings(facts: &Facts<'_>) -> Vec<Finding> {
     if object.is_undeclared {
         let message = "the text does not declare the type of `self`, so it is not checked for a missing \
             property or a `let` that is set twice";
-        findings.push(Finding::note("not-checked", f[object.marker].span, message));
+        findings.push(Finding::not_checked(Checks::VARIABLES, f[object.marker].span, message));
     }
     for (index, touch) in object.touches.iter().enumerate() {
         let (states, span) = (facts.states(index), f[touch.op].span);
@@ -45,7 +45,7 @@ pub fn findings(facts: &Facts<'_>) -> Vec<Finding> {
                 "what this closure needs of `{}` is not checked: its body is not in the text",
                 object.name
             );
-            findings.push(Finding::note("not-checked", span, message));
+            findings.push(Finding::not_checked(Checks::VARIABLES, span, message));
         }
         let Some(fault) =
             fault(f, object, touch, &states).filter(|it| reported.insert((it.code, it.element)))

@@ -85,5 +85,5 @@ fn one_listing_of_each_function_is_no_log() {
 }
 
 fn read(text: &str) -> Option<Log> {
-    Log::read(text, || crate::paste::pieces(text, crate::text::Span::new(0, text.len())))
+    Log::read(text, || crate::triage::paste::pieces(text, crate::text::Span::new(0, text.len())))
 }

@@ -7,17 +7,15 @@ mod banner;
 mod hazards;
 mod history;
 mod inspect;
-mod matching;
 #[cfg(test)]
 mod tests;
 
 use history::History;
 pub use inspect::Touch;
-pub use matching::Matching;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dialect::{Dialect, Module};
-use crate::paste::{self, Piece};
+use crate::triage::paste::{self, Piece};
 use crate::text::Span;
 
 #[derive(Default)]

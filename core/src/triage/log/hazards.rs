@@ -11,7 +11,7 @@
 use rustc_hash::FxHashSet;
 use slotmap::SecondaryMap;
 
-use super::Matching;
+use crate::analysis::Matching;
 use crate::analysis::{Cfg, Cycles, Dominators};
 use crate::dialect::{Module, llvm};
 use crate::ir::{BlockId, Function, OpId, Props};

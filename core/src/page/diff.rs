@@ -4,7 +4,7 @@
 use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::api::version::Version;
+use crate::document::version::Version;
 use crate::dialect::Listing;
 use crate::text::{Span, lines};
 

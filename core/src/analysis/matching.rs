@@ -10,13 +10,12 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 use slotmap::{Key, SecondaryMap};
 
-use super::history::hash_unnumbered;
 use crate::ir::{BlockId, Def, Function, OpId, Props, ValueId};
 
 #[derive(Default)]
 pub struct Matching {
-    pub(super) ops: Pairs<OpId>,
-    pub(super) blocks: Pairs<BlockId>,
+    pub ops: Pairs<OpId>,
+    pub blocks: Pairs<BlockId>,
     /// These three hold ops of the new function.
     moved: FxHashSet<OpId>,
     changed: FxHashSet<OpId>,
@@ -24,7 +23,7 @@ pub struct Matching {
 }
 
 #[derive(Default)]
-pub(super) struct Pairs<K: Key> {
+pub struct Pairs<K: Key> {
     pub new: SecondaryMap<K, K>,
     pub old: SecondaryMap<K, K>,
 }
@@ -82,7 +81,7 @@ impl Matching {
     }
 
     /// It is the same op beyond doubt, and no copy of it has been made or removed.
-    pub(super) fn is_certain(&self, new: OpId) -> bool {
+    pub fn is_certain(&self, new: OpId) -> bool {
         self.certain.contains(&new)
     }
 
@@ -308,4 +307,17 @@ fn is_number(name: &str) -> bool {
         .trim_start_matches('.')
         .bytes()
         .all(|b| b.is_ascii_digit())
+}
+
+/// Leaves out the numbers of metadata, attribute groups and locations, which differ from dump to dump.
+pub fn hash_unnumbered(code: &str, hasher: &mut FxHasher) {
+    let mut parts = code.split(['!', '#']);
+    hasher.write(parts.next().unwrap_or_default().as_bytes());
+    for part in parts {
+        hasher.write(
+            part.trim_start_matches("loc")
+                .trim_start_matches(|c: char| c.is_ascii_digit())
+                .as_bytes(),
+        );
+    }
 }

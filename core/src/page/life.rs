@@ -2,8 +2,8 @@
 //! and a C++ object from its constructor to its destructor.
 
 use crate::analysis::Node;
-use crate::api::state::Sight;
-use crate::api::version::Version;
+use crate::document::state::Sight;
+use crate::document::version::Version;
 use crate::dialect::cir::Special;
 use crate::dialect::{Flow, FlowNode, Module};
 use crate::ir::{Function, Op, Props, ValueId};

@@ -7,7 +7,7 @@ use super::{Diagnostic, Error, Place};
 use crate::cpp::{self, Lowered};
 use crate::dialect::{Dialect, Module};
 use crate::pass::{Bug, Pass, Pipeline};
-use crate::paste::{self, Paste, Snippet};
+use crate::triage::paste::{self, Paste, Snippet};
 use crate::text::{Finding, Span};
 
 /// The most bytes of text that any function here reads.

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Log, Matching, Stage, hazards};
+use super::{Log, Stage, hazards};
+use crate::analysis::Matching;
 use crate::check;
 use crate::dialect::Module;
 use crate::ir::{Function, OpId};

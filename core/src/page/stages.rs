@@ -4,12 +4,12 @@ use serde::Serialize;
 
 use super::survey::{FunctionSummary, StageSummary, Survey};
 use crate::api::Error;
-use crate::api::diagnostic::Locator;
-use crate::api::input::Input;
-use crate::api::state::State;
-use crate::api::version::Pair;
+use crate::document::diagnostic::Locator;
+use crate::document::input::Input;
+use crate::document::state::State;
+use crate::document::version::Pair;
 use crate::dialect::demangle;
-use crate::log::{Log, Touch};
+use crate::triage::log::{Log, Touch};
 use crate::text::Severity;
 
 /// How much of a log is checked before the page gets an answer.

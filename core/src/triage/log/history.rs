@@ -7,6 +7,7 @@ use std::hash::Hasher;
 
 use rustc_hash::{FxHashSet, FxHasher};
 
+use crate::analysis::hash_unnumbered;
 use crate::dialect::Dialect;
 
 /// What is known of one function.
@@ -61,17 +62,4 @@ pub fn paragraphs(listing: &str, dialect: Dialect) -> Vec<u64> {
         }
     }
     hashes
-}
-
-/// Leaves out the numbers of metadata, attribute groups and locations, which differ from dump to dump.
-pub fn hash_unnumbered(code: &str, hasher: &mut FxHasher) {
-    let mut parts = code.split(['!', '#']);
-    hasher.write(parts.next().unwrap_or_default().as_bytes());
-    for part in parts {
-        hasher.write(
-            part.trim_start_matches("loc")
-                .trim_start_matches(|c: char| c.is_ascii_digit())
-                .as_bytes(),
-        );
-    }
 }

@@ -3,16 +3,16 @@
 use serde::Serialize;
 
 use super::stages;
-use crate::api::diagnostic::Locator;
-use crate::api::input::{Input, read_paste};
+use crate::document::diagnostic::Locator;
+use crate::document::input::{Input, read_paste};
 use crate::api::link::fits_the_page;
 use crate::api::run::{Detail, Report, report, reports};
 use crate::api::{Diagnostic, Error, Options};
 use crate::check::subjects;
 use crate::dialect::{Dialect, Outline, mir};
-use crate::log::Log;
+use crate::triage::log::Log;
 use crate::pass::{Bug, Pass, Pipeline};
-use crate::paste::{Paste, Piece, named_pass};
+use crate::triage::paste::{Paste, Piece, named_pass};
 use crate::text::{Severity, Span};
 
 /// Past this many in a stage, findings are counted but not sent.

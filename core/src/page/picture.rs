@@ -6,7 +6,7 @@ use serde::Serialize;
 use slotmap::Key;
 
 use crate::analysis::{Cycles, Dominators};
-use crate::api::version::Version;
+use crate::document::version::Version;
 use crate::dialect::{Flow, FlowNode};
 use crate::graph::svg::{self, value_key};
 use crate::graph::{Point, Rect, Scene};

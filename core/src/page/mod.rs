@@ -14,12 +14,12 @@ use serde::Serialize;
 use self::inspection::Inspection;
 use self::stages::Touched;
 use self::survey::Survey;
-use super::diagnostic::Locator;
-use super::input::{Input, find_function};
-pub use super::link::{decode, encode};
-pub use super::state::State;
-use super::version::{Pair, default_function};
-use super::{Diagnostic, Error, GraphFormat, Options, Reducer};
+use crate::document::diagnostic::Locator;
+use crate::document::input::{Input, find_function};
+pub use crate::api::link::{decode, encode};
+pub use crate::document::state::State;
+use crate::document::version::{Pair, default_function};
+use crate::api::{Diagnostic, Error, GraphFormat, Options, Reducer};
 use crate::text::Severity;
 
 /// All that the page shows for one [`State`].
@@ -84,7 +84,7 @@ impl Playground {
     /// The graph on show.
     pub fn export(&mut self, state: &State, format: GraphFormat) -> Result<String, Error> {
         look(state, self.survey(state), |pair| {
-            super::graph::write(&pair.shown, &state.sight, format)
+            crate::api::graph::write(&pair.shown, &state.sight, format)
         })
     }
 
