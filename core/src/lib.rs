@@ -15,13 +15,14 @@ mod api;
 mod check;
 mod cpp;
 mod dialect;
+mod document;
 mod exec;
 mod graph;
 mod ir;
-mod document;
 #[doc(hidden)]
 pub mod page;
 mod pass;
+mod semantics;
 mod text;
 mod triage;
 

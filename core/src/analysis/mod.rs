@@ -13,7 +13,7 @@ mod tests;
 
 pub use cfg::Cfg;
 pub use cycles::{CycleId, Cycles};
-pub use matching::{Matching, hash_unnumbered};
 pub use digraph::{Digraph, Node};
 pub use dominators::Dominators;
 pub use frequency::{Odds, frequencies};
+pub use matching::{Matching, hash_unnumbered};

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::document::input::{Input, find_function};
 use super::{Diagnostic, Error, Options, Place};
+use crate::document::input::{Input, find_function};
 
 use crate::dialect::Module;
 pub use crate::exec::{Change, Ending};

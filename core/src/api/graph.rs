@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::document::input::{Input, find_function};
 use super::run::{Detail, report};
+use super::{Error, Options};
+use crate::document::input::{Input, find_function};
 use crate::document::state::Sight;
 use crate::document::version::{Pair, Version, default_function};
-use super::{Error, Options};
 use crate::graph::{Point, Rect, dot, svg};
 use crate::text::Severity;
 
@@ -70,7 +70,7 @@ struct JsonBlock<'a> {
 struct JsonEdge<'a> {
     from: &'a str,
     to: &'a str,
-    label: &'a str,
+    label: String,
     back: bool,
     critical: bool,
     points: &'a [Point],
@@ -94,7 +94,7 @@ pub(crate) fn write(version: &Version<'_>, sight: &Sight, format: GraphFormat) -
                 JsonEdge {
                     from,
                     to,
-                    label: &edge.label,
+                    label: edge.kind.to_string(),
                     back: arrow.route.is_back,
                     critical: arrow.is_critical,
                     points: &arrow.route.points,

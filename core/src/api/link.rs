@@ -5,9 +5,9 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 
+use super::{Error, Options};
 use crate::document::input::{Input, find_function};
 use crate::document::state::State;
-use super::{Error, Options};
 
 /// The most bytes of text that the page reads.
 pub const MAX_PAGE_INPUT: usize = 32 << 20;

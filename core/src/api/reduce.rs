@@ -1,8 +1,8 @@
 //! Shrinks a reproducer.
 
-use crate::document::input::{Input, find_function};
 use super::{Error, Options};
 use crate::dialect::Dialect;
+use crate::document::input::{Input, find_function};
 use crate::triage::reduce::{Oracle, Search};
 
 /// Looks for a smaller text with the same finding about the same object, and no new error. It works one try

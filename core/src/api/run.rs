@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::document::input::{Input, find_function};
-use crate::document::threads::on_all_cores;
 use super::{Diagnostic, Error, Options, Place};
 use crate::check::{everything, subjects};
 use crate::dialect::{Module, Renamed};
+use crate::document::input::{Input, find_function};
+use crate::document::threads::on_all_cores;
 use crate::ir::{self, Journal, StepKind};
 use crate::pass::{Outcome, Parsed, Pipeline};
 use crate::text::{Finding, Severity, splice};

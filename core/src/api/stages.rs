@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
+use super::{Diagnostic, Error, Place};
 use crate::document::diagnostic::Locator;
 use crate::document::input::fits;
-use super::{Diagnostic, Error, Place};
+use crate::text::Span;
 use crate::triage::log::Log;
 use crate::triage::paste;
-use crate::text::Span;
 
 /// The stages of all functions in a log, in the order of the text.
 #[derive(Clone, Debug, Serialize)]

@@ -2,7 +2,7 @@
 
 pub mod cleanup;
 mod machine;
-pub mod ownership;
+pub mod sil;
 mod structure;
 
 use crate::dialect::{Dialect, Module};
@@ -34,7 +34,7 @@ pub fn meaning(module: &Module<'_>, f: &Function) -> Vec<Finding> {
     match module {
         Module::Llvm(_) | Module::Mir(_) => Vec::new(),
         Module::Cir(module) => cleanup::check(module, f),
-        Module::Sil(module) => ownership::check(module, f),
+        Module::Sil(module) => sil::check(module, f),
     }
 }
 

@@ -18,7 +18,7 @@ use slotmap::SecondaryMap;
 
 use super::{MAX_FAULTS, too_many};
 use crate::analysis::{Cfg, Dominators};
-use crate::ir::{BlockId, Def, Function, Op, OpId, Props, RegionId, Use, Value, ValueId};
+use crate::ir::{BlockId, Def, EdgeKind, Function, Op, OpId, Props, RegionId, Use, Value, ValueId};
 use crate::text::{Checks, Finding};
 
 /// Where dialects differ.
@@ -91,7 +91,8 @@ impl<'a> Checker<'a> {
         if f.terminator(block).is_none() && !f.is_fragment {
             let last = f[block].last_op().map(|op| &f[op]);
             let finding = match last.filter(|op| op.is(Props::UNKNOWN)) {
-                Some(op) => Finding::not_checked(Checks::TERMINATORS,
+                Some(op) => Finding::not_checked(
+                    Checks::TERMINATORS,
                     op.span,
                     format!(
                         "`{name}` ends with the unknown `{}`, which is taken to be a terminator",
@@ -268,7 +269,9 @@ impl<'a> Checker<'a> {
                 let (from, to) = (cfg.node(home), cfg.node(block));
                 // A call that unwinds has its result only on the edge where it returns.
                 let returns_to = def.and_then(|op| match f[op].successors() {
-                    [normal, unwind] if f[op].is(Props::CALL) && unwind.label == "unwind" => {
+                    [normal, unwind]
+                        if f[op].is(Props::CALL) && unwind.kind == EdgeKind::Unwind =>
+                    {
                         Some(cfg.node(normal.block))
                     }
                     _ => None,

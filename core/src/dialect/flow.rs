@@ -4,7 +4,7 @@
 use compact_str::CompactString;
 
 use crate::analysis::{Cfg, Digraph, Node};
-use crate::ir::{BlockId, Function, OpId};
+use crate::ir::{BlockId, EdgeKind, Function, OpId};
 
 #[derive(Clone, Debug, Default)]
 pub struct Flow {
@@ -29,7 +29,7 @@ pub struct FlowNode {
 pub struct FlowEdge {
     pub from: Node,
     pub to: Node,
-    pub label: CompactString,
+    pub kind: EdgeKind,
 }
 
 impl FlowNode {
@@ -49,7 +49,7 @@ impl Flow {
             flow.edges.extend(edges.map(|to| FlowEdge {
                 from,
                 to: cfg.node(to.block),
-                label: to.label.clone(),
+                kind: to.kind.clone(),
             }));
         }
         flow

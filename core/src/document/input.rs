@@ -7,8 +7,8 @@ use super::{Diagnostic, Error, Place};
 use crate::cpp::{self, Lowered};
 use crate::dialect::{Dialect, Module};
 use crate::pass::{Bug, Pass, Pipeline};
-use crate::triage::paste::{self, Paste, Snippet};
 use crate::text::{Finding, Span};
+use crate::triage::paste::{self, Paste, Snippet};
 
 /// The most bytes of text that any function here reads.
 pub const MAX_INPUT: usize = 256 << 20;

@@ -5,11 +5,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::input::{Input, find_function};
 use super::state::Sight;
 use super::{Error, Options};
+use crate::analysis::Matching;
 use crate::api::Step;
 use crate::dialect::{Dialect, Flow, Listing, Module};
 use crate::graph::{Emphasis, Folding, Marks, Scene};
 use crate::ir::{BlockId, Function, Journal, Panel, Snapshot, Subject};
-use crate::analysis::Matching;
 use crate::pass::{Outcome, Parsed, Pipeline};
 use crate::text::{Finding, Severity, Span};
 
@@ -52,7 +52,8 @@ impl<'a> Pair<'a> {
         };
         let mut outcomes: Vec<Outcome> =
             (0..=count).map(|passes| run(passes, Journal::new(passes == count, None))).collect();
-        let steps = crate::api::run::steps(input, module, index, &outcomes[0].checked, &outcomes[count]);
+        let steps =
+            crate::api::run::steps(input, module, index, &outcomes[0].checked, &outcomes[count]);
         let at_stage = |outcome: Outcome| {
             let raised = outcome
                 .journal

@@ -6,7 +6,7 @@ use super::code::{Action, Code, Duty, Edge, Exceptional, Guard, Handler, Instruc
 use super::types::Type;
 use super::{Result, UNDEFINED, stop};
 use crate::dialect::cir::{self, Case, Kind, Role, When, kind, quoted_name, roles, symbol_in};
-use crate::ir::{BlockId, Function, OpId, RegionId, ValueId};
+use crate::ir::{BlockId, EdgeKind, Function, OpId, RegionId, ValueId};
 
 /// What lies around a region.
 #[derive(Clone, Copy, Default)]
@@ -221,19 +221,22 @@ impl<'a> Routes<'a> {
             }
             Kind::Switch => return Some(Ok(Action::Switch(self.cases(id, edges), ty))),
             Kind::SwitchFlat => {
-                let case = |label: &str| {
-                    label.parse().map_or(Case::Default, |value| Case::Values(vec![value]))
+                let case = |kind: &EdgeKind| match kind {
+                    EdgeKind::Case(digits) => {
+                        digits.parse().map_or(Case::Default, |value| Case::Values(vec![value]))
+                    }
+                    _ => Case::Default,
                 };
                 return Some(Ok(Action::Switch(
-                    op.successors().iter().map(|to| case(&to.label)).collect(),
+                    op.successors().iter().map(|to| case(&to.kind)).collect(),
                     ty,
                 )));
             }
             Kind::Dispatch => {
-                let handlers = op
-                    .successors()
-                    .iter()
-                    .map(|to| self.handler(to.label.strip_prefix("catch "), Some(to.block)));
+                let handlers = op.successors().iter().map(|to| match &to.kind {
+                    EdgeKind::Catch(ty) => self.handler(ty.as_deref(), Some(to.block)),
+                    _ => self.handler(None, Some(to.block)),
+                });
                 return Some(Ok(Action::Exception(Exceptional::Dispatch(handlers.collect()))));
             }
             Kind::Yield | Kind::Condition => return Some(Ok(self.end_region(id, edges))),

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{BlockId, Event, Function, OpId};
 use crate::analysis::Matching;
+use crate::ir::{BlockId, Event, Function, OpId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {

@@ -7,7 +7,7 @@ use super::layout::{Layout, Route, lay_out};
 use super::{Mark, Marks, Rect};
 use crate::analysis::Node;
 use crate::dialect::{Flow, FlowNode, Syntax};
-use crate::ir::{Function, OpId, Props};
+use crate::ir::{EdgeKind, Function, OpId, Props};
 
 /// The measures of the text in a box, which `graph.css` has to agree with.
 pub const COLUMN: f32 = 7.25;
@@ -76,6 +76,8 @@ pub struct Row {
 pub struct Arrow {
     pub from: Node,
     pub to: Node,
+    /// Plain if it stands for several edges.
+    pub kind: EdgeKind,
     pub label: String,
     pub route: Route,
     /// From a block with several successors to one with several predecessors.
@@ -112,17 +114,19 @@ impl Scene {
             lay_out(&graph, &sizes, if emphasis.shows_gaps { &hops } else { &[] });
         boxes.iter_mut().zip(blocks).for_each(|(shown, rect)| shown.rect = rect);
 
-        let mut labels: FxHashMap<(Node, Node), Vec<&str>> = FxHashMap::default();
-        for edge in flow.edges.iter().filter(|edge| !edge.label.is_empty()) {
-            labels.entry((edge.from, edge.to)).or_default().push(&edge.label);
+        let mut kinds: FxHashMap<(Node, Node), Vec<&EdgeKind>> = FxHashMap::default();
+        for edge in flow.edges.iter().filter(|edge| edge.kind != EdgeKind::Plain) {
+            kinds.entry((edge.from, edge.to)).or_default().push(&edge.kind);
         }
         let hops: FxHashSet<_> = hops.into_iter().collect();
         let arrow = |from: Node, (to, route): (Node, Route)| {
             let is_gap = !graph.has_edge(from, to);
+            let kinds = kinds.get(&(from, to)).map_or(&[][..], Vec::as_slice);
+            let kind = if let [only] = kinds { (*only).clone() } else { EdgeKind::Plain };
             let label = if is_gap {
                 "no edge".to_owned()
             } else {
-                labels.get(&(from, to)).map(|all| all.join(", ")).unwrap_or_default()
+                kinds.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
             };
             let is_critical =
                 !is_gap && graph.successors(from).len() > 1 && graph.predecessors(to).len() > 1;
@@ -130,6 +134,7 @@ impl Scene {
             Arrow {
                 from,
                 to,
+                kind,
                 label,
                 route,
                 is_critical,

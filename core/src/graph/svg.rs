@@ -7,7 +7,7 @@ use slotmap::Key;
 use super::code::{Code, Style};
 use super::scene::{Arrow, BAND, CodeBox, GUTTER, LINE, PADDING, TITLE};
 use super::{Point, Rect, Scene};
-use crate::ir::ValueId;
+use crate::ir::{EdgeKind, ValueId};
 
 pub fn document(scene: &Scene) -> String {
     let Scene { width, height, .. } = scene;
@@ -113,12 +113,12 @@ pub fn edge(arrow: &Arrow) -> String {
         (arrow.is_critical, "critical"),
         (arrow.is_lit, "lit"),
         (arrow.is_gap, "gap"),
+        (arrow.kind == EdgeKind::True, "true"),
+        (arrow.kind == EdgeKind::False, "false"),
+        (arrow.kind == EdgeKind::Unwind, "unwind"),
     ];
-    let named = ["true", "false", "unwind"].map(|name| (arrow.label == name, name));
-    let mut out = format!(
-        "<g class=\"{}\"><path class=\"line\" d=\"M{x0} {y0}",
-        classes("edge", kinds.into_iter().chain(named))
-    );
+    let mut out =
+        format!("<g class=\"{}\"><path class=\"line\" d=\"M{x0} {y0}", classes("edge", kinds));
     for corner in points.windows(3) {
         let ([ax, ay], [x, y], [bx, by]) =
             (towards(corner[1], corner[0]), corner[1], towards(corner[1], corner[2]));

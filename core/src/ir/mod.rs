@@ -7,6 +7,7 @@
 
 mod assembler;
 mod builder;
+mod edge;
 mod function;
 mod links;
 mod op;
@@ -20,8 +21,9 @@ mod tests;
 
 pub use assembler::Assembler;
 pub use builder::{Builder, Position};
+pub use edge::{EdgeKind, Successor};
 pub use function::{Block, Def, Function, Region, Use, Value};
-pub use op::{Op, Successor};
+pub use op::Op;
 pub use props::Props;
 pub use rewriter::{Event, Rewriter};
 pub use split::EdgeIndex;

@@ -1,11 +1,9 @@
-use std::ops::Range;
-
 use compact_str::CompactString;
 use slotmap::Key;
 use smallvec::SmallVec;
 
 use super::links::Links;
-use super::{BlockId, OpId, Props, RegionId, ValueId};
+use super::{BlockId, OpId, Props, RegionId, Successor, ValueId};
 use crate::text::Span;
 
 /// One instruction. It is put together by value, then handed to a builder or an assembler.
@@ -36,24 +34,6 @@ pub(super) struct Control {
     pub successors: SmallVec<[Successor; 2]>,
     pub mentions: SmallVec<[BlockId; 2]>,
     pub regions: SmallVec<[RegionId; 2]>,
-}
-
-/// One way out of a terminator.
-#[derive(Clone, Debug)]
-pub struct Successor {
-    pub block: BlockId,
-    /// The operands that become the block's arguments.
-    pub args: Range<usize>,
-    /// `true`, `false`, `unwind`, a case, or nothing.
-    pub label: CompactString,
-    /// How likely it is beside its siblings, where the text says so.
-    pub weight: Option<u32>,
-}
-
-impl Successor {
-    pub fn new(block: BlockId, label: impl Into<CompactString>) -> Successor {
-        Successor { block, args: 0..0, label: label.into(), weight: None }
-    }
 }
 
 impl Op {

@@ -65,7 +65,7 @@ impl Rewriter {
         let edges = index.edges(self, from, to);
         let &(branch, _) = edges.first().ok_or_else(|| not_an_edge(self, from, to))?;
         let middle = self.add_block_after(from, self[branch].span);
-        self.build(Position::End(middle)).add(jump.going_to([Successor::new(to, "")]));
+        self.build(Position::End(middle)).add(jump.going_to([Successor::plain(to)]));
         edges.iter().for_each(|&(branch, edge)| self.set_successor(branch, edge, middle));
         // MIR ends a block with several branches, which name the successors that its last op lists.
         let branches = self

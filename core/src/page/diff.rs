@@ -4,8 +4,8 @@
 use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::document::version::Version;
 use crate::dialect::Listing;
+use crate::document::version::Version;
 use crate::text::{Span, lines};
 
 #[derive(Serialize)]

@@ -6,11 +6,11 @@ use super::diff::Diff;
 use super::picture::Picture;
 use super::runs::Runs;
 use super::survey::Survey;
+use crate::api::{Diagnostic, Step};
+use crate::dialect::{Flow, Module};
 use crate::document::diagnostic::Locator;
 use crate::document::state::{State, Tab};
 use crate::document::version::{Pair, Version};
-use crate::api::{Diagnostic, Step};
-use crate::dialect::{Flow, Module};
 use crate::ir::Panel;
 use crate::text::Span;
 

@@ -2,10 +2,10 @@
 //! and a C++ object from its constructor to its destructor.
 
 use crate::analysis::Node;
-use crate::document::state::Sight;
-use crate::document::version::Version;
 use crate::dialect::cir::Special;
 use crate::dialect::{Flow, FlowNode, Module};
+use crate::document::state::Sight;
+use crate::document::version::Version;
 use crate::ir::{Function, Op, Props, ValueId};
 
 pub(crate) fn blocks(version: &Version<'_>, sight: &Sight) -> Vec<Node> {

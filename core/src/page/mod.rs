@@ -14,12 +14,12 @@ use serde::Serialize;
 use self::inspection::Inspection;
 use self::stages::Touched;
 use self::survey::Survey;
+pub use crate::api::link::{decode, encode};
+use crate::api::{Diagnostic, Error, GraphFormat, Options, Reducer};
 use crate::document::diagnostic::Locator;
 use crate::document::input::{Input, find_function};
-pub use crate::api::link::{decode, encode};
 pub use crate::document::state::State;
 use crate::document::version::{Pair, default_function};
-use crate::api::{Diagnostic, Error, GraphFormat, Options, Reducer};
 use crate::text::Severity;
 
 /// All that the page shows for one [`State`].

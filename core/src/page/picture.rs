@@ -6,8 +6,8 @@ use serde::Serialize;
 use slotmap::Key;
 
 use crate::analysis::{Cycles, Dominators};
-use crate::document::version::Version;
 use crate::dialect::{Flow, FlowNode};
+use crate::document::version::Version;
 use crate::graph::svg::{self, value_key};
 use crate::graph::{Point, Rect, Scene};
 use crate::ir::{Def, ValueId};

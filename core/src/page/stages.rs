@@ -4,13 +4,13 @@ use serde::Serialize;
 
 use super::survey::{FunctionSummary, StageSummary, Survey};
 use crate::api::Error;
+use crate::dialect::demangle;
 use crate::document::diagnostic::Locator;
 use crate::document::input::Input;
 use crate::document::state::State;
 use crate::document::version::Pair;
-use crate::dialect::demangle;
-use crate::triage::log::{Log, Touch};
 use crate::text::Severity;
+use crate::triage::log::{Log, Touch};
 
 /// How much of a log is checked before the page gets an answer.
 const SLICE_BYTES: usize = 1 << 20;

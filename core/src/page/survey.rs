@@ -3,17 +3,17 @@
 use serde::Serialize;
 
 use super::stages;
-use crate::document::diagnostic::Locator;
-use crate::document::input::{Input, read_paste};
 use crate::api::link::fits_the_page;
 use crate::api::run::{Detail, Report, report, reports};
 use crate::api::{Diagnostic, Error, Options};
 use crate::check::subjects;
 use crate::dialect::{Dialect, Outline, mir};
-use crate::triage::log::Log;
+use crate::document::diagnostic::Locator;
+use crate::document::input::{Input, read_paste};
 use crate::pass::{Bug, Pass, Pipeline};
-use crate::triage::paste::{Paste, Piece, named_pass};
 use crate::text::{Severity, Span};
+use crate::triage::log::Log;
+use crate::triage::paste::{Paste, Piece, named_pass};
 
 /// Past this many in a stage, findings are counted but not sent.
 const MAX_FINDINGS: usize = 500;

@@ -30,7 +30,15 @@ pub struct Finding {
 impl Finding {
     pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Finding {
         let (path, related, unfinished) = Default::default();
-        Finding { code, severity: Severity::Error, message: message.into(), span, path, related, unfinished }
+        Finding {
+            code,
+            severity: Severity::Error,
+            message: message.into(),
+            span,
+            path,
+            related,
+            unfinished,
+        }
     }
 
     pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Finding {

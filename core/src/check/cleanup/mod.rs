@@ -60,7 +60,11 @@ impl<'a> Subject<'a> {
             return Ok(None);
         }
         let refuse = |span, why: &str| {
-            Finding::not_checked(Checks::DESTRUCTORS, span, format!("cleanups are not checked: {why}"))
+            Finding::not_checked(
+                Checks::DESTRUCTORS,
+                span,
+                format!("cleanups are not checked: {why}"),
+            )
         };
         let mut ops = f.walk(f.body()).map(|op| &f[op]);
         if let Some(op) = ops.find(|op| {

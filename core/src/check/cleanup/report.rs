@@ -61,7 +61,8 @@ impl Report<'_> {
         if object.start == Start::Hidden {
             let message =
                 format!("`{}` is not checked: nothing shows where its life begins", object.name);
-            return self.findings.push(Finding::not_checked(Checks::DESTRUCTORS,
+            return self.findings.push(Finding::not_checked(
+                Checks::DESTRUCTORS,
                 subject.f[object.alloca].span,
                 message,
             ));

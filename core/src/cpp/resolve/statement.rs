@@ -319,7 +319,10 @@ impl<'a> Resolver<'a> {
             }
             Some(value) if ty.kind != Kind::Void => Some(self.convert_leaving(value, ty, 0)?),
             _ => {
-                return invalid(span, format!("this function returns `{}`", self.program.spell(ty)));
+                return invalid(
+                    span,
+                    format!("this function returns `{}`", self.program.spell(ty)),
+                );
             }
         };
         Ok(StmtKind::Return { value, named })

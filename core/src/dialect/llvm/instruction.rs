@@ -9,7 +9,7 @@ use super::lexer::{Kind, Token, canonical};
 use super::module::Module;
 use super::ops::{Opcode, opcode};
 use crate::ir::template::{BLOCK, DEF, SUCC, USE};
-use crate::ir::{Assembler, BlockId, Op, Props, Successor, ValueId};
+use crate::ir::{Assembler, BlockId, EdgeKind, Op, Props, Successor, ValueId};
 use crate::text::{Finding, Span};
 
 /// The op, still without its result, and whether it has one. Brackets in `tokens` are balanced.
@@ -263,18 +263,18 @@ impl<'a> Holes<'a> {
         for (at, token) in rest.iter().enumerate() {
             match token.kind {
                 Kind::Local if before(at, 1) == "label" => {
-                    let label = match (name, self.successors.len()) {
-                        _ if before(at, 2) == "unwind" => "unwind",
-                        ("br", 0) if at > 1 => "true",
-                        ("br", 1) => "false",
-                        ("switch", 0) => "default",
-                        ("switch", _) => before(at, 3),
-                        ("callbr", 1..) => "indirect",
-                        ("catchswitch", _) => "catch",
-                        _ => "",
+                    let kind = match (name, self.successors.len()) {
+                        _ if before(at, 2) == "unwind" => EdgeKind::Unwind,
+                        ("br", 0) if at > 1 => EdgeKind::True,
+                        ("br", 1) => EdgeKind::False,
+                        ("switch", 0) => EdgeKind::Default,
+                        ("switch", _) => EdgeKind::Case(before(at, 3).into()),
+                        ("callbr", 1..) => EdgeKind::Indirect,
+                        ("catchswitch", _) => EdgeKind::Catch(None),
+                        _ => EdgeKind::Plain,
                     };
                     let block = self.block(token, SUCC);
-                    self.successors.push(Successor::new(block, label));
+                    self.successors.push(Successor::new(block, kind));
                 }
                 Kind::Local if is_typed || matches!(before(at, 1), "within" | "from") => {
                     self.value(token)

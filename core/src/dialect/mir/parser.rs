@@ -7,7 +7,8 @@ use super::module::Body;
 use super::{Instruction, Kind, Module, Operand, Sort, header, memory, printer};
 use crate::ir::template::{BLOCK, DEF, SUCC, USE};
 use crate::ir::{
-    Assembler, BlockId, Def, Function, Journal, Op, OpId, Props, Rewriter, Successor, ValueId,
+    Assembler, BlockId, Def, EdgeKind, Function, Journal, Op, OpId, Props, Rewriter, Successor,
+    ValueId,
 };
 use crate::text::{Finding, Span, lines};
 
@@ -190,7 +191,7 @@ impl<'a> Parser<'a> {
             None => {
                 let blocks =
                     if self.body.is_dump { Vec::new() } else { self.guess_successors(id, next) };
-                let successors = blocks.into_iter().map(|block| Successor::new(block, ""));
+                let successors = blocks.into_iter().map(|block| Successor::plain(block));
                 printer::successor_list("").going_to(successors).at(self.asm.function[id].span)
             }
         };
@@ -219,7 +220,7 @@ impl<'a> Parser<'a> {
             } else {
                 successors.push(Successor {
                     weight: weight(&text[place.end..]),
-                    ..Successor::new(block, "")
+                    ..Successor::plain(block)
                 });
             }
         }
@@ -227,7 +228,7 @@ impl<'a> Parser<'a> {
         if let Some(total) = total.filter(|&total| total > 0.0 && successors.len() > 1) {
             for to in &mut successors {
                 let percent = 100.0 * f64::from(to.weight.unwrap_or(0)) / total;
-                to.label = compact_str::format_compact!("{}%", percent.round() as u32);
+                to.kind = EdgeKind::Chance(percent.round() as u8);
             }
         }
         printer::successor_list(template + &text[copied..])

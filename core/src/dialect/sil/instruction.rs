@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::scan::{find_outside, group, is_word_byte, outside, parts, string_length, word};
 use super::{ops, types};
 use crate::ir::template::{DEF, SUCC, USE};
-use crate::ir::{Assembler, Op, Props, Successor};
+use crate::ir::{Assembler, EdgeKind, Op, Props, Successor};
 use crate::text::{Finding, Span, among};
 
 /// Whether `[flag]` stands in an op's text, as in `load [take]`.
@@ -58,7 +58,7 @@ struct Target<'a> {
     name: &'a str,
     /// The part of the instruction that holds it and its arguments.
     part: &'a str,
-    label: &'a str,
+    kind: EdgeKind,
 }
 
 pub(super) struct Reader<'a, 'b> {
@@ -122,7 +122,7 @@ impl<'a> Reader<'a, '_> {
             let before = |offset| uses.partition_point(|used| span(used).start < offset);
             let args = before(span(to.name).end)..before(span(to.part).end);
             let block = self.assembler.block(to.name, span(to.name));
-            op = op.going_to([Successor { args, ..Successor::new(block, to.label) }]);
+            op = op.going_to([Successor { args, ..Successor::new(block, to.kind) }]);
         }
         for name in results {
             op = op.defining([self.assembler.define(name, span(name))?]);
@@ -138,17 +138,19 @@ fn targets<'a>(op: &str, rest: &'a str, props: Props) -> Vec<Target<'a>> {
     }
     let target = |(index, part): (usize, &'a str)| {
         let (first, after) = word(part);
-        let (label, named) = match first {
+        let (kind, named) = match first {
             "case" => {
                 let (case, named) = after.rsplit_once(':')?;
-                (member(case).map_or(case.trim(), |(_, name)| name), named)
+                (EdgeKind::Case(member(case).map_or(case.trim(), |(_, name)| name).into()), named)
             }
-            "normal" | "error" | "resume" | "unwind" | "default" if after.starts_with(' ') => {
-                (first, after)
-            }
-            _ if op == "br" => ("", part),
+            "normal" if after.starts_with(' ') => (EdgeKind::Normal, after),
+            "error" if after.starts_with(' ') => (EdgeKind::Error, after),
+            "resume" if after.starts_with(' ') => (EdgeKind::Resume, after),
+            "unwind" if after.starts_with(' ') => (EdgeKind::Unwind, after),
+            "default" if after.starts_with(' ') => (EdgeKind::Default, after),
+            _ if op == "br" => (EdgeKind::Plain, part),
             _ if index == 0 => return None,
-            _ => ("", part),
+            _ => (EdgeKind::Plain, part),
         };
         let (name, after) = word(named.trim_start());
         let is_numbered =
@@ -156,14 +158,17 @@ fn targets<'a>(op: &str, rest: &'a str, props: Props) -> Vec<Target<'a>> {
         let is_alone = after.is_empty() || after.trim_start().starts_with(['(', '!']);
         let is_block =
             is_alone && !name.is_empty() && (is_numbered || !props.contains(Props::UNKNOWN));
-        is_block.then_some(Target { name, part, label })
+        is_block.then_some(Target { name, part, kind })
     };
     let mut targets: Vec<_> = parts(rest).enumerate().filter_map(target).collect();
     if let [yes, no] = &mut targets[..]
-        && yes.label.is_empty()
+        && yes.kind == EdgeKind::Plain
     {
-        (yes.label, no.label) =
-            if op == "cond_br" { ("true", "false") } else { ("success", "failure") };
+        (yes.kind, no.kind) = if op == "cond_br" {
+            (EdgeKind::True, EdgeKind::False)
+        } else {
+            (EdgeKind::Success, EdgeKind::Failure)
+        };
     }
     targets
 }

@@ -40,7 +40,7 @@ fn fold_literal(module: &sil::Module<'_>, rw: &mut Rewriter, block: BlockId) {
     };
     let location = sil::location(rw[branch].text()).map_or("", |place| &rw[branch].text()[place]);
     let jump = module.op(rw, &format!("br {SUCC}{location}"), &[]);
-    rw.rewrite(branch, jump.going_to([Successor::new(to, "")]));
+    rw.rewrite(branch, jump.going_to([Successor::plain(to)]));
     rw.step(StepKind::Change, Subject::Op(branch), |_| {
         format!("The condition is the literal `{value}`, so only one way is taken")
     });

@@ -15,7 +15,7 @@ use super::object::{Object, Purpose};
 use super::parts::WHOLE;
 use super::plan::{Facts, Set, States};
 use super::uses::{Kind, Touch};
-use crate::check::ownership::history::State;
+use crate::check::sil::history::State;
 use crate::ir::{Def, Function, OpId, ValueId};
 use crate::text::{Checks, Finding};
 

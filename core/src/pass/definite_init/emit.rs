@@ -7,7 +7,7 @@ use super::parts::PartId;
 use super::plan::{Set, States};
 use crate::dialect::sil::{self, TYPED, type_of, types};
 use crate::ir::template::{DEF, SUCC, USE};
-use crate::ir::{OpId, Position, Rewriter, StepKind, Subject, Successor, ValueId};
+use crate::ir::{EdgeKind, OpId, Position, Rewriter, StepKind, Subject, Successor, ValueId};
 
 /// Rewrites for one object. Code always goes in just before some op, whose place in the input it takes.
 pub struct Emitter<'a> {
@@ -64,14 +64,17 @@ impl Emitter<'_> {
             .module
             .op(self.rw, &format!("cond_br {USE}, {SUCC}, {SUCC}"), &[condition])
             .at(span);
-        self.rw
-            .build(Position::End(head))
-            .add(branch.going_to([Successor::new(yes, "true"), Successor::new(no, "false")]));
+        self.rw.build(Position::End(head)).add(
+            branch.going_to([
+                Successor::new(yes, EdgeKind::True),
+                Successor::new(no, EdgeKind::False),
+            ]),
+        );
         let jumps = [yes, no].map(|arm| {
             let jump = self
                 .module
                 .op(self.rw, &format!("br {SUCC}"), &[])
-                .going_to([Successor::new(tail, "")]);
+                .going_to([Successor::plain(tail)]);
             self.rw.build(Position::End(arm)).add(jump)
         });
         jumps.into()

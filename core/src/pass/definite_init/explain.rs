@@ -2,7 +2,7 @@
 
 use super::object::{Holder, Object, Purpose};
 use super::plan::{Facts, Set, States};
-use crate::check::ownership::history::State;
+use crate::check::sil::history::State;
 use crate::ir::{BlockId, Panel, PanelRow, Rewriter, StepKind, Subject, Tone};
 
 /// For each block in which the object lives, each element at the top and at the end.

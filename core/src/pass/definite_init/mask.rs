@@ -88,10 +88,8 @@ impl Emitter<'_> {
             return first;
         }
         let entry = self.rw.add_block(region, Some(first), self.rw[first].span);
-        let jump = self
-            .module
-            .op(self.rw, &format!("br {SUCC}"), &[])
-            .going_to([Successor::new(first, "")]);
+        let jump =
+            self.module.op(self.rw, &format!("br {SUCC}"), &[]).going_to([Successor::plain(first)]);
         self.rw.build(Position::End(entry)).add(jump);
         entry
     }

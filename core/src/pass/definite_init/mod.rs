@@ -23,7 +23,7 @@ use explain::Table;
 use object::Object;
 use plan::Plan;
 
-use crate::check::ownership::Layout;
+use crate::check::sil::Layout;
 use crate::check::{MAX_FAULTS, too_many};
 use crate::dialect::sil;
 use crate::ir::{Rewriter, StepKind, Subject};

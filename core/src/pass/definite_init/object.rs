@@ -2,7 +2,7 @@
 
 use super::parts::{Parts, Top, WHOLE};
 use super::uses::{self, Kind, Site, Touch};
-use crate::check::ownership::Layout;
+use crate::check::sil::Layout;
 use crate::dialect::sil::{self, type_of, types};
 use crate::ir::template::USE;
 use crate::ir::{Function, OpId, ValueId};

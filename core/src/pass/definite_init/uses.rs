@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::object::Purpose;
 use super::parts::{PartId, Parts, Top, WHOLE};
-use crate::check::ownership::{Access, access};
+use crate::check::sil::{Access, access};
 use crate::dialect::sil::{
     self, Call, Convention, has_flag, member, trailing_index, type_of, types,
 };

@@ -2,7 +2,7 @@
 
 use crate::dialect::cir::{BOOL, Kind, inside, kind, new_op, split_location};
 use crate::ir::template::{DEF, REGION, SUCC, USE};
-use crate::ir::{BlockId, Function, Op, Successor, ValueId};
+use crate::ir::{BlockId, EdgeKind, Function, Op, Successor, ValueId};
 use crate::text::Span;
 
 pub const TOKEN: &str = "!cir.eh_token";
@@ -82,7 +82,7 @@ pub fn store(value: ValueId, slot: ValueId, ty: &str) -> Op {
 }
 
 pub fn jump(to: BlockId) -> Op {
-    new_op(format!("cir.br {SUCC}")).going_to([Successor::new(to, "")])
+    new_op(format!("cir.br {SUCC}")).going_to([Successor::plain(to)])
 }
 
 /// A branch that gives `to` its arguments.
@@ -92,22 +92,25 @@ pub fn jump_with(f: &Function, to: BlockId, values: &[ValueId]) -> Op {
     }
     let holes = vec![USE.to_string(); values.len()].join(", ");
     let types: Vec<&str> = f[to].args().iter().map(|&argument| f[argument].ty.as_str()).collect();
-    let successor = Successor { args: 0..values.len(), ..Successor::new(to, "") };
+    let successor = Successor { args: 0..values.len(), ..Successor::plain(to) };
     new_op(format!("cir.br {SUCC}({holes} : {})", types.join(", ")))
         .using(values.iter().copied())
         .going_to([successor])
 }
 
 pub fn fork(condition: ValueId, if_true: BlockId, if_false: BlockId) -> Op {
-    let successors = [Successor::new(if_true, "true"), Successor::new(if_false, "false")];
+    let successors =
+        [Successor::new(if_true, EdgeKind::True), Successor::new(if_false, EdgeKind::False)];
     new_op(format!("cir.brcond {USE} {SUCC}, {SUCC}")).using([condition]).going_to(successors)
 }
 
 pub fn switch(value: ValueId, ty: &str, default: BlockId, cases: &[(i128, BlockId)]) -> Op {
     let lines: Vec<String> = cases.iter().map(|(value, _)| format!("\n{value}: {SUCC}")).collect();
-    let successors = cases.iter().map(|&(value, to)| Successor::new(to, value.to_string()));
+    let successors = cases
+        .iter()
+        .map(|&(value, to)| Successor::new(to, EdgeKind::Case(value.to_string().into())));
     let op = new_op(format!("cir.switch.flat {USE} : {ty}, {SUCC} [{}\n]", lines.join(",")));
-    op.using([value]).going_to([Successor::new(default, "default")]).going_to(successors)
+    op.using([value]).going_to([Successor::new(default, EdgeKind::Default)]).going_to(successors)
 }
 
 /// A call or a throw as a terminator, with the same results and operands.
@@ -134,5 +137,5 @@ pub fn trying(op: &Op, normal: BlockId, unwind: BlockId) -> Op {
     };
     let new =
         new_op(text).defining(op.results().iter().copied()).using(op.operands().iter().copied());
-    new.going_to([Successor::new(normal, ""), Successor::new(unwind, "unwind")])
+    new.going_to([Successor::plain(normal), Successor::new(unwind, EdgeKind::Unwind)])
 }

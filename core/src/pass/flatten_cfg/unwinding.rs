@@ -10,7 +10,7 @@ use crate::dialect::cir::{
     self, Kind, Role, has_word, kind, new_op, only_ends_lifetimes, roles, symbol_in,
 };
 use crate::ir::template::{DEF, SUCC, USE};
-use crate::ir::{BlockId, Op, OpId, Position, RegionId, Successor, ValueId};
+use crate::ir::{BlockId, EdgeKind, Op, OpId, Position, RegionId, Successor, ValueId};
 use crate::text::Span;
 
 const CLEANUP_TOKEN: &str = "!cir.cleanup_token";
@@ -100,10 +100,8 @@ impl Flattener<'_> {
         }
         let lines: Vec<_> = clauses.iter().map(|(text, _)| format!("\n{text} : {SUCC}")).collect();
         let table = new_op(format!("cir.eh.dispatch {USE} : {TOKEN} [{}\n]", lines.join(",")));
-        let successors = entries
-            .into_iter()
-            .zip(clauses)
-            .map(|(entry, (_, label))| Successor::new(entry, label));
+        let successors =
+            entries.into_iter().zip(clauses).map(|(entry, (_, kind))| Successor::new(entry, kind));
         self.append(dispatch).add(table.using([token]).going_to(successors));
 
         if catches_all {
@@ -194,12 +192,12 @@ fn resume(token: ValueId) -> Op {
 }
 
 /// How a dispatch names a handler, and the label of its edge.
-fn clause(role: &Role<'_>) -> (String, String) {
+fn clause(role: &Role<'_>) -> (String, EdgeKind) {
     match role {
         Role::Catch(ty) => {
-            (format!("catch({ty})"), format!("catch {}", symbol_in(ty).unwrap_or(ty)))
+            (format!("catch({ty})"), EdgeKind::Catch(Some(symbol_in(ty).unwrap_or(ty).into())))
         }
-        Role::CatchAll => ("catch_all".into(), "catch_all".into()),
-        _ => ("unwind".into(), "unwind".into()),
+        Role::CatchAll => ("catch_all".into(), EdgeKind::CatchAll),
+        _ => ("unwind".into(), EdgeKind::Unwind),
     }
 }

@@ -4,7 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::target::{DebugInfo, Target};
 use crate::dialect::llvm::{self, debug, memory};
-use crate::ir::{BlockId, EdgeIndex, Function, Op, OpId, Props, Rewriter, Successor, Use};
+use crate::ir::{
+    BlockId, EdgeIndex, EdgeKind, Function, Op, OpId, Props, Rewriter, Successor, Use,
+};
 use crate::text::Finding;
 
 pub struct LlvmIr<'a> {
@@ -22,7 +24,7 @@ impl<'a> LlvmIr<'a> {
             hidden_entries.extend(
                 first.filter(|op| op.is(Props::HEAD)).map(|_| (block, "that is a landing pad")),
             );
-            let indirect = f.successors(block).iter().filter(|to| to.label == "indirect");
+            let indirect = f.successors(block).iter().filter(|to| to.kind == EdgeKind::Indirect);
             hidden_entries.extend(indirect.map(|to| (to.block, "inline assembly jumps there")));
         }
         LlvmIr {
@@ -47,7 +49,7 @@ fn name_for_edge(from: &str, to: &str) -> Option<String> {
 impl Target for LlvmIr<'_> {
     /// As LLVM guesses: loops go on, and exceptions and dead ends are rare.
     fn guess(&self, f: &Function, edge: &Successor, leaves_loop: bool) -> f64 {
-        if edge.label == "unwind"
+        if edge.kind == EdgeKind::Unwind
             || f.terminator(edge.block).is_some_and(|op| f[op].name == "unreachable")
         {
             1e-6

@@ -6,7 +6,7 @@ use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::emitter::Emitter;
-use crate::check::ownership::{Ownership, Ownerships};
+use crate::check::sil::{Ownership, Ownerships};
 use crate::dialect::sil::{self, type_of, types};
 use crate::ir::{BlockId, Function, Op, OpId, Position, Props, Rewriter, Successor, ValueId};
 

@@ -15,8 +15,8 @@ pub use inspect::Touch;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dialect::{Dialect, Module};
-use crate::triage::paste::{self, Piece};
 use crate::text::Span;
+use crate::triage::paste::{self, Piece};
 
 #[derive(Default)]
 pub struct Log {

@@ -1,4 +1,5 @@
 use super::*;
+use crate::analysis::Matching;
 use crate::ir::Function;
 
 const BEFORE: &str = "define i32 @f(ptr %0, i1 %1) {

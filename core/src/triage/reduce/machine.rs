@@ -57,7 +57,7 @@ fn set_successors(rw: &mut Rewriter, list: OpId, blocks: Vec<BlockId>) {
     let kept = &rw[list].text()[..rw[list].text().find("successors:").unwrap_or(0)];
     let holes = vec![format!(" %{SUCC}"); blocks.len()].join(",");
     let new = mir::successor_list(format!("{margin}{kept}successors:{holes}"));
-    rw.rewrite(list, new.going_to(blocks.into_iter().map(|block| Successor::new(block, ""))));
+    rw.rewrite(list, new.going_to(blocks.into_iter().map(|block| Successor::plain(block))));
 }
 
 /// Only a block that follows can be joined, as it may fall through in turn.

@@ -49,8 +49,7 @@ pub fn end_block(module: &Module<'_>, rw: &mut Rewriter, old: OpId, way: Option<
         Module::Sil(module) if values.is_empty() => module.op(rw, &format!("br {SUCC}"), &[]),
         Module::Sil(module) => module.op(rw, &format!("br {SUCC}({})", list(sil::TYPED)), &values),
     };
-    let edge =
-        edge.map(|edge| Successor { args: 0..values.len(), ..Successor::new(edge.block, "") });
+    let edge = edge.map(|edge| Successor { args: 0..values.len(), ..Successor::plain(edge.block) });
     let mut jump = jump.going_to(edge);
     jump.lead = rw[old].lead.clone();
     rw.build(Position::Before(old)).add(jump);

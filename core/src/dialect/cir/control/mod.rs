@@ -9,14 +9,13 @@ mod ways;
 
 use std::ops::Range;
 
-use compact_str::CompactString;
 use slotmap::SecondaryMap;
 
 use super::{
     Case, Kind, Module, Role, When, is_marked, kind, only_ends_lifetimes, roles, wants_marks,
 };
 use crate::analysis::Node;
-use crate::ir::{BlockId, Function, OpId, RegionId};
+use crate::ir::{BlockId, EdgeKind, Function, OpId, RegionId};
 
 pub struct Control {
     /// In the order of the text.
@@ -41,7 +40,7 @@ pub struct Way {
     pub from: Node,
     /// None if it leaves the function.
     pub to: Option<Node>,
-    pub label: CompactString,
+    pub kind: EdgeKind,
     /// The values of the last op's first operand for which it is taken, if that decides.
     pub case: Option<Case>,
     /// An exception is on its way, so a call that ends `from` has not returned.

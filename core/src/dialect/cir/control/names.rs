@@ -52,7 +52,7 @@ impl Control {
             band: bands[&f[run.block].region()].clone(),
         });
         let edges = self.ways.iter().filter_map(|way| {
-            Some(FlowEdge { from: way.from, to: way.to?, label: way.label.clone() })
+            Some(FlowEdge { from: way.from, to: way.to?, kind: way.kind.clone() })
         });
         Flow { nodes: nodes.collect(), edges: edges.collect() }
     }

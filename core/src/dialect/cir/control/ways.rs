@@ -1,6 +1,6 @@
 //! The edges between nodes: first where each op means to go, then through the cleanups on the way there.
 
-use compact_str::{CompactString, format_compact};
+use compact_str::format_compact;
 use rustc_hash::FxHashMap;
 
 use super::{Control, Guard, Setting, Ticket, Way};
@@ -8,7 +8,7 @@ use crate::analysis::Node;
 use crate::dialect::cir::{
     Case, Kind, Module, Role, case, has_word, kind, quoted_name, region, roles, symbol_in,
 };
-use crate::ir::{Function, OpId, RegionId};
+use crate::ir::{EdgeKind, Function, OpId, RegionId};
 
 /// Where an exit ends, once the cleanups have run.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -36,7 +36,7 @@ pub fn find(module: &Module<'_>, f: &Function, control: &Control) -> Vec<Way> {
     for &last in control.nodes.iter().filter_map(|run| run.ops.last()) {
         finder.leave(last);
         if f[last].regions().is_empty() && finder.setting(last).unwinds(module, f, last) {
-            finder.go(last, "unwind", Goal::Unwind);
+            finder.go(last, EdgeKind::Unwind, Goal::Unwind);
         }
         while let Some((way, guard, goal)) = finder.pending.pop() {
             finder.route(way, guard, goal);
@@ -84,20 +84,20 @@ impl<'a> Finder<'a> {
         self.f[op].next().map(|next| self.at(next))
     }
 
-    fn go(&mut self, from: OpId, label: &str, goal: impl Into<Option<Goal>>) {
-        self.branch(from, label.into(), None, goal.into());
+    fn go(&mut self, from: OpId, kind: EdgeKind, goal: impl Into<Option<Goal>>) {
+        self.branch(from, kind, None, goal.into());
     }
 
-    fn branch(&mut self, from: OpId, label: CompactString, case: Option<Case>, goal: Option<Goal>) {
-        let way = Way { from: self.control.node(from), label, case, ..Way::default() };
+    fn branch(&mut self, from: OpId, kind: EdgeKind, case: Option<Case>, goal: Option<Goal>) {
+        let way = Way { from: self.control.node(from), kind, case, ..Way::default() };
         if let Some(goal) = goal {
             self.route(way, self.setting(from).guard, goal);
         }
     }
 
     fn fork(&mut self, from: OpId, if_true: Option<Goal>, if_false: Option<Goal>) {
-        self.branch(from, "true".into(), Some(Case::Default), if_true);
-        self.branch(from, "false".into(), Some(Case::Values(vec![0])), if_false);
+        self.branch(from, EdgeKind::True, Some(Case::Default), if_true);
+        self.branch(from, EdgeKind::False, Some(Case::Values(vec![0])), if_false);
     }
 
     /// `id` is the last op of its node.
@@ -110,51 +110,55 @@ impl<'a> Finder<'a> {
             }
             Kind::Switch => self.switch(id),
             Kind::Call if !op.regions().is_empty() => {
-                self.go(id, "", self.after(id));
+                self.go(id, EdgeKind::Plain, self.after(id));
                 let (from, to) = (self.control.node(id), self.entry(op.regions()[0]));
                 self.ways.push(Way {
                     from,
                     to,
-                    label: "unwind".into(),
+                    kind: EdgeKind::Unwind,
                     unwinds: true,
                     ..Way::default()
                 });
             }
-            _ if !op.regions().is_empty() => self.go(id, "", self.inside(op.regions()[0])),
+            _ if !op.regions().is_empty() => {
+                self.go(id, EdgeKind::Plain, self.inside(op.regions()[0]))
+            }
             Kind::Yield | Kind::Condition => self.end_region(id),
-            Kind::Break => self.go(id, "break", setting.breaks.and_then(|left| self.after(left))),
+            Kind::Break => {
+                self.go(id, EdgeKind::Break, setting.breaks.and_then(|left| self.after(left)))
+            }
             Kind::Continue => {
-                self.go(id, "continue", setting.continues.and_then(|op| self.next_turn(op)))
+                self.go(id, EdgeKind::Continue, setting.continues.and_then(|op| self.next_turn(op)))
             }
             Kind::Return if op.previous().is_some_and(|call| has_word(&f[call], "musttail")) => {}
-            Kind::Return => self.go(id, "return", Goal::Return),
-            Kind::Resume => self.go(id, "unwind", Goal::Unwind),
+            Kind::Return => self.go(id, EdgeKind::Return, Goal::Return),
+            Kind::Resume => self.go(id, EdgeKind::Unwind, Goal::Unwind),
             Kind::Goto => self.go_to(id, quoted_name(op)),
             Kind::IndirectGoto if op.successors().is_empty() => {
                 self.taken.clone().into_iter().for_each(|label| self.go_to(id, label));
             }
-            _ if op.successors().is_empty() => self.go(id, "", self.after(id)),
-            kind => {
+            _ if op.successors().is_empty() => self.go(id, EdgeKind::Plain, self.after(id)),
+            _ => {
                 for to in op.successors() {
-                    let case = match (kind, to.label.as_str()) {
-                        (Kind::BrCond, "false") => Some(Case::Values(vec![0])),
-                        (Kind::BrCond, _) | (Kind::SwitchFlat, "default") => Some(Case::Default),
-                        (Kind::SwitchFlat, digits) => {
+                    let case = match &to.kind {
+                        EdgeKind::False => Some(Case::Values(vec![0])),
+                        EdgeKind::True | EdgeKind::Default => Some(Case::Default),
+                        EdgeKind::Case(digits) => {
                             digits.parse().ok().map(|n| Case::Values(vec![n]))
                         }
                         _ => None,
                     };
-                    let (from, label, unwinds) =
-                        (self.control.node(id), to.label.clone(), to.label == "unwind");
+                    let (from, kind, unwinds) =
+                        (self.control.node(id), to.kind.clone(), to.kind == EdgeKind::Unwind);
                     let to = Some(self.control.starts[to.block]);
-                    self.ways.push(Way { from, to, label, case, unwinds, ..Way::default() });
+                    self.ways.push(Way { from, to, kind, case, unwinds, ..Way::default() });
                 }
             }
         }
     }
 
     fn go_to(&mut self, from: OpId, label: &str) {
-        self.go(from, "goto", self.labels.get(label).map(|&label| self.at(label)));
+        self.go(from, EdgeKind::Goto, self.labels.get(label).map(|&label| self.at(label)));
     }
 
     fn switch(&mut self, id: OpId) {
@@ -171,7 +175,11 @@ impl<'a> Finder<'a> {
             cases.push((Case::Default, self.after(id)));
         }
         for (case, goal) in cases {
-            self.branch(id, format_compact!("{case}"), Some(case), goal);
+            let kind = match case {
+                Case::Default => EdgeKind::Default,
+                _ => EdgeKind::Case(format_compact!("{case}")),
+            };
+            self.branch(id, kind, Some(case), goal);
         }
     }
 
@@ -195,7 +203,7 @@ impl<'a> Finder<'a> {
         };
         let body = || region(op, Role::Body).and_then(|body| self.inside(body));
         let goal = match (kind(op), role) {
-            (Kind::Call, _) => return self.go(id, "unwind", Goal::Unwind),
+            (Kind::Call, _) => return self.go(id, EdgeKind::Unwind, Goal::Unwind),
             // Its ways out are those of the exits that run it.
             (_, Role::Cleanup(_)) => return,
             (_, Role::Cond) if kind(&f[id]) == Kind::Condition => {
@@ -210,7 +218,7 @@ impl<'a> Finder<'a> {
             (_, Role::Case(_) | Role::Other(_)) => following(1),
             _ => self.after(parent),
         };
-        self.go(id, "", goal);
+        self.go(id, EdgeKind::Plain, goal);
     }
 
     /// Leads `way` to the first cleanup or handler from `guard` outwards that it meets, or else to `goal`.
@@ -247,12 +255,11 @@ impl<'a> Finder<'a> {
         let ticket = Some(Ticket { cleanup, exit });
         let ends = f.blocks(region).filter_map(|block| f.terminator(block));
         for end in ends.filter(|&end| exit == fresh && kind(&f[end]) == Kind::Yield) {
-            let label = if way.label == "true" || way.label == "false" {
-                "".into()
-            } else {
-                way.label.clone()
+            let kind = match &way.kind {
+                EdgeKind::True | EdgeKind::False => EdgeKind::Plain,
+                kind => kind.clone(),
             };
-            let out = Way { from: self.control.node(end), label, needs: ticket, ..Way::default() };
+            let out = Way { from: self.control.node(end), kind, needs: ticket, ..Way::default() };
             self.pending.push((out, self.control.guards[cleanup].outer, goal));
         }
         self.ways.push(Way { to: self.entry(region), takes: ticket, ..way });
@@ -262,13 +269,13 @@ impl<'a> Finder<'a> {
     fn reach_handlers(&mut self, way: &Way, op: OpId) -> bool {
         let (op, mut takes_all) = (&self.f[op], false);
         for (role, &handler) in roles(op).into_iter().zip(op.regions()).skip(1) {
-            let label = match role {
-                Role::Catch(ty) => format_compact!("catch {}", symbol_in(ty).unwrap_or(ty)),
-                Role::CatchAll => "catch_all".into(),
-                _ => "unwind".into(),
+            let kind = match role {
+                Role::Catch(ty) => EdgeKind::Catch(Some(symbol_in(ty).unwrap_or(ty).into())),
+                Role::CatchAll => EdgeKind::CatchAll,
+                _ => EdgeKind::Unwind,
             };
             takes_all |= !matches!(role, Role::Catch(_));
-            self.ways.push(Way { to: self.entry(handler), label, ..way.clone() });
+            self.ways.push(Way { to: self.entry(handler), kind, ..way.clone() });
         }
         takes_all
     }

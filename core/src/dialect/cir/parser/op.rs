@@ -1,6 +1,6 @@
 //! Reads one op, with its regions.
 
-use compact_str::{CompactString, format_compact};
+use compact_str::CompactString;
 use smallvec::SmallVec;
 
 use super::lookahead::{defines, ends_op, is_op_name, opens_region};
@@ -8,7 +8,7 @@ use super::{Argument, Parser, type_after};
 use crate::dialect::cir::lexer::{Class, Token, tokens};
 use crate::dialect::cir::{Kind, new_op, symbol_in, types};
 use crate::ir::template::{ARG, DEF, REGION, SUCC, USE};
-use crate::ir::{Op, Props, RegionId, Successor, ValueId};
+use crate::ir::{EdgeKind, Op, Props, RegionId, Successor, ValueId};
 use crate::text::{Finding, Span};
 
 /// An op that is being read.
@@ -137,9 +137,9 @@ impl<'a> Parser<'a> {
 
     /// Returns the last token of the successor and its arguments.
     fn successor(&mut self, draft: &mut Draft<'a>, name: Token<'a>) -> Token<'a> {
-        let label =
-            edge_label(draft.kind, draft.successors.len(), &self.text[draft.clause..name.start]);
-        let mut successor = Successor::new(self.asm.block(name.text, name.span()), label);
+        let kind =
+            edge_kind(draft.kind, draft.successors.len(), &self.text[draft.clause..name.start]);
+        let mut successor = Successor::new(self.asm.block(name.text, name.span()), kind);
         self.hole(&mut draft.template, name, SUCC);
         let (first, mut last) = (draft.operands.len(), name);
         if self.lexer.peek().text == "(" {
@@ -256,17 +256,25 @@ fn unclosed(bracket: Token<'_>) -> Finding {
 }
 
 /// `clause` is the text between this successor and the one before.
-fn edge_label(kind: Kind, index: usize, clause: &str) -> CompactString {
-    let word = || tokens(clause).filter(|token| token.class == Class::Word).last();
+fn edge_kind(kind: Kind, index: usize, clause: &str) -> EdgeKind {
+    let word = || {
+        tokens(clause)
+            .filter(|token| token.class == Class::Word)
+            .last()
+            .map_or("", |word| word.text)
+    };
     match (kind, index) {
-        (Kind::BrCond, 0) => "true".into(),
-        (Kind::BrCond, _) => "false".into(),
-        (Kind::TryCall | Kind::TryThrow, 1) => "unwind".into(),
-        (Kind::SwitchFlat, 0) => "default".into(),
-        (Kind::SwitchFlat | Kind::Dispatch, _) => match symbol_in(clause) {
-            Some(caught) => format_compact!("catch {caught}"),
-            None => word().map_or("", |word| word.text).into(),
+        (Kind::BrCond, 0) => EdgeKind::True,
+        (Kind::BrCond, _) => EdgeKind::False,
+        (Kind::TryCall | Kind::TryThrow, 1) => EdgeKind::Unwind,
+        (Kind::SwitchFlat, 0) => EdgeKind::Default,
+        (Kind::SwitchFlat, _) => EdgeKind::Case(word().into()),
+        (Kind::Dispatch, _) => match (symbol_in(clause), word()) {
+            (Some(caught), _) => EdgeKind::Catch(Some(caught.into())),
+            (None, "catch_all") => EdgeKind::CatchAll,
+            (None, "unwind") => EdgeKind::Unwind,
+            (None, other) => EdgeKind::Case(other.into()),
         },
-        _ => CompactString::default(),
+        _ => EdgeKind::Plain,
     }
 }

@@ -4,7 +4,7 @@ use super::enums::{arm_arguments, choices};
 use super::{Combiner, Fired, Rule};
 use crate::dialect::sil::{self, TYPED};
 use crate::ir::template::{SUCC, USE};
-use crate::ir::{OpId, Position, Successor, ValueId};
+use crate::ir::{EdgeKind, OpId, Position, Successor, ValueId};
 
 pub const RULES: &[Rule] = &[
     Rule {
@@ -72,7 +72,7 @@ fn always_fails(c: &mut Combiner<'_>, op: OpId) -> Fired {
 fn constant_branch(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let taken = usize::from(!bit(c, c.operand(op, 0)?)?);
     let mut operands = Vec::new();
-    let (text, to) = target(c, op, taken, "", &mut operands)?;
+    let (text, to) = target(c, op, taken, EdgeKind::Plain, &mut operands)?;
     c.respell_branch(op, &format!("br {text}"), &operands, vec![to])
 }
 
@@ -86,8 +86,8 @@ fn negated_branch(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (condition, _) =
         [(a, b), (b, a)].into_iter().find(|&(_, other)| bit(c, other) == Some(negating))?;
     let mut operands = vec![condition];
-    let (yes, if_true) = target(c, op, 1, "true", &mut operands)?;
-    let (no, if_false) = target(c, op, 0, "false", &mut operands)?;
+    let (yes, if_true) = target(c, op, 1, EdgeKind::True, &mut operands)?;
+    let (no, if_false) = target(c, op, 0, EdgeKind::False, &mut operands)?;
     c.respell_branch(op, &format!("cond_br {USE}, {yes}, {no}"), &operands, vec![if_true, if_false])
 }
 
@@ -97,14 +97,14 @@ fn target(
     c: &Combiner<'_>,
     op: OpId,
     index: usize,
-    label: &str,
+    kind: EdgeKind,
     operands: &mut Vec<ValueId>,
 ) -> Option<(String, Successor)> {
     let (to, start) = (c[op].successors().get(index)?, operands.len());
     operands.extend(&c[op].operands()[to.args.clone()]);
     // Profile counts follow the last target.
     let text = sil::parts(c.code(op)).nth(index + 1)?.split(" !").next()?.to_owned();
-    Some((text, Successor { args: start..operands.len(), ..Successor::new(to.block, label) }))
+    Some((text, Successor { args: start..operands.len(), ..Successor::new(to.block, kind) }))
 }
 
 fn branch_on_select(c: &mut Combiner<'_>, op: OpId) -> Fired {
@@ -113,12 +113,15 @@ fn branch_on_select(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (ty, (case, outcome)) = (c.ty(whole)?.to_owned(), odd_case_out(c, select)?);
     let may_switch = !c.has_ownership || c.is_trivial(whole) == Some(true);
     c.require(may_switch, "the enum that it selects on may be dead by then")?;
-    let arm = |outcome: bool, label| {
-        Some(Successor::new(c[op].successors().get(usize::from(!outcome))?.block, label))
+    let arm = |outcome: bool, kind| {
+        Some(Successor::new(c[op].successors().get(usize::from(!outcome))?.block, kind))
     };
     let cases = c.module.fields(&ty).filter(|cases| cases.len() == 2).unwrap_or_default();
     let other = cases.iter().map(|it| it.name).find(|&name| name != case);
-    let arms = vec![arm(outcome, &*case)?, arm(!outcome, other.unwrap_or("default"))?];
+    let arms = vec![
+        arm(outcome, EdgeKind::Case(case.as_str().into()))?,
+        arm(!outcome, other.map_or(EdgeKind::Default, |other| EdgeKind::Case(other.into())))?,
+    ];
     for (arm, argument) in arms.iter().zip(arm_arguments(c, &ty, &arms)?) {
         argument.map(|ty| c.rw.add_argument(arm.block, &ty));
     }
@@ -143,11 +146,11 @@ fn switch_on_bit(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (&condition, cases) = c[op].operands().split_first()?;
     (c.ty(condition)? == "Builtin.Int1").then_some(())?;
     let bits: Vec<bool> = cases.iter().map(|&case| bit(c, case)).collect::<Option<_>>()?;
-    let arm = |wanted, label| {
+    let arm = |wanted, kind| {
         let index = bits.iter().position(|&bit| bit == wanted).unwrap_or(bits.len());
-        Some(Successor::new(c[op].successors().get(index)?.block, label))
+        Some(Successor::new(c[op].successors().get(index)?.block, kind))
     };
-    let arms = vec![arm(true, "true")?, arm(false, "false")?];
+    let arms = vec![arm(true, EdgeKind::True)?, arm(false, EdgeKind::False)?];
     (arms[0].block != arms[1].block).then_some(())?;
     c.respell_branch(op, &format!("cond_br {USE}, {SUCC}, {SUCC}"), &[condition], arms)
 }

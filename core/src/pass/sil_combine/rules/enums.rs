@@ -3,7 +3,7 @@
 use super::{Combiner, Fired, Rule};
 use crate::dialect::sil::{self, TYPED, has_flag, types};
 use crate::ir::template::{DEF, SUCC, USE};
-use crate::ir::{BlockId, OpId, Position, Props, Successor, ValueId};
+use crate::ir::{BlockId, EdgeKind, OpId, Position, Props, Successor, ValueId};
 
 pub const RULES: &[Rule] = &[
     Rule {
@@ -81,7 +81,8 @@ fn enum_in_its_arm(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (switch, edge) =
         c.only_way_into(arm).filter(|&(switch, _)| c.is(switch, &["switch_enum"]))?;
     let original = c.operand(switch, 0).filter(|&original| c.have_same_type(original, result))?;
-    (Some(&*edge.label) == c.member(op) && c[op].operands() == c[arm].args()).then_some(())?;
+    (edge.kind == EdgeKind::Case(c.member(op)?.into()) && c[op].operands() == c[arm].args())
+        .then_some(())?;
     let is_alike = !c.may_be_owned(original) && c.have_same_ownership(original, result);
     c.require(is_alike, "the enum switched on is consumed, or differs in ownership")?;
     c.replace(op, original)
@@ -148,18 +149,24 @@ fn switch_on_known_slot(c: &mut Combiner<'_>, op: OpId) -> Fired {
 
 /// The way out of `switch` for the case that the instruction `names_case` names.
 fn arm_for(c: &Combiner<'_>, switch: OpId, names_case: OpId) -> Option<BlockId> {
-    let case = c.member(names_case)?;
-    Some(c[switch].successors().iter().find(|to| to.label == case || to.label == "default")?.block)
+    let case = EdgeKind::Case(c.member(names_case)?.into());
+    Some(
+        c[switch]
+            .successors()
+            .iter()
+            .find(|to| to.kind == case || to.kind == EdgeKind::Default)?
+            .block,
+    )
 }
 
 fn jump(c: &mut Combiner<'_>, op: OpId, to: BlockId) -> Fired {
-    c.respell_branch(op, &format!("br {SUCC}"), &[], vec![Successor::new(to, "")])
+    c.respell_branch(op, &format!("br {SUCC}"), &[], vec![Successor::plain(to)])
 }
 
 fn load_to_switch(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (ty, cases) = (loadable_type(c, op)?, cases_text(c, op)?);
     let arms: Vec<_> =
-        c[op].successors().iter().map(|to| Successor::new(to.block, &*to.label)).collect();
+        c[op].successors().iter().map(|to| Successor::new(to.block, to.kind.clone())).collect();
     let arguments = arm_arguments(c, &ty, &arms)?;
     let (value, is_borrowed) = peek(c, op, &ty)?;
     for (arm, argument) in arms.iter().zip(arguments) {
@@ -226,12 +233,15 @@ pub fn arm_arguments(
         |arm: &Successor| c[arm.block].args().is_empty() && c.only_way_into(arm.block).is_some();
     c.require(arms.iter().all(is_alone), "one of its targets is also reached in another way")?;
     let argument = |arm: &Successor| {
-        let passed = match (&*arm.label, types::optional_payload(ty)) {
+        let passed = match (&arm.kind, types::optional_payload(ty)) {
             _ if !c.has_ownership => return Some(None),
             // Versions of Swift disagree on what a `default` for one case takes.
-            ("default", _) => (c.module.fields(ty)?.len() > arms.len()).then_some(ty)?,
-            ("some", Some(payload)) => payload,
-            (case, _) => return (c.module.field_type(ty, case)? == "()").then_some(None),
+            (EdgeKind::Default, _) => (c.module.fields(ty)?.len() > arms.len()).then_some(ty)?,
+            (EdgeKind::Case(case), Some(payload)) if case == "some" => payload,
+            (EdgeKind::Case(case), _) => {
+                return (c.module.field_type(ty, case)? == "()").then_some(None);
+            }
+            _ => return None,
         };
         let mark = if c.module.is_trivial(c, passed)? { "" } else { "@guaranteed " };
         Some(Some(format!("{mark}${passed}")))

@@ -1,7 +1,7 @@
 //! Values that nobody needs, and the copies and borrows of ownership SSA.
 
 use super::{Combiner, Fired, Rule};
-use crate::check::ownership::Ownership;
+use crate::check::sil::Ownership;
 use crate::dialect::sil::{self, Call, Convention, Role, has_flag};
 use crate::ir::{OpId, Props, Use, ValueId};
 

@@ -13,7 +13,7 @@ use super::locations::{Location, derives};
 use super::{Layout, Ownership, Ownerships, Point, describe};
 use crate::check::first_few;
 use crate::dialect::sil::{self, Convention, has_flag, member, type_of, types};
-use crate::ir::{Function, OpId, Props, Use, ValueId};
+use crate::ir::{EdgeKind, Function, OpId, Props, Use, ValueId};
 use crate::text::{Checks, Finding};
 
 struct Checker<'a> {
@@ -278,11 +278,15 @@ impl<'a> Checker<'a> {
         let switch = users.clone().find(|&user| is_load && f[user].name == "switch_enum");
         let Some(id) = switch.or((f[id].name == "switch_enum_addr").then_some(id)) else { return };
         for (index, to) in f[id].successors().iter().enumerate() {
-            let is_named = |case: &str| f[id].successors().iter().any(|other| other.label == case);
-            let is_taken =
-                |case: &str| to.label == case || to.label == "default" && !is_named(case);
+            let is_named = |case: &str| {
+                f[id].successors().iter().any(|other| other.kind == EdgeKind::Case(case.into()))
+            };
+            let is_taken = |case: &str| {
+                to.kind == EdgeKind::Case(case.into())
+                    || to.kind == EdgeKind::Default && !is_named(case)
+            };
             let cases = self.module.fields(types::object(type_of(f, address))).unwrap_or_default();
-            let has_payload = payloads.contains(&*to.label)
+            let has_payload = matches!(&to.kind, EdgeKind::Case(case) if payloads.contains(&**case))
                 || cases.iter().any(|case| {
                     is_taken(case.name) && self.module.is_trivial(f, &case.ty) == Some(false)
                 });

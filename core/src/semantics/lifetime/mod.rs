@@ -1,0 +1,1 @@
+//! The lives of C++ objects: one model and one search, whatever the dialect.

@@ -1,0 +1,1 @@
+//! The variables of raw SIL, and where each of their parts is set.
