@@ -6,6 +6,7 @@
 //! block, and its last block a terminator: an `IMPLICIT` yield stands for one that was left out.
 
 mod control;
+pub mod decode;
 mod lexer;
 mod module;
 mod ops;

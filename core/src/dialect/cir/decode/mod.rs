@@ -1,0 +1,1 @@
+//! Typed reads of constants, types and arithmetic, for the interpreter.
