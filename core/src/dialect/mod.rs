@@ -4,6 +4,7 @@
 //! little memory, and a function that does not parse hides no other.
 
 pub mod cir;
+mod edit;
 mod flow;
 mod listing;
 pub mod llvm;
@@ -13,6 +14,7 @@ mod symbol;
 
 use std::ops::{Deref, Range};
 
+pub use edit::Edit;
 pub use flow::{Flow, FlowEdge, FlowNode};
 pub use listing::Listing;
 use serde::{Deserialize, Serialize};
@@ -72,7 +74,7 @@ pub struct Renamed {
     pub new: String,
 }
 
-pub trait Syntax {
+pub trait Syntax: Edit {
     /// In the order of the text.
     fn outlines(&self) -> &[Outline];
 

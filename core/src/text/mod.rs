@@ -1,5 +1,6 @@
 //! Source text, places in it, and what is found there. Knows nothing of IR.
 
+pub mod brackets;
 mod checks;
 mod edit;
 mod finding;

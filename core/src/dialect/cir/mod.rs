@@ -7,6 +7,7 @@
 
 mod control;
 pub mod decode;
+mod edit;
 mod lexer;
 mod module;
 mod ops;

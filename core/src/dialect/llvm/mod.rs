@@ -2,6 +2,7 @@
 //! does. Types, attributes and metadata stay text.
 
 pub mod debug;
+mod edit;
 mod instruction;
 mod lexer;
 pub mod memory;
@@ -14,4 +15,4 @@ mod renumber;
 mod tests;
 
 pub use module::Module;
-pub use ops::{jump, remove_entries, remove_incoming};
+pub use ops::{jump, remove_entries};

@@ -52,11 +52,6 @@ pub fn jump() -> Op {
     Op::new("br", Props::TERMINATOR, format!("br label %{SUCC}"))
 }
 
-/// Takes entry `index` out of a PHI.
-pub fn remove_incoming(rw: &mut Rewriter, phi: OpId, index: usize) {
-    remove_entries(rw, phi, |entry| entry == index);
-}
-
 pub fn remove_entries(rw: &mut Rewriter, phi: OpId, goes: impl Fn(usize) -> bool) {
     let (op, old) = (&rw[phi], rw[phi].text());
     // Each entry is `[ USE, %BLOCK ]`, with nothing else in its brackets.

@@ -9,6 +9,7 @@
 //! [Props::IMPLICIT]: crate::ir::Props::IMPLICIT
 
 mod command;
+mod edit;
 mod ending;
 pub mod header;
 mod instruction;

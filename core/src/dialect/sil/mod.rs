@@ -7,6 +7,7 @@
 mod call;
 mod comments;
 mod declarations;
+mod edit;
 mod infer;
 mod instruction;
 mod module;

@@ -1,10 +1,10 @@
-//! The removals inside a function, on the shared IR. What a dialect spells its own way is in [`spelling`].
+//! The removals inside a function, on the shared IR. What a dialect spells its own way is in its `Edit`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Picker, cir, spelling};
+use super::Picker;
 use crate::dialect::Module;
-use crate::ir::{BlockId, Function, OpId, Position, Props, RegionId, Rewriter};
+use crate::ir::{BlockId, Function, OpId, Position, Props, RegionId, Rewriter, ValueId};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Edit {
@@ -30,19 +30,19 @@ impl Edit {
         let ops: Vec<_> = rw.walk(rw.body()).collect();
         let mut editor = Editor {
             module,
-            pinned: spelling::pinned_blocks(module, rw),
+            pinned: module.pinned_blocks(rw),
             ways_in: ways_in(rw, &ops),
             has_cut_edges: false,
             rw,
         };
         let choices: Vec<_> = ops
             .iter()
-            .flat_map(|&op| (0..self.choices(editor.rw, op)).map(move |way| (op, way)))
+            .flat_map(|&op| (0..self.choices(module, editor.rw, op)).map(move |way| (op, way)))
             .collect();
         let chosen: Vec<_> = choices.into_iter().filter(|_| picker.takes()).collect();
         // Users go before the ops that they use.
         for &(op, way) in chosen.iter().rev() {
-            if editor.rw.contains(op) && way < self.choices(editor.rw, op) {
+            if editor.rw.contains(op) && way < self.choices(module, editor.rw, op) {
                 match self {
                     Edit::DeadEnds => editor.redirect(op, None),
                     Edit::Edges => editor.redirect(op, Some(way)),
@@ -62,11 +62,11 @@ impl Edit {
             let mut named = rw[op].successors().iter().map(|to| &to.block).chain(rw[op].mentions());
             named.all(|&block| rw.contains_block(block))
         };
-        rw.walk(rw.body()).all(is_whole) && spelling::finish(module, rw)
+        rw.walk(rw.body()).all(is_whole) && module.finish(rw)
     }
 
     /// In how many ways it can be made at `op`.
-    fn choices(self, f: &Function, id: OpId) -> usize {
+    fn choices(self, module: &Module<'_>, f: &Function, id: OpId) -> usize {
         let (op, ways) = (&f[id], f[id].successors().len());
         let ends_block = f.terminator(op.block()) == Some(id);
         match self {
@@ -80,7 +80,7 @@ impl Edit {
             }
             Edit::Edges => 0,
             Edit::Ops | Edit::OpsWithUsers => {
-                usize::from(!op.is(Props::TERMINATOR | Props::HEAD) && !spelling::ends_scope(op))
+                usize::from(!op.is(Props::TERMINATOR | Props::HEAD) && !module.ends_scope(op))
             }
             Edit::Regions => op.regions().len(),
             Edit::Merges | Edit::Bypasses => usize::from(
@@ -114,7 +114,7 @@ impl Editor<'_, '_> {
         let (block, edges) = (self.rw[op].block(), self.rw[op].successors().to_vec());
         if let Some(way) = way {
             let Some(to) = edges.get(way) else { return };
-            let is_pad = self.rw.ops(to.block).any(|op| spelling::needs_unwinding(&self.rw[op]));
+            let is_pad = self.rw.ops(to.block).any(|op| self.module.needs_unwinding(&self.rw[op]));
             if is_pad || to.args.len() != self.rw[to.block].args().len() {
                 return;
             }
@@ -123,9 +123,9 @@ impl Editor<'_, '_> {
             return;
         }
         for result in self.rw[op].results().to_vec() {
-            spelling::stand_in(self.module, self.rw, result);
+            self.abandon(result);
         }
-        if spelling::end_block(self.module, self.rw, op, way) {
+        if self.module.end_block(self.rw, op, way) {
             self.has_cut_edges = true;
             let lost = edges.iter().enumerate().filter(|&(index, _)| Some(index) != way);
             lost.for_each(|(_, to)| self.drop_incoming(block, to.block));
@@ -136,18 +136,28 @@ impl Editor<'_, '_> {
     fn drop_incoming(&mut self, from: BlockId, to: BlockId) {
         for phi in self.rw.phis(to).collect::<Vec<_>>() {
             if let Some(index) = self.rw[phi].mentions().iter().rposition(|&block| block == from) {
-                spelling::remove_incoming(self.module, self.rw, phi, index);
+                self.module.remove_incoming(self.rw, phi, &|entry| entry == index);
             }
         }
     }
 
+    /// Leaves `value` without uses, if the dialect has something to put in their place.
+    fn abandon(&mut self, value: ValueId) -> bool {
+        if !self.rw[value].uses().is_empty()
+            && let Some(other) = self.module.stand_in(self.rw, value)
+        {
+            self.rw.replace_uses(value, other);
+        }
+        self.rw[value].uses().is_empty()
+    }
+
     fn replace(&mut self, op: OpId) {
-        if spelling::hidden_users(self.module, self.rw, op).is_empty() {
+        if self.module.hidden_users(self.rw, op).is_empty() {
             let results = self.rw[op].results().to_vec();
-            if results.into_iter().all(|result| spelling::stand_in(self.module, self.rw, result)) {
+            if results.into_iter().all(|result| self.abandon(result)) {
                 self.rw.erase(op);
             } else {
-                spelling::hollow_out(self.module, self.rw, op);
+                self.module.hollow_out(self.rw, op);
             }
         }
     }
@@ -159,8 +169,7 @@ impl Editor<'_, '_> {
                 return;
             }
             let uses = self.rw[op].results().iter().flat_map(|&result| self.rw[result].uses());
-            let users =
-                uses.map(|used| used.op).chain(spelling::hidden_users(self.module, self.rw, op));
+            let users = uses.map(|used| used.op).chain(self.module.hidden_users(self.rw, op));
             doomed.extend(users.filter(|&user| seen.insert(user)));
             next += 1;
         }
@@ -182,7 +191,7 @@ impl Editor<'_, '_> {
         };
         if self.rw[block].args().is_empty()
             && self.rw[op].results().is_empty()
-            && cir::can_leave(self.rw, op, block)
+            && self.module.can_leave(self.rw, op, block)
         {
             for inner in self
                 .rw
@@ -204,7 +213,7 @@ impl Editor<'_, '_> {
             || first == second
             || edge.args.len() != self.rw[second].args().len()
             || self.rw.ops(second).any(|op| self.rw[op].is(Props::HEAD))
-            || !spelling::open_end(self.module, self.rw, first, second)
+            || !self.module.open_end(self.rw, first, second)
         {
             return;
         }
@@ -223,7 +232,7 @@ impl Editor<'_, '_> {
         for op in self.rw.ops(second).collect::<Vec<_>>() {
             self.rw.move_op(op, Position::Before(jump));
         }
-        spelling::close_end(self.module, self.rw, jump);
+        self.module.close_end(self.rw, jump);
         self.rw.erase_block(second);
     }
 
@@ -233,9 +242,8 @@ impl Editor<'_, '_> {
         let is_bare = self.rw[block].first_op() == Some(jump) && self.rw[block].args().is_empty();
         let takes_values =
             !self.rw[target].args().is_empty() || self.rw.phis(target).next().is_some();
-        let may_redirect = |&branch: &OpId| {
-            self.rw.contains(branch) && spelling::may_redirect(self.module, &self.rw[branch])
-        };
+        let may_redirect =
+            |&branch: &OpId| self.rw.contains(branch) && self.module.may_redirect(&self.rw[branch]);
         if !is_bare
             || takes_values
             || block == target

@@ -2,16 +2,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Picker, spelling};
-use crate::dialect::Module;
+use super::Picker;
+use crate::dialect::{Module, cir::inside};
 use crate::text::{Span, among, gaps, lines, splice};
 
 /// A function leaves a declaration behind, which goes in its turn if nothing names it.
 pub fn drop_functions(text: &str, module: &Module<'_>, kept: &str, picker: &mut Picker) -> String {
     let others = module.outlines().iter().enumerate().filter(|(_, outline)| outline.name != kept);
     let changes = others.filter(|_| picker.takes()).map(|(index, outline)| {
-        let header = module.parse(index).map(|f| f.header).unwrap_or_default();
-        (outline.span, spelling::declaration(module, &header).unwrap_or_default())
+        let declaration = module.parse(index).ok().and_then(|f| module.declaration(&f));
+        (outline.span, declaration.unwrap_or_default())
     });
     splice(text, changes)
 }
@@ -113,4 +113,26 @@ fn names(line: &str) -> impl Iterator<Item = &str> {
         std::iter::once(word)
             .chain(word.split(['.', '$', '#']).filter(move |part| is_compound && !part.is_empty()))
     })
+}
+
+/// Offers to empty each record whose members nothing looks at, so that their types can go.
+pub fn hollow_records(text: &str, picker: &mut Picker) -> String {
+    let looks_inside = |line: &&str| {
+        ["_member", "_bitfield", "#cir.const_", "#cir.global_view"]
+            .iter()
+            .any(|word| line.contains(word))
+            && !line.contains("cir.func ")
+    };
+    let opened: String = text.lines().filter(looks_inside).collect();
+    let mut hollow = |line: &str| {
+        let (alias, record) = line.split_once(" = !cir.").filter(|_| line.starts_with('!'))?;
+        let (name, members) =
+            (record.split('"').nth(1)?, inside(record, "{").filter(|list| list.contains('!'))?);
+        // A record that is also spelled out elsewhere has to be the same there.
+        let is_only = |name: String| text.matches(&name).count() == line.matches(&name).count();
+        (picker.takes() && !opened.contains(alias) && is_only(format!("\"{name}\""))).then(|| {
+            line.replacen(&format!("{{{members}}}"), "{}", 1).replacen(" padded {", " {", 1)
+        })
+    };
+    text.split_inclusive('\n').map(|line| hollow(line).unwrap_or_else(|| line.to_owned())).collect()
 }

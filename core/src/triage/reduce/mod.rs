@@ -5,12 +5,9 @@
 //! Rounds of all tactics repeat until one gains nothing. Tactics keep to what the real tools accept, as the
 //! checkers do not know all of those rules. Names stay as they are until a round ends.
 
-mod cir;
 mod edit;
 mod items;
-mod machine;
 mod oracle;
-mod spelling;
 mod strip;
 mod yaml;
 
@@ -128,7 +125,7 @@ impl Search {
             Tactic::Declarations => items::drop_declarations(text, &module, picker),
             Tactic::Locations => strip::locations(text, &module, picker),
             Tactic::Comments => strip::comments(text, self.dialect, picker),
-            Tactic::Members => cir::hollow_records(text, picker),
+            Tactic::Members => items::hollow_records(text, picker),
             Tactic::Lines if self.oracle.is_about_syntax() => {
                 text.split_inclusive('\n').filter(|_| !picker.takes()).collect()
             }
