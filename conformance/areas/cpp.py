@@ -1,4 +1,7 @@
-"""A C++ program prints what it prints when clang++ builds it, before and after flatten-cfg, with no false alarm."""
+"""A C++ program prints what it prints when clang++ builds it, before and after flatten-cfg, with no false alarm.
+
+A program that Clang miscompiles says `// reference: g++`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,16 +12,17 @@ import generate
 import objects
 from tools import EDGECASE, PROGRAMS, Case, attempt, expect, output, saved
 
-NEEDS = ("clang++-22", "llvm-nm-22", "stdbuf")
+NEEDS = ("clang++-22", "g++", "llvm-nm-22", "stdbuf")
 FLATTEN = ("-p", "flatten-cfg")
 
 
 def agrees(text: str, recorded: str | None, folder: Path) -> None:
     source, native = saved(folder / "in.cpp", text), folder / "native"
-    output("clang++-22", "-std=c++17", "-w", source, "-o", native)
+    compiler = "g++" if "// reference: g++" in text else "clang++-22"
+    output(compiler, "-std=c++17", "-w", source, "-o", native)
     # Unbuffered, so that a program that aborts keeps its output.
     theirs = attempt("stdbuf", "-o0", native)
-    expect(recorded in (None, theirs.stdout), "the output that is recorded for `cargo test` is not Clang's")
+    expect(recorded in (None, theirs.stdout), f"the output recorded for `cargo test` is not that of {compiler}")
     flat = saved(folder / "flat.cir", output(EDGECASE, "run", *FLATTEN, source))
     for path in (source, flat):
         output(EDGECASE, "check", path)

@@ -27,7 +27,7 @@ fn with_headers(text: &str, path: &std::path::Path) -> String {
     text.lines().map(expand).collect()
 }
 
-/// Beside each program stands what it prints when Clang builds it.
+/// Beside each program stands what it prints when Clang builds it, or g++ if it says so.
 #[test]
 fn programs_print_what_clangs_print() {
     let mut paths = files("../conformance/programs/cpp");
@@ -87,7 +87,10 @@ fn what_is_outside_the_subset_is_refused_by_name_at_its_line() {
         let error = edgecase::check(&text, &Options::default()).expect_err(line);
         let refusal = error.diagnostic();
         assert_eq!((&*refusal.code, refusal.place.line), ("unsupported", 2), "{error}");
-        assert!(refusal.message.contains(name) && refusal.message.contains("-emit-cir"), "{error}");
+        assert!(
+            refusal.message.contains(name) && refusal.message.contains("-emit-llvm"),
+            "{error}"
+        );
     }
 }
 

@@ -265,3 +265,11 @@ pub enum Cast {
     /// `(T)x`: the first of the two that works.
     Any,
 }
+
+impl Name {
+    /// Whether it names an operator or a conversion, and does not merely begin like one.
+    pub fn is_operator(&self) -> bool {
+        let rest = self.last.strip_prefix("operator");
+        rest.is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
+    }
+}

@@ -37,6 +37,9 @@ const PUNCTUATION: &str = "... <<= >>= ->* <=> :: -> .* ++ -- << >> <= >= == != 
 const HARMLESS_ATTRIBUTES: &str = "gnu clang fallthrough maybe_unused nodiscard likely unlikely \
     deprecated noinline always_inline optnone unused used cold hot warn_unused_result";
 
+const OTHER_DIRECTIVES: &str =
+    "elif elifdef elifndef else embed endif error import line pragma warning";
+
 fn feature_beyond(word: &str) -> Option<&'static str> {
     Some(match word {
         "template" | "typename" => "templates",
@@ -220,13 +223,18 @@ impl<'a> Lexer<'a> {
         let mut words =
             line[1..].split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         match (words.next().unwrap_or(""), words.next(), words.next()) {
+            // The preprocessor leaves the numbers of lines behind.
+            (number, ..) if number.parse::<u32>().is_ok() => Ok(line.len()),
             ("include", ..) | ("pragma", Some("once"), _) | ("pragma", _, Some("diagnostic")) => {
                 Ok(line.len())
             }
             (name @ ("define" | "undef" | "if" | "ifdef" | "ifndef"), ..) => {
                 unsupported(span, format!("macros (`#{name}`)"))
             }
-            (name, ..) => unsupported(span, format!("the directive `#{name}`")),
+            (name, ..) if among(OTHER_DIRECTIVES, name) => {
+                unsupported(span, format!("the directive `#{name}`"))
+            }
+            (name, ..) => invalid(span, format!("`#{name}` is no directive of C++")),
         }
     }
 }

@@ -21,7 +21,19 @@ use crate::text::{Finding, Span};
 /// What is built in, in place of the headers. The interpreter has the bodies.
 const LIBRARY: &str = include_str!("library.h");
 
-const CLANG: &str = "clang++ -std=c++17 -fclangir -emit-cir file.cpp -o -";
+/// The way out for valid C++ that is beyond the subset. It works with any packaged Clang.
+const CLANG: &str = "clang++ -S -emit-llvm x.cpp -o - | edgecase check";
+
+/// What the ClangIR is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// All allocas stand in the entry block, as after Clang's `HoistAllocas`, which passes rely on.
+    Show,
+    /// The same, and an `edgecase.built` op follows each object that is built without a constructor.
+    TransformAndRun,
+    /// Has those ops too, and each alloca stands in a `cir.scope` that ends where its storage does.
+    Run,
+}
 
 /// The ClangIR made from a C++ program.
 pub struct Lowered {
@@ -38,12 +50,18 @@ impl Lowered {
     }
 }
 
+/// For [`Purpose::Show`].
 pub fn lower(source: &str) -> std::result::Result<Lowered, Finding> {
+    lower_for(source, Purpose::Show)
+}
+
+pub fn lower_for(source: &str, purpose: Purpose) -> std::result::Result<Lowered, Finding> {
     let resolved =
         parse::parse(LIBRARY, source).and_then(|(library, unit)| resolve::resolve(&library, &unit));
-    resolved.map(|program| lower::lower(&program)).map_err(|mut finding| {
-        let lead = if finding.code == "syntax" { "if Clang accepts this," } else { "instead," };
-        finding.message += &format!("; {lead} paste the ClangIR that `{CLANG}` prints");
+    resolved.map(|program| lower::lower(&program, purpose)).map_err(|mut finding| {
+        if finding.code == "unsupported" {
+            finding.message += &format!("; check Clang's LLVM IR instead: `{CLANG}`");
+        }
         *finding
     })
 }

@@ -4,7 +4,8 @@
 //! such operator, and a flag says whether it was built.
 
 use super::Lowering;
-use super::writer::{Mark, Value};
+use super::writer::{Extent, Mark, Value};
+use crate::cpp::program::Expr;
 use crate::cpp::types::{Int, Type};
 use crate::text::Span;
 
@@ -14,6 +15,8 @@ pub struct Cleanup {
     when: When,
     /// The action runs only if the flag has this value.
     pub flag: Option<(Value, bool)>,
+    /// Nor does it run while this flag is set.
+    unless: Option<Value>,
     /// The address in the action is a slot that holds the real one, which was computed in an arm.
     is_saved: bool,
     /// For a guard in an arm, how many cleanups the branch had when it began.
@@ -32,6 +35,8 @@ pub enum Action {
     },
     Free(Value, u64),
     EndCatch(Value),
+    /// Undoes a `return`, with the flag of the named result that is in scope.
+    TakeBack(Option<Value>),
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +44,8 @@ enum When {
     Always,
     /// It is written at the mark, if more ops than these may throw by its end.
     Unwinding(Mark, usize),
+    /// The same, if more than these `return`s may fail by its end.
+    ReturnFails(Mark, usize),
     Never,
 }
 
@@ -50,11 +57,17 @@ pub struct Branch {
 
 impl Cleanup {
     pub fn new(action: Action, span: Span) -> Cleanup {
-        Cleanup { action, when: When::Always, flag: None, is_saved: false, older: 0, span }
+        let when = When::Always;
+        Cleanup { action, when, flag: None, unless: None, is_saved: false, older: 0, span }
+    }
+
+    /// For one that is written elsewhere, and is open only so that it can be seen.
+    pub fn unwritten(self) -> Cleanup {
+        Cleanup { when: When::Never, ..self }
     }
 }
 
-impl Lowering<'_, '_> {
+impl<'p> Lowering<'_, 'p> {
     /// None if there is nothing to do.
     pub(super) fn destruction(&self, address: Value, ty: Type) -> Option<Cleanup> {
         self.program.destructor(ty).map(|_| Cleanup::new(Action::Destroy(address, ty), self.out.at))
@@ -130,6 +143,7 @@ impl Lowering<'_, '_> {
             Action::Free(address, _) | Action::EndCatch(address) => {
                 (address, self.pointer(Type::VOID))
             }
+            Action::TakeBack(_) => unreachable!("no statement stands in an arm"),
         }
     }
 
@@ -143,9 +157,9 @@ impl Lowering<'_, '_> {
             self.out.at = cleanup.span;
             let kind = match cleanup.when {
                 When::Always => self.cleanup_kind(),
-                When::Unwinding(mark, throws) if self.throws > throws => {
-                    self.out.insert(mark, |out| out.line("cir.cleanup.scope {".into()));
-                    "eh"
+                When::Unwinding(mark, throws) if self.throws > throws => self.open_late(mark),
+                When::ReturnFails(mark, count) if self.returns.fallible > count => {
+                    self.open_late(mark)
                 }
                 _ => continue,
             };
@@ -158,15 +172,28 @@ impl Lowering<'_, '_> {
         self.out.at = at;
     }
 
+    /// Gives the kind of the cleanup.
+    fn open_late(&mut self, mark: Mark) -> &'static str {
+        self.out.insert(mark, |out| out.line("cir.cleanup.scope {".into()));
+        "eh"
+    }
+
+    /// Opens a `cir.if` on a flag.
+    pub(super) fn open_test(&mut self, flag: Value, wanted: bool) {
+        let mut test = self.load(flag, Type::BOOL);
+        if !wanted {
+            test = value!(self, "cir.not {test} : !cir.bool");
+        }
+        emit!(self, "cir.if {test} {{");
+    }
+
     pub(super) fn perform(&mut self, mut cleanup: Cleanup) {
         self.out.at = cleanup.span;
-        if let Some((flag, wanted)) = cleanup.flag {
-            let mut test = self.load(flag, Type::BOOL);
-            if !wanted {
-                test = value!(self, "cir.not {test} : !cir.bool");
-            }
-            emit!(self, "cir.if {test} {{");
+        let tests = cleanup.unless.map(|flag| (flag, false)).into_iter().chain(cleanup.flag);
+        for (flag, wanted) in tests.clone() {
+            self.open_test(flag, wanted);
         }
+
         if cleanup.is_saved {
             let (address, ty) = self.address_in(&mut cleanup.action);
             *address = value!(self, "cir.load {address} : !cir.ptr<{ty}>, {ty}");
@@ -181,8 +208,10 @@ impl Lowering<'_, '_> {
                 self.runtime_call("_ZdlPvm", &[(memory, "!cir.ptr<!void>"), (size, "!u64i")], None);
             }
             Action::EndCatch(token) => emit!(self, "cir.end_catch {token} : !cir.catch_token"),
+            Action::TakeBack(named) => self.take_back(named),
         }
-        if cleanup.flag.is_some() {
+
+        for _ in tests {
             self.out.close_quietly("}".into());
         }
     }
@@ -203,24 +232,95 @@ impl Lowering<'_, '_> {
         done
     }
 
+    /// Whether one of the open cleanups from `depth` on calls a destructor that may throw.
+    pub(super) fn may_throw_from(&self, depth: usize) -> bool {
+        let may_throw = |cleanup: &Cleanup| match (cleanup.when, cleanup.action) {
+            (When::Always | When::Never, Action::Destroy(_, ty)) => {
+                self.program.destructor(ty).is_some_and(|id| !self.program[id].is_noexcept)
+            }
+            _ => false,
+        };
+        self.unwinds && self.cleanups[depth..].iter().any(may_throw)
+    }
+
+    /// Takes back each `return` in the rest of the block that an exception interrupts.
+    pub(super) fn guard_returns(&mut self) {
+        // Only the cleanup of a named result waits for its flag to be false.
+        let named = self.cleanups.iter().rev().find_map(|open| open.flag.filter(|flag| !flag.1));
+        let cleanup = Cleanup::new(Action::TakeBack(named.map(|(flag, _)| flag)), self.out.at);
+        if self.unwinds {
+            let when = When::ReturnFails(self.out.mark(), self.returns.fallible);
+            self.cleanups.push(Cleanup { when, ..cleanup });
+        }
+    }
+
+    /// Builds an object in a full expression, and gives the cleanups that are due afterwards, in the
+    /// order of construction. They also run if the destructor of a temporary throws.
+    pub(super) fn build_whole(&mut self, place: Value, ty: Type, value: &'p Expr) -> Vec<Cleanup> {
+        let start = self.out.mark();
+        let depth = self.cleanups.len();
+        let mut watch = None;
+        self.full_expression(|this| {
+            this.initialize(place, value);
+            let has_cleanups = !this.extended.is_empty() || this.program.destructor(ty).is_some();
+            if has_cleanups && this.may_throw_from(depth) {
+                watch = Some((this.end_guards(depth, start), this.throws));
+            }
+        });
+
+        let own = self.destruction(place, ty);
+        let due: Vec<_> = self.extended.drain(..).chain(own).collect();
+        if let Some((is_built, throws)) = watch {
+            let is_building = self.alloca("cleanup.inactive", Type::BOOL, false);
+            self.out.insert(start, |out| out.set(is_building, true));
+            self.out.insert(is_built, |out| out.set(is_building, false));
+            let when = When::Unwinding(start, throws);
+            let guards = due.iter().map(|&due| Cleanup { when, unless: Some(is_building), ..due });
+            self.cleanups.extend(guards);
+            self.close_to(depth);
+        }
+        due
+    }
+
+    /// Ends the guards from `depth` on, which all began after `start`. Gives the place where they end.
+    fn end_guards(&mut self, depth: usize, start: Mark) -> Mark {
+        let is_guard = |cleanup: &Cleanup| matches!(cleanup.when, When::Unwinding(..));
+        if self.cleanups[depth..].iter().any(is_guard) {
+            let has_ended = self.alloca("cleanup.inactive", Type::BOOL, false);
+            self.out.insert(start, |out| out.set(has_ended, false));
+            self.out.set(has_ended, true);
+            for guard in self.cleanups[depth..].iter_mut().filter(|open| is_guard(open)) {
+                guard.unless = Some(has_ended);
+            }
+        }
+        self.out.mark()
+    }
+
     /// Destroys the temporaries that `work` makes, when it is done.
     pub(super) fn full_expression(&mut self, work: impl FnOnce(&mut Self)) {
-        let (depth, branch) = (self.cleanups.len(), self.branch.take());
+        let depth = self.cleanups.len();
+        let branch = self.branch.take();
+        self.open_storage(Extent::FullExpression);
         work(self);
         self.close_to(depth);
+        self.out.close_storage();
         self.branch = branch;
     }
 
     /// The same for a scalar, which leaves their scopes through memory.
     pub(super) fn full_value(&mut self, ty: Type, work: impl FnOnce(&mut Self) -> Value) -> Value {
         let depth = self.cleanups.len();
+        self.open_storage(Extent::FullExpression);
         let value = work(self);
-        if self.cleanups.len() == depth {
+        if self.cleanups.len() == depth && !self.out.has_storage() {
+            self.out.close_storage();
             return value;
         }
+
         let slot = self.alloca("tmp.exprcleanup", ty, false);
         self.store(value, slot, ty);
         self.close_to(depth);
+        self.out.close_storage();
         self.load(slot, ty)
     }
 
@@ -252,7 +352,9 @@ impl Lowering<'_, '_> {
             None => self.open(cleanup),
             Some(branch) if extended => {
                 let when = When::Unwinding(branch.start, self.throws);
-                branch.cleanups.extend(self.unwinds.then_some(Cleanup { when, ..cleanup }));
+                if self.unwinds {
+                    branch.cleanups.push(Cleanup { when, ..cleanup });
+                }
             }
             Some(branch) => {
                 self.out.insert(branch.start, |out| out.line("cir.cleanup.scope {".into()));

@@ -74,7 +74,7 @@ impl<'p> Mangler<'p> {
     }
 
     fn is_std(&self, owner: Owner) -> bool {
-        matches!(owner, Owner::Namespace(id) if self.program[id].text == "std")
+        matches!(owner, Owner::Namespace(id) if self.program[id].text == "std" && self.program[id].owner == Owner::Global)
     }
 
     fn abbreviation(&self, class: ClassId) -> Option<&'static str> {

@@ -2,7 +2,7 @@
 //!
 //! Each object with a destructor opens a `cir.cleanup.scope` that holds the rest of its life, and jumps stay
 //! `cir.break`, `cir.continue`, `cir.goto` and `cir.return`. Objects are passed and returned by value, as
-//! they are before Clang's ABI lowering. All allocas stand in the entry block, as after its `HoistAllocas`.
+//! they are before Clang's ABI lowering. Where allocas stand depends on the [`Purpose`].
 
 /// Appends an op without a result.
 macro_rules! emit {
@@ -25,22 +25,27 @@ mod expression;
 mod mangle;
 mod module;
 mod object;
+mod result;
 mod spelling;
 mod statement;
 mod writer;
 
 use rustc_hash::FxHashMap;
 
-use super::Lowered;
 use super::program::*;
 use super::types::{Kind, Type};
+use super::{Lowered, Purpose};
 use crate::text::Span;
 use cleanup::{Branch, Cleanup};
 use module::Module;
-use writer::{Line, Value, Writer};
+use result::Returns;
+use writer::{Extent, Line, Value, Writer};
 
-pub fn lower(program: &Program) -> Lowered {
-    let mut module = Module::new(program);
+/// Clang's name for the slot of the result, by which the checker and the interpreter know it.
+const RESULT: &str = "__retval";
+
+pub fn lower(program: &Program, purpose: Purpose) -> Lowered {
+    let mut module = Module::new(program, purpose);
     module.define_all();
     module.finish()
 }
@@ -54,8 +59,7 @@ struct Lowering<'m, 'p> {
     this: Value,
     /// Where the result goes, and its type.
     result: Option<(Value, Type)>,
-    /// For each local that lives in the result's place, the flag that says it is being returned.
-    returned: FxHashMap<VariableId, Value>,
+    returns: Returns,
     /// The open cleanup scopes, the outermost first.
     cleanups: Vec<Cleanup>,
     branch: Option<Branch>,
@@ -69,19 +73,18 @@ struct Lowering<'m, 'p> {
 
 impl<'m, 'p> Lowering<'m, 'p> {
     fn new(module: &'m mut Module<'p>, span: Span) -> Self {
-        let (slots, returned, cleanups, extended) = Default::default();
-        let (program, out) = (module.program, Writer::new(span));
+        let program = module.program;
         Lowering {
             program,
             module,
-            out,
-            slots,
+            out: Writer::new(span),
+            slots: FxHashMap::default(),
             this: Value::NONE,
             result: None,
-            returned,
-            cleanups,
+            returns: Returns::default(),
+            cleanups: Vec::new(),
             branch: None,
-            extended,
+            extended: Vec::new(),
             throws: 0,
             unwinds: program.may_throw,
         }
@@ -99,14 +102,19 @@ impl<'m, 'p> Lowering<'m, 'p> {
             let (slot, ty) = (self.slot(param, true), self.ty(self.program[param].ty));
             emit!(self, "cir.store %arg{number}, {slot} : {ty}, !cir.ptr<{ty}>");
         }
+
         let ty = function.signature.result;
-        self.result = (ty.kind != Kind::Void).then(|| (self.alloca("__retval", ty, false), ty));
+        self.result = (ty.kind != Kind::Void).then(|| (self.alloca(RESULT, ty, false), ty));
         if let Some((slot, ty)) = self.result.filter(|_| function.is_main()) {
             let zero = self.constant(0, ty);
             self.store(zero, slot, ty);
         }
+
+        self.returns.start = Some(self.out.mark());
         let block = |this: &mut Self| {
-            this.block(&body.block);
+            this.guard_returns();
+            this.statements(&body.block);
+            this.close_to(0);
             this.out.at = body.end;
         };
         if function.is_noexcept {
@@ -114,18 +122,13 @@ impl<'m, 'p> Lowering<'m, 'p> {
         } else {
             block(&mut self)
         }
+
         match self.result {
             _ if self.out.has_ended() => {}
             Some(_) if !function.is_main() => self.out.end("cir.trap".into()),
             _ => self.leave(),
         }
         self.out.finish(body.params.len() + usize::from(this.is_some()))
-    }
-
-    fn leave(&mut self) {
-        let Some((slot, ty)) = self.result else { return self.out.end("cir.return".into()) };
-        let text = format!("cir.return {} : {}", self.load(slot, ty), self.ty(ty));
-        self.out.end(text);
     }
 
     fn ty(&self, ty: Type) -> String {
@@ -140,9 +143,17 @@ impl<'m, 'p> Lowering<'m, 'p> {
         self.program.layout(ty).map_or(0, |(size, _)| size)
     }
 
+    /// A slot that lasts as long as the function.
     fn alloca(&mut self, name: &str, ty: Type, is_initialized: bool) -> Value {
         let align = self.program.layout(ty).map_or(1, |(_, align)| align);
         self.out.alloca(name, align, is_initialized, &self.ty(ty))
+    }
+
+    /// Until [`Writer::close_storage`].
+    fn open_storage(&mut self, extent: Extent) {
+        if self.module.purpose == Purpose::Run {
+            self.out.open_storage(extent);
+        }
     }
 
     /// The place of a local, which its first mention makes.
@@ -150,14 +161,25 @@ impl<'m, 'p> Lowering<'m, 'p> {
         if let Some(&slot) = self.slots.get(&id) {
             return slot;
         }
+
         let Variable { name, ty, storage, .. } = &self.program[id];
         let at = std::mem::replace(&mut self.out.at, name.span);
         let slot = match (storage, self.result) {
             (Storage::Result, Some((slot, _))) => slot,
+            _ if name.text == RESULT => self.alloca(&format!("{RESULT}_"), *ty, is_initialized),
             _ => self.alloca(&name.text, *ty, is_initialized),
         };
         self.out.at = at;
         self.slots.insert(id, slot);
+        slot
+    }
+
+    /// The same at its declaration, which says in which block it lies.
+    fn declared_slot(&mut self, id: VariableId, is_initialized: bool) -> Value {
+        let slot = self.slot(id, is_initialized);
+        if !matches!(self.program[id].storage, Storage::Result) {
+            self.out.confine_alloca(Extent::Block);
+        }
         slot
     }
 

@@ -5,9 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::spelling::{Spelling, characters};
 use super::writer::Line;
 use super::{Lowering, mangle};
-use crate::cpp::Lowered;
 use crate::cpp::program::*;
 use crate::cpp::types::{Kind, Type};
+use crate::cpp::{Lowered, Purpose};
 use crate::text::Span;
 
 /// Indentation stops here, so that the text stays linear in the nesting.
@@ -15,6 +15,7 @@ const DEEPEST: usize = 40;
 
 pub struct Module<'p> {
     pub program: &'p Program,
+    pub purpose: Purpose,
     pub spelling: Spelling<'p>,
     globals: Vec<Line>,
     declarations: Vec<Line>,
@@ -40,30 +41,20 @@ fn quoted(symbol: String) -> String {
 }
 
 impl<'p> Module<'p> {
-    pub fn new(program: &'p Program) -> Self {
-        let (
-            globals,
-            declarations,
-            definitions,
-            functions,
-            strings,
-            written,
-            due,
-            pointed_at,
-            initializers,
-        ) = Default::default();
+    pub fn new(program: &'p Program, purpose: Purpose) -> Self {
         Module {
             program,
+            purpose,
             spelling: Spelling::new(program),
-            globals,
-            declarations,
-            definitions,
-            functions,
-            strings,
-            written,
-            due,
-            pointed_at,
-            initializers,
+            globals: Vec::new(),
+            declarations: Vec::new(),
+            definitions: Vec::new(),
+            functions: FxHashMap::default(),
+            strings: FxHashMap::default(),
+            written: FxHashSet::default(),
+            due: Vec::new(),
+            pointed_at: Vec::new(),
+            initializers: Vec::new(),
         }
     }
 

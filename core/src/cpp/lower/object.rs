@@ -2,7 +2,8 @@
 
 use super::Lowering;
 use super::cleanup::{Action, Cleanup};
-use super::writer::Value;
+use super::writer::{Extent, Value};
+use crate::cpp::Purpose;
 use crate::cpp::program::*;
 use crate::cpp::types::{Int, Kind, Type};
 
@@ -10,6 +11,22 @@ const VOID_POINTER: &str = "!cir.ptr<!void>";
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn initialize(&mut self, place: Value, value: &'p Expr) {
+        use ExprKind::{Aggregate, Copy, Nothing, Zero};
+
+        self.initialize_part(place, value);
+        if matches!(value.kind, Nothing | Zero | Copy(_) | Aggregate(_))
+            && self.is_watched(value.ty)
+        {
+            emit!(self, "edgecase.built {place} : {}", self.pointer(value.ty));
+        }
+    }
+
+    /// Whether the interpreter's timeline has to be told of such an object, if it has no constructor.
+    fn is_watched(&self, ty: Type) -> bool {
+        self.module.purpose != Purpose::Show && self.program.destructor(ty).is_some()
+    }
+
+    fn initialize_part(&mut self, place: Value, value: &'p Expr) {
         let ty = value.ty;
         match &value.kind {
             ExprKind::Nothing => {}
@@ -85,11 +102,15 @@ impl<'p> Lowering<'_, 'p> {
         if let Lifetime::Static(holder) = lifetime {
             return self.build_static(holder, value);
         }
-        let (name, at) =
-            (self.out.next_name(stem), std::mem::replace(&mut self.out.at, value.span));
+
+        let name = self.out.next_name(stem);
+        let at = std::mem::replace(&mut self.out.at, value.span);
+        let is_extended = matches!(lifetime, Lifetime::Scope);
         let place = self.alloca(&name, value.ty, false);
+        self.out.confine_alloca(if is_extended { Extent::Block } else { Extent::FullExpression });
+
         self.initialize(place, value);
-        self.own_temporary(place, value.ty, matches!(lifetime, Lifetime::Scope));
+        self.own_temporary(place, value.ty, is_extended);
         self.out.at = at;
         place
     }
@@ -135,10 +156,10 @@ impl<'p> Lowering<'_, 'p> {
             };
             if let ExprKind::Default(value) = &part.kind {
                 let outer = std::mem::replace(&mut self.this, place);
-                self.initialize(address, value);
+                self.initialize_part(address, value);
                 self.this = outer;
             } else {
-                self.initialize(address, part);
+                self.initialize_part(address, part);
             }
             guards.extend(self.guard(self.destruction(address, part.ty)));
         }
@@ -193,7 +214,9 @@ impl<'p> Lowering<'_, 'p> {
         index: Option<VariableId>,
     ) {
         let element = self.program.inner(ty);
-        if rest.take_if(|rest| matches!(rest.kind, ExprKind::Zero)).is_some() {
+        if !self.is_watched(ty)
+            && rest.take_if(|rest| matches!(rest.kind, ExprKind::Zero)).is_some()
+        {
             self.zero(array, ty);
         }
         // One cursor says how far it got, to the loop and to the cleanup.

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fmt::Write;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::writer::Line;
 use crate::cpp::program::{Class, ClassId, Program};
@@ -20,6 +20,7 @@ pub struct Spelling<'p> {
 impl<'p> Spelling<'p> {
     pub fn new(program: &'p Program) -> Self {
         let mut counts = FxHashMap::<String, u32>::default();
+        let mut aliases = FxHashSet::default();
         let record = |class: &Class| {
             let mut name = program.qualified(&class.name);
             let count = counts.entry(name.clone()).and_modify(|count| *count += 1).or_default();
@@ -33,7 +34,11 @@ impl<'p> Spelling<'p> {
                     format!("{byte:02X}")
                 }
             };
-            let alias = format!("!rec_{}", name.bytes().map(escape).collect::<String>());
+            let mut alias = format!("!rec_{}", name.bytes().map(escape).collect::<String>());
+            // Another class may be called what this name is escaped to.
+            while !aliases.insert(alias.clone()) {
+                alias.push('_');
+            }
             (name, alias)
         };
         Spelling {

@@ -2,15 +2,23 @@
 
 use super::Lowering;
 use super::cleanup::{Action, Cleanup};
-use super::writer::Value;
+use super::writer::{Extent, Value};
 use crate::cpp::program::*;
 use crate::cpp::types::{Kind, Type};
 
 impl<'p> Lowering<'_, 'p> {
     /// The objects that it declares die at its end.
-    pub(super) fn block(&mut self, block: &'p [Stmt]) {
-        let (depth, at) = (self.cleanups.len(), self.out.at);
-        block.iter().for_each(|stmt| self.statement(stmt));
+    fn block(&mut self, block: &'p [Stmt]) {
+        self.open_storage(Extent::Block);
+        self.statements(block);
+        self.out.close_storage();
+    }
+
+    /// The same, but their storage stays.
+    pub(super) fn statements(&mut self, statements: &'p [Stmt]) {
+        let depth = self.cleanups.len();
+        let at = self.out.at;
+        statements.iter().for_each(|stmt| self.statement(stmt));
         self.close_to(depth);
         self.out.at = at;
     }
@@ -20,7 +28,10 @@ impl<'p> Lowering<'_, 'p> {
         match &*stmt.kind {
             StmtKind::Expr(expr) => self.effect(expr),
             StmtKind::Declare(variable, value) => {
-                self.declare(*variable, value).into_iter().for_each(|cleanup| self.open(cleanup))
+                self.declare(*variable, value).into_iter().for_each(|cleanup| self.open(cleanup));
+                if self.returns.named.contains_key(variable) {
+                    self.guard_returns();
+                }
             }
             StmtKind::Once(variable, value) => self.once(*variable, value),
             StmtKind::BuildPart { place, value } => self.build_part(place, value),
@@ -49,7 +60,7 @@ impl<'p> Lowering<'_, 'p> {
         }
     }
 
-    fn effect(&mut self, expr: &'p Expr) {
+    pub(super) fn effect(&mut self, expr: &'p Expr) {
         self.full_expression(|this| _ = this.evaluate(expr));
     }
 
@@ -59,16 +70,20 @@ impl<'p> Lowering<'_, 'p> {
 
     /// The cleanups that are due afterwards, in the order of construction.
     fn declare(&mut self, variable: VariableId, value: &'p Expr) -> Vec<Cleanup> {
-        let slot = self.slot(variable, !matches!(value.kind, ExprKind::Nothing));
-        self.full_expression(|this| this.initialize(slot, value));
-        let mut own = self.destruction(slot, self.program[variable].ty);
-        if let (Some(cleanup), Storage::Result) = (&mut own, &self.program[variable].storage) {
+        let slot = self.declared_slot(variable, !matches!(value.kind, ExprKind::Nothing));
+        let Variable { ty, storage, .. } = &self.program[variable];
+        let mut cleanups = self.build_whole(slot, *ty, value);
+
+        if matches!(storage, Storage::Result)
+            && self.program.destructor(*ty).is_some()
+            && let Some(own) = cleanups.last_mut()
+        {
             let flag = self.alloca("nrvo", Type::BOOL, false);
             self.out.set(flag, false);
-            self.returned.insert(variable, flag);
-            cleanup.flag = Some((flag, false));
+            self.returns.named.insert(variable, flag);
+            own.flag = Some((flag, false));
         }
-        self.extended.drain(..).chain(own).collect()
+        cleanups
     }
 
     fn build_part(&mut self, place: &'p Expr, value: &'p Expr) {
@@ -76,8 +91,9 @@ impl<'p> Lowering<'_, 'p> {
             return;
         }
         let address = self.evaluate(place);
-        self.full_expression(|this| this.initialize(address, value));
-        self.guard(self.destruction(address, place.ty));
+        for cleanup in self.build_whole(address, place.ty, value) {
+            self.guard(Some(cleanup));
+        }
     }
 
     fn once(&mut self, variable: VariableId, value: &'p Expr) {
@@ -104,16 +120,18 @@ impl<'p> Lowering<'_, 'p> {
     /// Each case that stands directly in the body holds the statements up to the next.
     fn switch(&mut self, value: &'p Expr, body: &'p [Stmt]) {
         let at = self.out.at;
+        self.open_storage(Extent::Block);
         emit!(self, "cir.switch({} : {}) {{", self.scalar(value), self.ty(value.ty));
         for run in body.chunk_by(|_, next| !matches!(*next.kind, StmtKind::Case(_))) {
             self.out.at = run[0].span;
             match *run[0].kind {
                 StmtKind::Case(value) => self.case(value, &run[1..]),
-                _ => self.block(run),
+                _ => self.statements(run),
             }
         }
         self.out.at = at;
         self.out.close("}".into());
+        self.out.close_storage();
     }
 
     fn case(&mut self, value: Option<(i128, Type)>, block: &'p [Stmt]) {
@@ -123,7 +141,7 @@ impl<'p> Lowering<'_, 'p> {
             }
             None => emit!(self, "cir.case(default, []) {{"),
         }
-        self.block(block);
+        self.statements(block);
         self.out.close("}".into());
     }
 
@@ -134,6 +152,7 @@ impl<'p> Lowering<'_, 'p> {
 
     fn looping(&mut self, each: &'p Loop) {
         let at = self.out.at;
+        self.open_storage(Extent::Block);
         self.out.line(if each.is_for { "cir.for : cond {" } else { "cir.while {" }.into());
         let cleanups = each
             .variable
@@ -141,7 +160,12 @@ impl<'p> Lowering<'_, 'p> {
             .map_or(Vec::new(), |(variable, value)| self.condition_variable(*variable, value));
         self.test(&each.condition);
         self.out.close(if each.is_for { "} body {" } else { "} do {" }.into());
+
+        let depth = self.cleanups.len();
+        self.cleanups.extend(cleanups.iter().map(|cleanup| cleanup.unwritten()));
         self.block(&each.body);
+        self.cleanups.truncate(depth);
+
         if each.is_for {
             self.out.close("} step {".into());
             each.step.iter().for_each(|step| self.effect(step));
@@ -152,6 +176,7 @@ impl<'p> Lowering<'_, 'p> {
             self.out.at = at;
         }
         self.out.close("}".into());
+        self.out.close_storage();
     }
 
     /// The loop's cleanup also runs if the initializer throws, so then a flag has to hold it back.
@@ -180,31 +205,18 @@ impl<'p> Lowering<'_, 'p> {
         self.out.close("}".into());
     }
 
-    fn return_statement(&mut self, value: Option<&'p Expr>, named: Option<VariableId>) {
-        match (
-            named.filter(|&variable| matches!(self.program[variable].storage, Storage::Result)),
-            value,
-            self.result,
-        ) {
-            (Some(variable), ..) => {
-                self.returned.get(&variable).into_iter().for_each(|&flag| self.out.set(flag, true))
-            }
-            (None, Some(value), Some((slot, _))) => {
-                self.full_expression(|this| this.initialize(slot, value))
-            }
-            (None, value, _) => value.into_iter().for_each(|value| self.effect(value)),
-        }
-        self.leave();
-    }
-
     fn try_statement(&mut self, body: &'p [Stmt], handlers: &'p [Handler]) {
         let at = self.out.at;
+        let depth = self.cleanups.len();
+        self.open_storage(Extent::Block);
         self.out.line("cir.try {".into());
         let outer = std::mem::replace(&mut self.unwinds, self.program.may_throw);
+        self.guard_returns();
         self.block(body);
+        self.close_to(depth);
         self.unwinds = outer;
+
         for handler in handlers {
-            let depth = self.cleanups.len();
             self.begin_catch(handler);
             if let Some((variable, value)) = &handler.copy {
                 let cleanups = self.terminating(|this| this.declare(*variable, value));
@@ -220,6 +232,7 @@ impl<'p> Lowering<'_, 'p> {
             self.out.end(format!("cir.resume {token} : !cir.eh_token"));
         }
         self.out.close("}".into());
+        self.out.close_storage();
     }
 
     fn begin_catch(&mut self, handler: &Handler) {
@@ -247,7 +260,7 @@ impl<'p> Lowering<'_, 'p> {
             emit!(
                 self,
                 "cir.init_catch_param {kind} {exception} to {} : !cir.ptr<!void>, {}",
-                self.slot(param, false),
+                self.declared_slot(param, false),
                 self.pointer(ty)
             );
         }

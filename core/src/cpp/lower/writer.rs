@@ -28,6 +28,20 @@ impl fmt::Display for Value {
 #[derive(Clone, Copy)]
 pub struct Mark(usize);
 
+/// What storage can end with, short of the function.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Block,
+    FullExpression,
+}
+
+/// Becomes a `cir.scope` if it gets an alloca.
+struct StorageScope {
+    extent: Extent,
+    start: Mark,
+    has_allocas: bool,
+}
+
 pub struct Writer {
     /// The C++ that the next lines stand for.
     pub at: Span,
@@ -38,13 +52,14 @@ pub struct Writer {
     values: u32,
     blocks: u32,
     arguments: Vec<u32>,
+    /// The innermost is last.
+    scopes: Vec<StorageScope>,
     /// How many allocas have each numbered name.
     numbered: FxHashMap<&'static str, u32>,
 }
 
 impl Writer {
     pub fn new(at: Span) -> Writer {
-        let (arguments, numbered) = Default::default();
         Writer {
             at,
             runs: vec![Vec::new(); 2],
@@ -52,8 +67,9 @@ impl Writer {
             has_ended: false,
             values: 0,
             blocks: 0,
-            arguments,
-            numbered,
+            arguments: Vec::new(),
+            scopes: Vec::new(),
+            numbered: FxHashMap::default(),
         }
     }
 
@@ -133,6 +149,35 @@ impl Writer {
             self.at,
         ));
         slot
+    }
+
+    pub fn open_storage(&mut self, extent: Extent) {
+        let start = self.mark();
+        self.scopes.push(StorageScope { extent, start, has_allocas: false });
+    }
+
+    /// Whether the innermost storage scope holds an alloca.
+    pub fn has_storage(&self) -> bool {
+        self.scopes.last().is_some_and(|scope| scope.has_allocas)
+    }
+
+    pub fn close_storage(&mut self) {
+        if self.scopes.pop().is_some_and(|scope| scope.has_allocas) {
+            self.close_quietly("}".into());
+        }
+    }
+
+    /// Moves the latest alloca from the entry block into the innermost storage scope of that extent.
+    pub fn confine_alloca(&mut self, extent: Extent) {
+        let Some(scope) = self.scopes.iter_mut().rfind(|scope| scope.extent == extent) else {
+            return;
+        };
+        let alloca = self.runs[0].pop();
+        let run = &mut self.runs[scope.start.0];
+        if !std::mem::replace(&mut scope.has_allocas, true) {
+            run.push(("cir.scope {".into(), self.at));
+        }
+        run.extend(alloca);
     }
 
     /// `ref.tmp0`, then `ref.tmp1`.

@@ -70,8 +70,10 @@ impl Parser<'_> {
                 break;
             } else if matches!(token.text, "struct" | "class") {
                 specifiers.base = self.class()?;
+                self.end_of_type()?;
             } else if token.text == "enum" {
                 specifiers.base = self.enumeration()?;
+                self.end_of_type()?;
             } else if (token.kind == TokenKind::Identifier || token.text == "::")
                 && !self.is_special_member()
             {
@@ -87,6 +89,11 @@ impl Parser<'_> {
             specifiers.base = Base::Builtin(ty);
         }
         Ok(specifiers)
+    }
+
+    /// After a class or an enum, what starts the next declaration would be taken for a declarator.
+    fn end_of_type(&self) -> Result<()> {
+        if self.is_next_declaration() { self.missing_semicolon() } else { Ok(()) }
     }
 
     fn type_specifiers(&mut self) -> Result<Box<Specifiers>> {
@@ -145,8 +152,7 @@ impl Parser<'_> {
             Box::new(Declarator { name, layers: Vec::new() })
         };
         // The parameters of a member that is defined outside its class may use the names in there.
-        let is_function =
-            inner.name.last.starts_with('~') || inner.name.last.starts_with("operator");
+        let is_function = inner.name.last.starts_with('~') || inner.name.is_operator();
         let outermost = layers.len();
         loop {
             if self.eat("[") {

@@ -4,6 +4,11 @@
 use super::declarator::{is_builtin, word};
 use super::{Parser, Place};
 use crate::cpp::lexer::Kind;
+use crate::text::among;
+
+/// Keywords that never stand in the middle of an expression or after a type.
+const OPENING_WORDS: &str = "break case class continue default do else enum for goto if namespace \
+    private protected public return static_assert struct switch try using while";
 
 /// No decision looks further than this, which keeps parsing linear.
 const REACH: usize = 256;
@@ -99,6 +104,30 @@ impl Parser<'_> {
             "[" => self.is("auto"),
             text => self.token(end).kind == Kind::Identifier || word(text).is_some(),
         }
+    }
+
+    /// Whether what comes next cannot go on with the statement or the declaration before it.
+    pub(super) fn is_past_statement(&self) -> bool {
+        let token = self.peek(0);
+        token.kind == Kind::End || token.text == "}" || among(OPENING_WORDS, token.text)
+    }
+
+    /// Whether what comes next, after a class or an enum, can be no declarator of that type.
+    pub(super) fn is_next_declaration(&self) -> bool {
+        let words = (self.at..).take_while(|&index| word(self.text(index)).is_some()).count();
+        let start = self.at + words;
+        let text = self.text(start);
+        if self.is_past_statement() || is_builtin(text) || among(OPENING_WORDS, text) {
+            return true;
+        }
+
+        // A member that is defined outside its class, or a name that is followed by another.
+        let is_defined = self.text(self.at - 1) == "}";
+        let is_declared = |end| self.token(self.after_pointers(end)).kind == Kind::Identifier;
+        is_defined
+            && (text == "~"
+                || self.text(start + 1) == "::"
+                || self.after_name(start).is_some_and(is_declared))
     }
 
     /// Whether the `(` that comes next holds a type, as in a cast.

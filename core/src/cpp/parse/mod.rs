@@ -101,7 +101,17 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, text: &str) -> Result<()> {
-        if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
+        match text {
+            _ if self.eat(text) => Ok(()),
+            ";" => self.missing_semicolon(),
+            _ => self.expected(&format!("`{text}`")),
+        }
+    }
+
+    /// It belongs after the last token, however far away the next one is.
+    fn missing_semicolon<T>(&self) -> Result<T> {
+        let Token { text, span, .. } = self.token(self.at.saturating_sub(1));
+        invalid(span, format!("expected `;` after `{text:.40}`"))
     }
 
     fn expected<T>(&self, what: &str) -> Result<T> {

@@ -90,7 +90,8 @@ impl Parser<'_> {
             }
             StmtKind::Goto(self.identifier()?.into())
         } else if self.eat("return") {
-            StmtKind::Return(if self.is(";") { None } else { Some(self.expression()?) })
+            let has_value = !self.is(";") && !self.is_past_statement();
+            StmtKind::Return(if has_value { Some(self.expression()?) } else { None })
         } else if self.is_declaration() || self.is("asm") {
             let declaration = self.statement_declaration(Words::empty())?;
             return Ok(stmt(StmtKind::Declaration(declaration), self.since(start)));

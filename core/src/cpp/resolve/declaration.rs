@@ -59,7 +59,7 @@ impl<'a> Resolver<'a> {
         let text = if name.last.is_empty() { "_GLOBAL__N_1" } else { &name.last };
         if let Some(&Entity::Namespace(scope)) = self.own(self.scope, text) {
             return Ok(scope);
-        } else if text == "std" && !self.is_library {
+        } else if text == "std" && self.owner() == Owner::Global && !self.is_library {
             return unsupported(name.span, "additions to `namespace std`");
         }
         let (id, full_name) =

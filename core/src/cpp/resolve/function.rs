@@ -185,7 +185,7 @@ impl<'a> Resolver<'a> {
         let id = self.new_function(key, role, signature, name.span)?;
         self.callable_mut(id).is_explicit = words.contains(Words::EXPLICIT);
         let is_member = matches!(self.owner(), Owner::Class(_));
-        let is_unmangled = self.is_unmangled && !is_member && !key.starts_with("operator");
+        let is_unmangled = self.is_unmangled && !is_member && !name.is_operator();
         let function = &mut self.program[id];
         function.is_const = prototype.is_const;
         function.is_noexcept = key == DESTRUCTOR;

@@ -33,21 +33,23 @@ fn comparison(op: &str) -> Option<Comparison> {
         .map(|(_, op)| op)
 }
 
-/// None for what C++ leaves undefined, other than overflow.
+/// None if it is undefined, which is left for the run to report.
 fn fold(op: Arithmetic, a: i128, b: i128, int: Int) -> Option<i128> {
     let shift = || u32::try_from(b).ok().filter(|&shift| u64::from(shift) < 8 * int.size());
-    Some(int.wrap(match op {
+    let exact = match op {
         Arithmetic::Add => a + b,
         Arithmetic::Sub => a - b,
         Arithmetic::Mul => a.wrapping_mul(b),
         Arithmetic::Div => a.checked_div(b)?,
-        Arithmetic::Rem => a.checked_rem(b)?,
+        Arithmetic::Rem => fold(Arithmetic::Div, a, b, int).map(|_| a % b)?,
         Arithmetic::And => a & b,
         Arithmetic::Or => a | b,
         Arithmetic::Xor => a ^ b,
-        Arithmetic::Left => a << shift()?,
+        Arithmetic::Left => int.wrap(a << shift()?),
         Arithmetic::Right => a >> shift()?,
-    }))
+    };
+    let wrapped = int.wrap(exact);
+    if int.is_signed() && wrapped != exact { None } else { Some(wrapped) }
 }
 
 fn holds(op: Comparison, a: i128, b: i128) -> bool {
@@ -150,12 +152,15 @@ impl Resolver<'_> {
             ("+", _) if value.ty.is_pointer() => Ok(value),
             ("+" | "-" | "~", Some(int)) => {
                 let value = self.cast(value, int.into());
-                let kind = match (op, constant(&value)) {
-                    ("+", _) => return Ok(value),
-                    ("-", Some(known)) => ExprKind::Int(int.wrap(-known)),
-                    (_, Some(known)) => ExprKind::Int(int.wrap(!known)),
-                    ("-", None) => ExprKind::Negate(value),
-                    (_, None) => ExprKind::Not(value),
+                let known = constant(&value);
+                let kind = match op {
+                    "+" => return Ok(value),
+                    "-" => known
+                        .and_then(|known| fold(Arithmetic::Sub, 0, known, int))
+                        .map_or(ExprKind::Negate(value), ExprKind::Int),
+                    _ => {
+                        known.map_or(ExprKind::Not(value), |known| ExprKind::Int(int.wrap(!known)))
+                    }
                 };
                 Ok(prvalue(kind, int.into(), span))
             }

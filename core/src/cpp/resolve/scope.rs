@@ -239,15 +239,27 @@ impl Resolver<'_> {
     }
 
     pub(super) fn undeclared<T>(&self, name: &ast::Name) -> Result<T> {
-        let is_macro = name.last == "assert"
-            || name.last.len() > 2 && !name.last.bytes().any(|byte| byte.is_ascii_lowercase());
-        match name.qualifiers.first() {
-            Some(first) if first == "std" => unsupported(name.span, format!("`{name}`")),
-            None if is_macro => {
-                unsupported(name.span, format!("macros, and `{name}` is not declared"))
+        let is_standard = name.qualifiers.first().is_some_and(|first| first == "std");
+        match self.misspelled_builtin(&name.last) {
+            Some(meant) => {
+                invalid(name.span, format!("`{name}` is not declared, but `{meant}` is"))
             }
-            _ => invalid(name.span, format!("`{name}` is neither declared nor built in")),
+            None if is_standard => unsupported(name.span, format!("`{name}`")),
+            None if name.last == "assert" => {
+                unsupported(name.span, "macros, and `assert` is not declared")
+            }
+            None if name.last.starts_with("__") => unsupported(name.span, format!("`{name}`")),
+            None => invalid(name.span, format!("`{name}` is neither declared nor built in")),
         }
+    }
+
+    /// The library's name that `written` is a slip of the fingers for.
+    fn misspelled_builtin(&self, written: &str) -> Option<&str> {
+        let Some(&(Entity::Namespace(std), _)) = self.scopes[LIBRARY].names.get("std") else {
+            return None;
+        };
+        let names = [LIBRARY, std].into_iter().flat_map(|scope| self.scopes[scope].names.keys());
+        names.map(|name| name.as_str()).filter(|name| is_slip(written, name)).min()
     }
 
     pub(super) fn accessible(
@@ -291,5 +303,18 @@ impl Resolver<'_> {
             span,
             format!("`{name}` is not a public member of `{}`", self.program[class].name.text),
         )
+    }
+}
+
+/// Two letters swapped, one doubled, or an inner one left out. Any other change by one letter may well
+/// be a real name that is not built in: `wcout`, `istream`, `end`.
+fn is_slip(written: &str, meant: &str) -> bool {
+    let same = written.bytes().zip(meant.bytes()).take_while(|(a, b)| a == b).count();
+    let (written, meant) = (written.as_bytes(), meant.as_bytes());
+    match (&written[same..], &meant[same..]) {
+        ([a, b, rest @ ..], [c, d, others @ ..]) if (a, b) == (d, c) && rest == others => true,
+        ([extra, rest @ ..], others) if rest == others => written[..same].last() == Some(extra),
+        (rest, [_, others @ ..]) => same > 0 && !rest.is_empty() && rest == others,
+        _ => false,
     }
 }

@@ -94,8 +94,7 @@ impl<'a> Resolver<'a> {
         let ty = self.program[variable].ty;
         extend(&mut value, &mut |ty| {
             let holder = self.hidden_variable("", ty, name.span);
-            self.program[holder].name =
-                self.new_name(&format!("{}_temporary", name.last), name.span);
+            self.program[holder].name = self.new_name(&format!("ref.tmp{}", holder.0), name.span);
             self.program[holder].storage = Storage::Static {
                 value: Some(prvalue(ExprKind::Zero, ty, name.span)),
                 is_internal: true,
