@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::run::{Detail, report};
-use super::{Error, Options};
-use crate::document::input::{Input, find_function};
+use super::{Diagnostic, Error, Options};
+use crate::document::Document;
+use crate::document::input::find_function;
 use crate::document::state::Sight;
 use crate::document::version::{Pair, Version, default_function};
 use crate::graph::{Point, Rect, dot, svg};
@@ -24,27 +24,33 @@ pub enum GraphFormat {
 
 /// The graph of one function after the passes, with their changes marked and its first error lit.
 pub fn graph(text: &str, options: &Options, format: GraphFormat) -> Result<String, Error> {
-    let input = Input::read(text, options)?;
+    let document = Document::read(text, options)?;
+    let findings = document.check(options)?.findings;
+    // A function that cannot be read cannot be drawn.
+    let (unreadable, readable): (Vec<_>, Vec<_>) =
+        findings.into_iter().partition(|finding| matches!(&*finding.code, "syntax" | "limit"));
+    let input = document.opening(options, &readable)?;
     let module = input.module();
+
+    let is_here = |finding: &&Diagnostic| finding.snippet == input.number;
+    let error = readable.iter().filter(is_here).find(|finding| finding.severity == Severity::Error);
+    let is_wanted = |name: &str| match error {
+        Some(error) => error.function == name,
+        None => {
+            !unreadable.is_empty()
+                && unreadable.iter().filter(is_here).all(|finding| finding.function != name)
+        }
+    };
     let index = match &options.function {
         Some(name) => find_function(&module, name)?,
-        None if module.outlines().len() == 1 => 0,
-        None => {
-            // One that cannot be read cannot be drawn.
-            let mut errors = report(&input, options, Detail::Findings)?.findings;
-            let unreadable: Vec<_> = errors
-                .extract_if(.., |finding| matches!(&*finding.code, "syntax" | "limit"))
-                .collect();
-            errors.retain(|finding| finding.severity == Severity::Error);
-            let is_readable =
-                |name: &str| !unreadable.iter().any(|finding| finding.function == name);
-            let is_first = |name: &str| {
-                errors.first().map_or(!unreadable.is_empty() && is_readable(name), |first| {
-                    first.function == name
-                })
-            };
-            default_function(&input, &module, is_first)?
-        }
+        None => default_function(&input, &module, is_wanted)?,
+    };
+
+    let pipeline = document.pipeline(input.number.unwrap_or(1), options);
+    let options = &Options {
+        passes: pipeline.passes.to_vec(),
+        bugs: pipeline.bugs.to_vec(),
+        ..options.clone()
     };
     let sight = Sight::default();
     Ok(write(&Pair::of_passes((&input, &module, index), options, &sight)?.shown, &sight, format))

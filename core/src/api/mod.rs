@@ -4,13 +4,17 @@ mod exec;
 pub(crate) mod graph;
 pub(crate) mod link;
 mod reduce;
-pub(crate) mod run;
+mod run;
 mod stages;
 
-pub use crate::document::{Diagnostic, Error, MAX_INPUT, Options, Place, Related};
+pub use crate::document::{
+    Diagnostic, Error, MAX_INPUT, Options, Place, Related, Report, Step, decode_text,
+};
 pub use exec::*;
 pub use graph::{GraphFormat, graph};
 pub use link::link;
 pub use reduce::*;
-pub use run::{Report, Step, check, explain, run};
+pub use run::{check, explain, run};
 pub use stages::*;
+
+pub use crate::check::Coverage;

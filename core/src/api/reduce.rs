@@ -2,7 +2,8 @@
 
 use super::{Error, Options};
 use crate::dialect::Dialect;
-use crate::document::input::{Input, find_function};
+use crate::document::Document;
+use crate::document::input::find_function;
 use crate::triage::reduce::{Oracle, Search};
 
 /// Looks for a smaller text with the same finding about the same object, and no new error. It works one try
@@ -24,7 +25,18 @@ pub struct Reducer {
 impl Reducer {
     /// Follows the first finding with `code` that [`check`](super::check) reports. C++ is reduced as its ClangIR.
     pub fn new(text: &str, options: &Options, code: &str) -> Result<Reducer, Error> {
-        let input = Input::read(text, options)?;
+        let document = Document::read(text, options)?;
+        let findings = document.check(options).map(|report| report.findings).unwrap_or_default();
+        let number = findings
+            .iter()
+            .find(|finding| finding.code == code)
+            .and_then(|finding| finding.snippet);
+        let input = match number {
+            Some(number) => document.input(number)?,
+            None => document.opening(options, &findings)?,
+        };
+        let pipeline = document.pipeline(input.number.unwrap_or(1), options);
+
         let (module, text) = (input.module(), input.text());
         let index =
             options.function.as_ref().map(|name| find_function(&module, name)).transpose()?;
@@ -34,7 +46,7 @@ impl Reducer {
         } else {
             input.snippet.dialect
         };
-        let oracle = Oracle::new(text, dialect, options.pipeline(), code, function).map_err(|mut codes| {
+        let oracle = Oracle::new(text, dialect, pipeline, code, function).map_err(|mut codes| {
             codes.sort_unstable();
             codes.dedup();
             Error::usage(match codes.join("`, `") {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Diagnostic, Error, Place};
 use crate::document::diagnostic::Locator;
-use crate::document::input::fits;
+use crate::document::within_limit;
 use crate::text::Span;
 use crate::triage::log::Log;
 use crate::triage::paste;
@@ -37,7 +37,7 @@ pub struct Stage {
 
 /// Checks each stage of a pass log, or of several listings of one function.
 pub fn stages(text: &str) -> Result<Stages, Error> {
-    fits(text)?;
+    within_limit(text.len())?;
     let log = Log::read(text, || paste::pieces(text, Span::new(0, text.len()))).ok_or_else(|| {
         Error::usage(
             "there are no stages in this text. Paste two listings of one function, or the log from \

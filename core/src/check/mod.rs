@@ -1,13 +1,16 @@
 //! The checkers. They judge any text, a real compiler's above all, and know nothing of passes or switches.
 
 pub mod cleanup;
+mod coverage;
 mod machine;
 pub mod sil;
 mod structure;
 
-use crate::dialect::{Dialect, Module};
+pub use coverage::{Coverage, Judged};
+
+use crate::dialect::Module;
 use crate::ir::Function;
-use crate::text::{Finding, Severity, Span};
+use crate::text::{Checks, Finding, Severity, Span};
 
 /// Whether the function is IR at all. Passes and the other checkers only see one that has no error here.
 pub fn structure(module: &Module<'_>, f: &Function) -> Vec<Finding> {
@@ -19,12 +22,19 @@ pub fn structure(module: &Module<'_>, f: &Function) -> Vec<Finding> {
         Module::Mir(_) => {
             Rules { has_several_terminators: true, may_reenter: true, ..Rules::default() }
         }
-        Module::Cir(_) => Rules::default(),
-        Module::Sil(_) => Rules { may_reenter: f.is_fragment, ..Rules::default() },
+        Module::Cir(_) => Rules { spells_arguments: true, ..Rules::default() },
+        Module::Sil(_) => {
+            Rules { may_reenter: f.is_fragment, spells_arguments: true, ..Rules::default() }
+        }
     };
     let mut findings = structure::check(f, rules);
     if let Module::Mir(module) = module {
         findings.extend(machine::check(module, f));
+    }
+
+    // The other checkers will not run.
+    for error in findings.iter_mut().filter(|finding| finding.is_error()) {
+        error.unfinished = Checks::STRUCTURE.complement();
     }
     findings
 }
@@ -46,19 +56,6 @@ pub fn everything(module: &Module<'_>, f: &Function) -> Vec<Finding> {
     findings
 }
 
-/// What a clean result has been checked for.
-pub fn subjects(dialect: Dialect) -> Vec<&'static str> {
-    let own: &[&str] = match dialect {
-        Dialect::Llvm => &["PHIs against predecessors"],
-        Dialect::Mir => &["PHIs against predecessors", "successor lists against branches"],
-        Dialect::Cir | Dialect::Cpp => &["destructors on every path"],
-        Dialect::Sil => {
-            &["ownership", "borrow scopes", "stack nesting", "initialization of memory"]
-        }
-    };
-    [&["terminators", "undefined names", "dominance of uses"], own].concat()
-}
-
 /// The most faults that a checker reports in one function. The path of each may be as long as the function.
 pub const MAX_FAULTS: usize = 100;
 
@@ -77,9 +74,6 @@ fn first_few(search: impl Iterator<Item = Finding>) -> Vec<Finding> {
 }
 
 pub fn too_many(span: Span) -> Finding {
-    Finding::note(
-        "not-checked",
-        span,
-        format!("only the first {MAX_FAULTS} faults of this function are listed"),
-    )
+    let message = format!("only the first {MAX_FAULTS} faults of this function are listed");
+    Finding::not_checked(Checks::all(), span, message)
 }

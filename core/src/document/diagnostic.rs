@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
 
@@ -19,6 +19,8 @@ pub struct Diagnostic {
     pub message: String,
     /// Empty outside functions.
     pub function: String,
+    /// The piece of code that it is in, counting from 1. The stages of a log have none.
+    pub snippet: Option<usize>,
     #[serde(flatten)]
     pub place: Place,
     /// The blocks on a shortest path that shows it.
@@ -61,6 +63,10 @@ impl Error {
         &self.0
     }
 
+    pub(crate) fn is_usage(&self) -> bool {
+        self.0.code == "usage"
+    }
+
     pub(crate) fn usage(message: impl Into<String>) -> Error {
         Error::at("", &Finding::error("usage", Span::default(), message))
     }
@@ -79,7 +85,7 @@ impl From<Diagnostic> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.code != "usage" {
+        if !self.is_usage() {
             write!(out, "{}:{}: ", self.0.place.line, self.0.place.column)?;
         }
         out.write_str(&self.0.message)
@@ -88,15 +94,16 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Indexes the lines of a text when the first place in it is asked for.
+/// Indexes the lines of a text when the first place in it is asked for. Clones share the index.
+#[derive(Clone)]
 pub(crate) struct Locator<'a> {
     text: &'a str,
-    index: OnceLock<LineIndex<'a>>,
+    index: Arc<OnceLock<LineIndex<'a>>>,
 }
 
 impl<'a> Locator<'a> {
     pub fn new(text: &'a str) -> Self {
-        Locator { text, index: OnceLock::new() }
+        Locator { text, index: Arc::default() }
     }
 
     fn index(&self) -> &LineIndex<'a> {
@@ -131,6 +138,7 @@ impl<'a> Locator<'a> {
             severity: finding.severity,
             message: finding.message.clone(),
             function: function.to_owned(),
+            snippet: None,
             place: self.place(origin(finding.span)),
             path: finding.path.clone(),
             related: related

@@ -1,87 +1,26 @@
-//! From a paste and the options to a module, and from places in the module back to the paste.
-
-use serde::{Deserialize, Serialize};
+//! One snippet of a document as a module, and the way from places in the module back to the text.
 
 use super::diagnostic::Locator;
-use super::{Diagnostic, Error, Place};
+use super::{Diagnostic, Document, Error, Options, Place};
 use crate::cpp::{self, Lowered};
 use crate::dialect::{Dialect, Module};
-use crate::pass::{Bug, Pass, Pipeline};
 use crate::text::{Finding, Span};
-use crate::triage::paste::{self, Paste, Snippet};
+use crate::triage::paste::{self, Snippet};
 
-/// The most bytes of text that any function here reads.
-pub const MAX_INPUT: usize = 256 << 20;
-
-/// What to do with a text.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Options {
-    /// Told from the text unless it is given.
-    pub dialect: Option<Dialect>,
-    pub passes: Vec<Pass>,
-    pub bugs: Vec<Bug>,
-    /// Leave all other functions alone. The symbol, or the readable name with or without its parameters.
-    pub function: Option<String>,
-    /// Which piece of code in a longer paste, counting from 1.
-    pub snippet: Option<usize>,
-}
-
-impl Options {
-    pub(crate) fn pipeline(&self) -> Pipeline<'_> {
-        Pipeline { passes: &self.passes, bugs: &self.bugs }
-    }
-}
-
-pub(crate) fn fits(text: &str) -> Result<(), Error> {
-    let refusal =
-        || Error::usage(format!("the input is larger than the limit of {} MiB", MAX_INPUT >> 20));
-    if text.len() > MAX_INPUT { Err(refusal()) } else { Ok(()) }
-}
-
-pub(crate) fn read_paste(pasted: &str, dialect: Option<Dialect>) -> Result<Paste<'_>, Error> {
-    fits(pasted)?;
-    paste::read(pasted, dialect).map_err(|finding| Error::at(pasted, &finding))
-}
-
-/// One snippet of a paste, ready to be parsed.
+/// One snippet, ready to be parsed.
 pub(crate) struct Input<'a> {
     pub snippet: Snippet<'a>,
-    /// The function that a crash in the paste names.
+    /// Counting from 1. A stage of a log has none.
+    pub number: Option<usize>,
+    /// The function that a crash in the text names.
     pub suspect: Option<String>,
     pub locator: Locator<'a>,
-    /// How many snippets the caller had to choose from.
-    pub count: usize,
     lowered: Option<Lowered>,
 }
 
 impl<'a> Input<'a> {
-    /// Also makes sure that the passes fit.
     pub fn read(pasted: &'a str, options: &Options) -> Result<Self, Error> {
-        let Paste { mut snippets, function, .. } = read_paste(pasted, options.dialect)?;
-        let (number, count) = (options.snippet.unwrap_or(1), snippets.len());
-        if !(1..=count).contains(&number) {
-            return Err(Error::usage(format!(
-                "there is no snippet {number}: the text has {count}, counting from 1"
-            )));
-        }
-        let fit = |input: Self| match options.pipeline().fits(input.snippet.dialect) {
-            Ok(()) => Ok(Input { count, ..input }),
-            Err(finding) => Err(input.refuse(&finding)),
-        };
-        Input::new(pasted, snippets.swap_remove(number - 1), function).and_then(fit).map_err(
-            |error| {
-                let mut refusal = error.diagnostic().clone();
-                if count > 1 && options.snippet.is_none() {
-                    refusal.message += &format!(
-                        ". This is the first of {count} snippets: `--snippet` chooses another"
-                    );
-                }
-                refusal.into()
-            },
-        )
+        Document::read(pasted, options)?.opening(options, &[])
     }
 
     pub fn new(
@@ -89,13 +28,34 @@ impl<'a> Input<'a> {
         snippet: Snippet<'a>,
         suspect: Option<String>,
     ) -> Result<Self, Error> {
-        let mut input =
-            Input { snippet, suspect, locator: Locator::new(pasted), count: 1, lowered: None };
+        Input::open(Locator::new(pasted), snippet, None, suspect)
+    }
+
+    /// Fails on C++ that cannot be lowered.
+    pub fn open(
+        locator: Locator<'a>,
+        snippet: Snippet<'a>,
+        number: Option<usize>,
+        suspect: Option<String>,
+    ) -> Result<Self, Error> {
+        let mut input = Input { snippet, number, suspect, locator, lowered: None };
         if input.snippet.dialect == Dialect::Cpp {
             input.lowered =
                 Some(cpp::lower(input.text()).map_err(|finding| input.refuse(&finding))?);
         }
         Ok(input)
+    }
+
+    /// Fails if `module` has no function with a body, since there is then nothing to judge.
+    pub fn some_function(&self, module: &Module<'_>) -> Result<(), Error> {
+        if !module.outlines().is_empty() {
+            return Ok(());
+        }
+        let dialect = self.snippet.dialect;
+        Err(match paste::strays(self.text(), dialect, &[]).first() {
+            Some(stray) => self.refuse(&Finding::syntax(stray.span, &stray.message)),
+            None => Error::usage(format!("this {} has no function with a body", dialect.title())),
+        })
     }
 
     /// The IR: for C++, the ClangIR made from it.
@@ -119,7 +79,8 @@ impl<'a> Input<'a> {
     }
 
     pub fn diagnose(&self, finding: &Finding, function: &str) -> Diagnostic {
-        self.locator.diagnose(finding, function, |span| self.origin(span))
+        let diagnostic = self.locator.diagnose(finding, function, |span| self.origin(span));
+        Diagnostic { snippet: self.number, ..diagnostic }
     }
 
     pub fn refuse(&self, finding: &Finding) -> Error {

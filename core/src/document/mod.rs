@@ -1,10 +1,174 @@
 //! A text as the user gave it, with its snippets and its stages. The command and the page both ask here.
+//!
+//! A [`Document`] finds the snippets, and opens each as an [`Input`]. A [`Report`] has the findings on one
+//! or on all of them. A [`version::Version`] is one function at one stage, ready to be drawn.
 
+mod decode;
 pub mod diagnostic;
+pub mod hints;
 pub mod input;
+mod options;
+pub mod report;
 pub mod state;
 pub mod threads;
 pub mod version;
 
+pub(crate) use decode::within_limit;
+pub use decode::{MAX_INPUT, decode_text};
+use diagnostic::Locator;
 pub use diagnostic::{Diagnostic, Error, Place, Related};
-pub use input::{MAX_INPUT, Options};
+use input::{Input, find_function};
+pub use options::Options;
+use report::Detail;
+pub use report::{Report, Step};
+
+use crate::pass::Pipeline;
+use crate::text::Severity;
+use crate::triage::paste::{self, Piece};
+
+pub(crate) struct Document<'a> {
+    pub text: &'a str,
+    pub locator: Locator<'a>,
+    /// The snippets, in the order of the text. Never empty.
+    pub pieces: Vec<Piece>,
+    /// The function that a crash in the text names.
+    pub suspect: Option<String>,
+}
+
+impl<'a> Document<'a> {
+    pub fn read(text: &'a str, options: &Options) -> Result<Self, Error> {
+        within_limit(text.len())?;
+        let paste = match (options.dialect, options.snippet) {
+            (Some(dialect), None) => paste::read_whole(text, dialect),
+            (dialect, _) => paste::read(text, dialect),
+        };
+        let paste = paste.map_err(|refusal| Error::usage(hints::advise(refusal, text)))?;
+        Ok(Document {
+            text,
+            locator: Locator::new(text),
+            pieces: paste.pieces,
+            suspect: paste.function,
+        })
+    }
+
+    /// Snippet `number`, counting from 1.
+    pub fn input(&self, number: usize) -> Result<Input<'a>, Error> {
+        let snippet = self.pieces[number - 1].snippet(self.text);
+        Input::open(self.locator.clone(), snippet, Some(number), self.suspect.clone())
+    }
+
+    /// The numbers of the snippets that `options` leave to choose from.
+    pub fn numbers(&self, options: &Options) -> Result<Vec<usize>, Error> {
+        let count = self.pieces.len();
+        match options.snippet {
+            None => Ok((1..=count).collect()),
+            Some(number) if (1..=count).contains(&number) => Ok(vec![number]),
+            Some(number) => Err(Error::usage(format!(
+                "there is no snippet {number}: the text has {count}, counting from 1"
+            ))),
+        }
+    }
+
+    /// Those of [`Self::numbers`] that the passes read. Never empty.
+    pub fn fitting(&self, options: &Options) -> Result<Vec<usize>, Error> {
+        let numbers = self.numbers(options)?;
+        let fit = |number: usize| options.pipeline().fits(self.pieces[number - 1].dialect);
+        let fitting: Vec<_> =
+            numbers.iter().copied().filter(|&number| fit(number).is_ok()).collect();
+        if fitting.is_empty() {
+            fit(numbers[0]).map_err(|misfit| Error::usage(misfit.message))?;
+        }
+        Ok(fitting)
+    }
+
+    /// The passes of `options` if they read snippet `number`, and else none.
+    pub fn pipeline<'o>(&self, number: usize, options: &'o Options) -> Pipeline<'o> {
+        let fits = options.pipeline().fits(self.pieces[number - 1].dialect).is_ok();
+        if fits { options.pipeline() } else { Pipeline { passes: &[], bugs: &[] } }
+    }
+
+    /// What `attempt` makes of the first snippet that the passes read and on which it succeeds. If there is
+    /// none, the first failure.
+    pub fn first<T>(
+        &self,
+        options: &Options,
+        mut attempt: impl FnMut(Input<'a>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut failure = None;
+        for number in self.fitting(options)? {
+            match self.input(number).and_then(&mut attempt) {
+                Ok(answer) => return Ok(answer),
+                Err(error) => _ = failure.get_or_insert(error),
+            }
+        }
+        Err(failure.expect("some snippet fits"))
+    }
+
+    /// The findings on every snippet, each after the passes if they read it. One that is refused is a note,
+    /// as long as another is read.
+    pub fn check(&self, options: &Options) -> Result<Report, Error> {
+        let (fitting, numbers) = (self.fitting(options)?, self.numbers(options)?);
+        let mut reports = threads::on_all_cores(0..numbers.len(), |index| {
+            let (number, function) = (numbers[index], options.function.as_deref());
+            let input = self.input(number)?;
+            report::report(&input, function, self.pipeline(number, options), Detail::Findings)
+        });
+
+        // It would be no answer to a question about a pass, if that pass ran nowhere.
+        let asked = |number: &usize| numbers.binary_search(number).unwrap_or_default();
+        if fitting.iter().all(|number| reports[asked(number)].is_err()) {
+            return reports.swap_remove(asked(&fitting[0]));
+        }
+
+        let mut whole = Report { snippets: self.pieces.len(), ..Report::default() };
+        for (number, report) in numbers.into_iter().zip(reports) {
+            match report {
+                Ok(report) => whole.absorb(report),
+                // It lacks the function that was asked for.
+                Err(error) if options.function.is_some() && error.is_usage() => {}
+                Err(error) => whole.refuse(self.note_on_refusal(number, &error)),
+            }
+        }
+        Ok(whole.counted())
+    }
+
+    fn note_on_refusal(&self, number: usize, error: &Error) -> Diagnostic {
+        let mut note = error.diagnostic().clone();
+        if error.is_usage() {
+            note.place = self.locator.place(self.pieces[number - 1].span);
+        }
+        note.message = format!("snippet {number} is not checked: {}", note.message);
+        Diagnostic {
+            code: "not-checked".into(),
+            severity: Severity::Note,
+            snippet: Some(number),
+            ..note
+        }
+    }
+
+    /// The snippet to show: the first with an error among `findings`, or else the first with the function
+    /// that is asked for or that a crash names, or else the first with any function.
+    pub fn opening(&self, options: &Options, findings: &[Diagnostic]) -> Result<Input<'a>, Error> {
+        let mut errors = findings.iter().filter(|finding| finding.severity == Severity::Error);
+        if let Some(number) = errors.find_map(|error| error.snippet) {
+            return self.input(number);
+        }
+
+        let with = |name: Option<&str>| {
+            self.first(options, |input| {
+                let module = input.module();
+                match name {
+                    Some(name) => _ = find_function(&module, name)?,
+                    None => input.some_function(&module)?,
+                }
+                drop(module);
+                Ok(input)
+            })
+        };
+        match (&options.function, &self.suspect) {
+            (Some(name), _) => with(Some(name)),
+            (None, Some(suspect)) => with(Some(suspect)).or_else(|_| with(None)),
+            (None, None) => with(None),
+        }
+    }
+}

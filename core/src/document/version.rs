@@ -4,9 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::input::{Input, find_function};
 use super::state::Sight;
-use super::{Error, Options};
+use super::{Error, Options, Step};
 use crate::analysis::Matching;
-use crate::api::Step;
 use crate::dialect::{Dialect, Flow, Listing, Module};
 use crate::graph::{Emphasis, Folding, Marks, Scene};
 use crate::ir::{BlockId, Function, Journal, Panel, Snapshot, Subject};
@@ -53,7 +52,7 @@ impl<'a> Pair<'a> {
         let mut outcomes: Vec<Outcome> =
             (0..=count).map(|passes| run(passes, Journal::new(passes == count, None))).collect();
         let steps =
-            crate::api::run::steps(input, module, index, &outcomes[0].checked, &outcomes[count]);
+            super::report::steps(input, module, index, &outcomes[0].checked, &outcomes[count]);
         let at_stage = |outcome: Outcome| {
             let raised = outcome
                 .journal

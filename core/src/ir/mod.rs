@@ -22,7 +22,7 @@ mod tests;
 pub use assembler::Assembler;
 pub use builder::{Builder, Position};
 pub use edge::{EdgeKind, Successor};
-pub use function::{Block, Def, Function, Region, Use, Value};
+pub use function::{Block, Def, Function, Region, Use};
 pub use op::Op;
 pub use props::Props;
 pub use rewriter::{Event, Rewriter};

@@ -147,7 +147,9 @@ fn look<T>(state: &State, survey: &Survey, answer: impl FnOnce(Pair<'_>) -> T) -
     // Any stage's error counts, so that the choice does not jump as the user goes from one to the next.
     let mut findings = survey.stages.iter().rev().flat_map(|stage| &stage.findings);
     let faulty = findings
-        .find(|finding| finding.severity == Severity::Error)
+        .find(|finding| {
+            finding.severity == Severity::Error && finding.snippet == survey.options.snippet
+        })
         .map(|finding| &finding.function);
     let index =
         match state.options.function.as_ref().and_then(|name| find_function(&module, name).ok()) {

@@ -4,16 +4,15 @@ use serde::Serialize;
 
 use super::stages;
 use crate::api::link::fits_the_page;
-use crate::api::run::{Detail, Report, report, reports};
-use crate::api::{Diagnostic, Error, Options};
-use crate::check::subjects;
 use crate::dialect::{Dialect, Outline, mir};
-use crate::document::diagnostic::Locator;
-use crate::document::input::{Input, read_paste};
+use crate::document::hints::{named_pass, run_line};
+use crate::document::input::Input;
+use crate::document::report::{Detail, reports};
+use crate::document::{Diagnostic, Document, Error, Options, Report};
 use crate::pass::{Bug, Pass, Pipeline};
 use crate::text::{Severity, Span};
 use crate::triage::log::Log;
-use crate::triage::paste::{Paste, Piece, named_pass};
+use crate::triage::paste::Piece;
 
 /// Past this many in a stage, findings are counted but not sent.
 const MAX_FINDINGS: usize = 500;
@@ -39,7 +38,6 @@ pub struct Survey {
     pub stages: Vec<StageSummary>,
     /// How many of the last stages are still to be checked.
     pub unchecked: usize,
-    pub checked: Vec<&'static str>,
     /// Whether the text can be shown as a log.
     pub has_log: bool,
     #[serde(skip)]
@@ -90,8 +88,11 @@ pub struct StageSummary {
     pub function: String,
     pub is_changed: bool,
     pub is_fragment: bool,
+    /// These two cover every snippet.
     pub errors: usize,
     pub findings: Vec<Diagnostic>,
+    /// What may be claimed if there are no errors. Empty in a log.
+    pub verdict: String,
     /// The whole module, except in a log.
     #[serde(skip)]
     pub(super) output: String,
@@ -133,39 +134,60 @@ impl Survey {
 
     fn fill(&mut self, text: &str, asked: &Options, compares: bool) -> Result<(), Error> {
         fits_the_page(text)?;
-        let (paste, locator) = (read_paste(text, asked.dialect)?, Locator::new(text));
-        self.snippets.extend(paste.snippets.iter().map(|snippet| SnippetSummary {
-            dialect: snippet.dialect,
-            line: locator.place(snippet.span).line,
-            passes: snippet.passes.clone(),
-            span: snippet.span,
+        let document = Document::read(text, asked)?;
+        self.snippets.extend(document.pieces.iter().map(|piece| SnippetSummary {
+            dialect: piece.dialect,
+            line: document.locator.place(piece.span).line,
+            passes: run_line(&text[piece.span.range()], piece.dialect),
+            span: piece.span,
         }));
-        let log = Log::read(text, || paste.pieces.clone());
+
+        let log = Log::read(text, || document.pieces.clone());
         self.has_log = log.is_some();
         let is_only_listings =
-            |log: &Log| log.has_banners || paste.snippets.len() <= log.stages.len();
-        match log.filter(|log| {
+            |log: &Log| log.has_banners || document.pieces.len() <= log.stages.len();
+        let wants_log = |log: &Log| {
             asked.passes.is_empty()
                 && (compares || asked.snippet.is_none() && is_only_listings(log))
-        }) {
-            Some(log) => {
-                stages::summarize(&log, self);
-                self.checked = subjects(log.stages[0].dump.dialect);
-                self.log = Some(log);
-                Ok(())
-            }
-            None => {
-                let (pieces, suspect) = (paste.pieces.clone(), paste.function.clone());
-                let (input, number) = choose_snippet(text, paste, asked.snippet);
-                self.chosen = Some((pieces[number - 1], suspect));
-                self.options =
-                    Options { dialect: asked.dialect, snippet: Some(number), ..Options::default() };
-                self.run_passes(text, &input?, asked)
-            }
+        };
+        if let Some(log) = log.filter(wants_log) {
+            stages::summarize(&log, self);
+            self.log = Some(log);
+            return Ok(());
         }
+
+        // Passes that read no snippet do not keep the page from showing the text.
+        let all = Options { snippet: None, ..asked.clone() };
+        let all = if document.fitting(&all).is_ok() {
+            all
+        } else {
+            Options { passes: Vec::new(), bugs: Vec::new(), ..all }
+        };
+        let whole = if document.pieces.len() > 1 { document.check(&all).ok() } else { None };
+
+        let number = match (asked.snippet.filter(|_| document.numbers(asked).is_ok()), &whole) {
+            (Some(number), _) => number,
+            (None, Some(whole)) => document
+                .opening(&all, &whole.findings)
+                .ok()
+                .and_then(|input| input.number)
+                .unwrap_or(1),
+            (None, None) => 1,
+        };
+        self.chosen = Some((document.pieces[number - 1], document.suspect.clone()));
+        self.options =
+            Options { dialect: asked.dialect, snippet: Some(number), ..Options::default() };
+        self.run_passes(text, &document.input(number)?, asked, whole.as_ref())
     }
 
-    fn run_passes(&mut self, text: &str, input: &Input<'_>, asked: &Options) -> Result<(), Error> {
+    /// `whole` is the report on all snippets, if there are several.
+    fn run_passes(
+        &mut self,
+        text: &str,
+        input: &Input<'_>,
+        asked: &Options,
+        whole: Option<&Report>,
+    ) -> Result<(), Error> {
         let (dialect, module) = (input.snippet.dialect, input.module());
         match asked.pipeline().fits(dialect) {
             Ok(()) => {
@@ -174,8 +196,7 @@ impl Survey {
             }
             Err(finding) => self.misfit = Some(finding.message),
         }
-        (self.checked, self.llc) =
-            (subjects(dialect), (dialect == Dialect::Llvm).then(|| mir::llc_command(text)));
+        self.llc = (dialect == Dialect::Llvm).then(|| mir::llc_command(text));
         self.functions.extend(module.outlines().iter().map(|Outline { name, span }| {
             FunctionSummary {
                 name: name.clone(),
@@ -192,8 +213,7 @@ impl Survey {
             .map(|count| Pipeline { passes: &passes[..count], bugs })
             .chain(others.iter().map(|bugs| Pipeline { passes, bugs }))
             .collect();
-        let mut stages =
-            reports(input, &module, 0..module.outlines().len(), &pipelines, Detail::Output)?;
+        let mut stages = reports(input, &module, None, &pipelines, Detail::Output)?;
         let (without, last) = (stages.split_off(passes.len() + 1), &stages[passes.len()]);
         let is_same = |other: &Report| {
             other.output == last.output && other.findings.len() == last.findings.len()
@@ -205,35 +225,21 @@ impl Survey {
             .map(|(&bug, _)| bug)
             .collect();
         let names = std::iter::once("").chain(passes.iter().map(|pass| pass.name()));
-        for (pass, Report { output, findings, .. }) in names.zip(stages) {
+        for (pass, mut report) in names.zip(stages) {
+            let output = std::mem::take(&mut report.output);
+            let verdict = whole.unwrap_or(&report).verdict();
             let mut stage =
-                StageSummary { pass: pass.to_owned(), output, ..StageSummary::default() };
-            stage.set_findings(findings);
+                StageSummary { pass: pass.to_owned(), output, verdict, ..StageSummary::default() };
+
+            // The other snippets stand at their last stage.
+            let elsewhere = whole
+                .iter()
+                .flat_map(|whole| &whole.findings)
+                .filter(|finding| finding.snippet != input.number);
+            report.findings.extend(elsewhere.cloned());
+            stage.set_findings(report.findings);
             self.stages.push(stage);
         }
         Ok(())
     }
-}
-
-/// The one that was asked for, or else the first that has an error, or else the first that can be read.
-fn choose_snippet<'a>(
-    text: &'a str,
-    paste: Paste<'a>,
-    asked: Option<usize>,
-) -> (Result<Input<'a>, Error>, usize) {
-    let count = paste.snippets.len();
-    let mut inputs = paste
-        .snippets
-        .into_iter()
-        .map(|snippet| Input::new(text, snippet, paste.function.clone()))
-        .zip(1..);
-    let has_errors = |input: &Result<Input<'_>, Error>| {
-        Some(report(input.as_ref().ok()?, &Options::default(), Detail::Findings).ok()?.has_errors())
-    };
-    let chosen = match asked.filter(|number| (1..=count).contains(number)) {
-        Some(number) => inputs.nth(number - 1),
-        None if count == 1 => inputs.next(),
-        None => inputs.min_by_key(|(input, _)| std::cmp::Reverse(has_errors(input))),
-    };
-    chosen.expect("a paste has a snippet")
 }

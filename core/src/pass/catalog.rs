@@ -71,15 +71,15 @@ impl Pass {
         }
     }
 
-    /// A command that turns a program into good input.
+    /// Where good input comes from. No packaged Clang prints ClangIR, so our own lowering comes first.
     pub(crate) fn recipe(self) -> &'static str {
         match self {
-            Pass::FlattenCfg => "clang++ -fclangir -emit-cir x.cpp -o -",
+            Pass::FlattenCfg => "small C++, which Edgecase lowers to ClangIR itself",
             Pass::MachineSink => {
-                "clang -O1 -Xclang -disable-llvm-passes -fno-discard-value-names -S -emit-llvm x.c -o - | opt -S -passes=sroa"
+                "the output of `clang -O1 -Xclang -disable-llvm-passes -fno-discard-value-names -S -emit-llvm x.c -o - | opt -S -passes=sroa`"
             }
-            Pass::DefiniteInit => "swiftc -emit-silgen x.swift",
-            Pass::SilCombine => "swiftc -emit-sil -Onone x.swift",
+            Pass::DefiniteInit => "the output of `swiftc -emit-silgen x.swift`",
+            Pass::SilCombine => "the output of `swiftc -emit-sil -Onone x.swift`",
         }
     }
 }

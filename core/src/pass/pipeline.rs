@@ -1,5 +1,7 @@
 //! Runs passes on one function, and checks what comes out.
 
+use rustc_hash::FxHashSet;
+
 use super::{Bug, Pass, definite_init, flatten_cfg, machine_sink, sil_combine};
 use crate::check;
 use crate::dialect::{Dialect, Module, Renamed};
@@ -55,7 +57,7 @@ impl Pipeline<'_> {
             let fitting = Pass::ALL.iter().filter(|other| other.reads().contains(&dialect));
             let fitting: Vec<_> = fitting.map(|other| format!("`{}`", other.name())).collect();
             return refuse(format!(
-                "`{}` reads {}, but this is {}. Choose {}, or make input for it with `{}`",
+                "`{}` reads {}, but this is {}. Choose {}, or give it {}",
                 pass.name(),
                 reads.join(" and "),
                 dialect.title(),
@@ -110,6 +112,11 @@ impl Pipeline<'_> {
         } else if is_sound {
             checked.extend(check::meaning(module, &f));
         }
+
+        // A pass that stops on a fault in its input has said what a checker says of it too.
+        let raised: FxHashSet<_> =
+            journal.findings.iter().map(|(raised, _)| (raised.code, raised.span)).collect();
+        checked.retain(|found| !raised.contains(&(found.code, found.span)));
         Outcome { function: f, events, journal, checked, renamed, was_malformed: !is_sound }
     }
 }

@@ -18,6 +18,13 @@ bitflags::bitflags! {
 }
 
 impl Checks {
+    /// Those that ask whether a function is IR at all.
+    pub const STRUCTURE: Checks = Checks::TERMINATORS
+        .union(Checks::NAMES)
+        .union(Checks::DOMINANCE)
+        .union(Checks::PHIS)
+        .union(Checks::SUCCESSOR_LISTS);
+
     /// Each one's name in a sentence.
     pub fn titles(self) -> impl Iterator<Item = (Checks, &'static str)> {
         let titles = [

@@ -29,7 +29,7 @@ pub struct Common {
     /// Take this piece of code from a longer text, counting from 1
     #[arg(long, value_name = "N")]
     snippet: Option<usize>,
-    /// Read the text as this, whatever it looks like
+    /// Read the text as this, and change no line on a guess
     #[arg(long)]
     dialect: Option<Dialect>,
 }

@@ -24,7 +24,9 @@ impl File {
             None => io::stdin().take(limit).read_to_end(&mut bytes),
         };
         read.map_err(|error| format!("error: cannot read {name}: {error}\n"))?;
-        Ok(File { name, text: encoding_rs::UTF_8.decode(bytes.leak()).0 })
+        let text = edgecase::decode_text(bytes.leak())
+            .map_err(|error| format!("error: cannot read {name}: {error}\n"))?;
+        Ok(File { name, text })
     }
 }
 

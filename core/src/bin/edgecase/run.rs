@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::io::{stderr, stdout};
 
 use clap::Args;
-use edgecase::{Options, Report, Step};
+use edgecase::Step;
 
 use crate::Verdict;
 use crate::args::{Common, Format};
@@ -35,9 +35,14 @@ impl Run {
         print(&report.output)?;
         eprint(&list(&report.steps));
         eprint(&file.render(&report.findings, &stderr()));
-        mention_snippets(&report, &options);
-        // Without a pass this only reads and prints, which has worked if the text is well formed.
-        Ok(if options.passes.is_empty() { report.is_malformed } else { report.has_errors() })
+        if let (Some(number), None, count @ 2..) =
+            (report.snippet, options.snippet, report.snippets)
+        {
+            eprint(&format!(
+                "note: this is snippet {number} of {count}; `--snippet` chooses another\n"
+            ));
+        }
+        Ok(report.has_errors())
     }
 }
 
@@ -52,21 +57,10 @@ impl Check {
             }
             Format::Text => {
                 let notes = file.render(&report.findings, &stdout());
-                print(&format!("{notes}No errors. Checked: {}.\n", report.checked.join(", ")))?;
+                print(&format!("{notes}{}\n", report.verdict()))?;
             }
         }
-        mention_snippets(&report, &options);
         Ok(report.has_errors())
-    }
-}
-
-/// So that a clean first snippet is not taken for a clean paste.
-fn mention_snippets(report: &Report, options: &Options) {
-    if report.snippets > 1 && options.snippet.is_none() {
-        eprint(&format!(
-            "note: this is the first of {} snippets; `--snippet` chooses another\n",
-            report.snippets
-        ));
     }
 }
 

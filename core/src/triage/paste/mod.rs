@@ -1,45 +1,38 @@
 //! Finds the code in whatever was pasted: a file, an issue, a mail, a terminal's scrollback.
 //!
-//! [`rows`] undoes what was done to each line, [`sign`] says what a line looks like, and [`split`] joins
-//! lines into runs of one language. Nothing here parses, so code with a mistake in it is still code.
+//! [`scrub`] and [`gutter`] undo what was done to each line, [`sign`] says what a line looks like, and
+//! [`split`] joins lines into runs of one language. Looks decide, so code with a mistake in it is still code.
 //! Tidy text comes through whole, without a copy. No snippet holds a control character but tab and line feed.
 
 mod advice;
 mod clues;
+mod gutter;
 mod rows;
+mod run;
 mod scrub;
 mod sign;
 mod split;
+mod strays;
 mod symbols;
 #[cfg(test)]
 mod tests;
 
-pub use clues::named_pass;
-use rows::Margin;
+pub use advice::Refusal;
+use gutter::Gutter;
+use rows::{Margin, Row};
+use run::Run;
 use sign::Language;
-use split::Run;
+pub use strays::strays;
 
-use crate::dialect::Dialect;
-use crate::pass::Pass;
-use crate::text::{Finding, Source, Span};
+use crate::cpp;
+use crate::dialect::{Dialect, Module};
+use crate::text::{Source, Span};
 
-pub struct Paste<'a> {
+pub struct Paste {
     /// In the order of the text. Never empty.
-    pub snippets: Vec<Snippet<'a>>,
-    /// Where each of them is, to cut it out again without another search.
     pub pieces: Vec<Piece>,
     /// The function that a crash in the paste names.
     pub function: Option<String>,
-}
-
-#[derive(Clone)]
-pub struct Snippet<'a> {
-    pub source: Source<'a>,
-    pub dialect: Dialect,
-    /// The passes that its `RUN:` line asks for.
-    pub passes: Vec<Pass>,
-    /// Its lines in the paste.
-    pub span: Span,
 }
 
 /// A snippet that has been found, but not cut out.
@@ -51,39 +44,78 @@ pub struct Piece {
     margin: Option<Margin>,
 }
 
-/// `dialect` overrides what the text looks like.
-pub fn read(pasted: &str, dialect: Option<Dialect>) -> Result<Paste<'_>, Finding> {
-    advice::refuse_binary(pasted)?;
-    let (whole, mut function) = (Span::new(0, pasted.len()), None);
-    let runs = split::runs(pasted, whole, |line| {
+#[derive(Clone)]
+pub struct Snippet<'a> {
+    pub source: Source<'a>,
+    pub dialect: Dialect,
+}
+
+/// `dialect` overrides what the text looks like, and then no line is changed on a guess.
+pub fn read(pasted: &str, dialect: Option<Dialect>) -> Result<Paste, Refusal> {
+    refuse_binary(pasted)?;
+    let mut function = None;
+    let runs = split::runs(pasted, Span::new(0, pasted.len()), &mut |line| {
         function = function.take().or_else(|| clues::blamed_function(line));
     });
     let mut pieces = readable(&runs);
-    if pieces.is_empty() {
-        let dialect = dialect.ok_or_else(|| advice::no_code(pasted, &runs))?;
-        pieces.push(Piece { span: whole, dialect, margin: Some(Margin::default()) });
+
+    match dialect {
+        Some(dialect) if pieces.is_empty() => pieces.push(Piece::whole(pasted, dialect)),
+        Some(dialect) => {
+            pieces.iter_mut().for_each(|piece| *piece = Piece { dialect, ..piece.literal() })
+        }
+        None if is_misread_cpp(pasted, &runs) => pieces = vec![Piece::whole(pasted, Dialect::Cpp)],
+        None if pieces.is_empty() => return Err(Refusal::of(pasted, &runs)),
+        None => pieces.iter_mut().for_each(|piece| *piece = piece.best_reading(pasted)),
     }
-    for piece in &mut pieces {
-        piece.dialect = dialect.unwrap_or(piece.dialect);
+    Ok(Paste { pieces, function })
+}
+
+/// All of the text as one snippet. Only if no function can be read that way is the code looked for.
+pub fn read_whole(pasted: &str, dialect: Dialect) -> Result<Paste, Refusal> {
+    refuse_binary(pasted)?;
+    let whole = Piece::whole(pasted, dialect);
+    if whole.has_function(pasted) {
+        return Ok(Paste { pieces: vec![whole], function: None });
     }
-    Ok(Paste {
-        snippets: pieces.iter().map(|piece| piece.snippet(pasted)).collect(),
-        pieces,
-        function,
-    })
+    read(pasted, Some(dialect))
+}
+
+/// Zeros are valid UTF-8, so no decoder has objected to them.
+fn refuse_binary(pasted: &str) -> Result<(), Refusal> {
+    let start = &pasted.as_bytes()[..pasted.len().min(1024)];
+    if memchr::memchr_iter(0, start).count() > 3 { Err(Refusal::Binary) } else { Ok(()) }
+}
+
+/// Any word may be a name in C++, so a program can look like prose or like another language.
+fn is_misread_cpp(pasted: &str, runs: &[Run]) -> bool {
+    let is_ir = |run: &Run| {
+        run.has_head && matches!(run.language, Language::Read(dialect) if dialect != Dialect::Cpp)
+    };
+    let is_all = |run: &Run| run.language == sign::CPP && run.span.range().len() == pasted.len();
+    !runs.iter().any(|run| is_ir(run) || is_all(run))
+        && Piece::whole(pasted, Dialect::Cpp).has_function(pasted)
 }
 
 /// The code in some whole lines of a paste.
 pub fn pieces(pasted: &str, within: Span) -> Vec<Piece> {
-    readable(&split::runs(pasted, within, |_| {}))
+    readable(&split::runs(pasted, within, &mut |_| {}))
 }
 
 /// The lines that a compiler has printed above its dumps, each with its words.
 pub fn banners(pasted: &str) -> Vec<(Span, String)> {
     let has = |words: &&str| memchr::memmem::find(pasted.as_bytes(), words.as_bytes()).is_some();
-    let length = if ["IR Dump ", "*** SIL "].iter().any(has) { pasted.len() } else { 0 };
-    let rows = rows::rows(pasted, Span::new(0, length));
-    rows.filter_map(|row| Some((row.span, sign::banner(row.code())?.to_owned()))).collect()
+    if !["IR Dump ", "*** SIL "].iter().any(has) {
+        return Vec::new();
+    }
+
+    let rows = rows::rows(pasted, Span::new(0, pasted.len()), Margin::default());
+    let banner = |row: Row<'_>| {
+        let words =
+            gutter::peelings(row.code()).find_map(|code| sign::banner(code.trim_ascii_start()))?;
+        Some((row.span, words.to_owned()))
+    };
+    rows.filter_map(banner).collect()
 }
 
 /// Instructions that are quoted in passing count only where there is nothing else.
@@ -98,29 +130,76 @@ fn readable(runs: &[Run]) -> Vec<Piece> {
 }
 
 impl Piece {
+    fn whole(pasted: &str, dialect: Dialect) -> Piece {
+        let is_odd = |c: char| c.is_control() && c != '\n' && c != '\t' || c == '\u{feff}';
+        let margin = pasted.contains(is_odd).then(Margin::default);
+        Piece { span: Span::new(0, pasted.len()), dialect, margin }.literal()
+    }
+
     /// The new side of `within`, if that is a dump from `-print-changed=diff`.
     pub fn of_diff(pasted: &str, within: Span) -> Option<Piece> {
-        let is_marked =
-            |row: &rows::Row<'_>| row.is_added || row.indent == 0 && row.code().starts_with('-');
-        let rows = rows::rows(pasted, within);
+        // The whole log may be quoted. The marks of the diff come after that.
+        let first =
+            rows::rows(pasted, within, Margin::default()).find(|row| !row.code().is_empty())?;
+        let is_outer = |code: &&str| {
+            Gutter::of(code)
+                .is_some_and(|(gutter, _)| gutter.is_certain() && gutter != Gutter::Quote("+"))
+        };
+        let gutters = gutter::peelings(first.code()).take_while(is_outer).count();
+        let margin = Margin { gutters, indent: 1, is_diff: true, ..Margin::default() };
+
+        let is_marked = |row: &Row<'_>| row.indent == 0 && row.code().starts_with(['+', '-']);
+        let rows = rows::rows(pasted, within, margin);
         let mut diff =
             rows.take_while(|row| is_marked(row) || row.indent > 0 || row.code().is_empty());
         let first = diff.find(|row| is_marked(row) && !row.code().starts_with("---"))?;
         let span = Span { end: diff.last().map_or(first.span.end, |row| row.span.end), ..within };
+
         let is_machine = pasted[span.range()].contains("# Machine code for function");
-        let quotes = first.quotes - usize::from(first.is_added);
-        let margin = Margin { quotes, indent: 1, is_diff: true, ..Margin::default() };
-        Some(Piece {
-            span,
-            dialect: if is_machine { Dialect::Mir } else { Dialect::Llvm },
-            margin: Some(margin),
-        })
+        let dialect = if is_machine { Dialect::Mir } else { Dialect::Llvm };
+        Some(Piece { span, dialect, margin: Some(margin) })
     }
 
     pub fn snippet(self, pasted: &str) -> Snippet<'_> {
-        let Piece { span, dialect, margin } = self;
-        let source = margin
-            .map_or_else(|| Source::slice(pasted, span), |margin| rows::cut(pasted, span, margin));
-        Snippet { passes: clues::run_line(source.text(), dialect), source, dialect, span }
+        let source = match self.margin {
+            Some(margin) => rows::cut(pasted, self.span, margin),
+            None => Source::slice(pasted, self.span),
+        };
+        Snippet { source, dialect: self.dialect }
+    }
+
+    fn literal(self) -> Piece {
+        let margin = self.margin.map(|margin| Margin { is_literal: true, ..margin });
+        Piece { margin, ..self }
+    }
+
+    fn has_function(self, pasted: &str) -> bool {
+        let source = self.snippet(pasted).source;
+        let parses = |text: &str| {
+            let module = Module::open(self.dialect, text);
+            (0..module.outlines().len()).any(|index| module.parse(index).is_ok())
+        };
+        match self.dialect {
+            Dialect::Cpp => cpp::lower(source.text()).is_ok_and(|lowered| parses(&lowered.cir)),
+            Dialect::Llvm | Dialect::Mir | Dialect::Cir | Dialect::Sil => parses(source.text()),
+        }
+    }
+
+    /// What looks like an arrow or an escape can be C++: `x <- limit`, `&amp;`. The text stays as it is
+    /// unless the compiler gets further without them. The other dialects have them only in strings and comments.
+    fn best_reading(self, pasted: &str) -> Piece {
+        if self.dialect != Dialect::Cpp || self.margin.is_none() {
+            return self;
+        }
+        let [literal, scrubbed] = [self.literal(), self].map(|piece| piece.snippet(pasted).source);
+        let reach = |source: &Source<'_>| match cpp::lower(source.text()) {
+            Ok(_) => u32::MAX,
+            Err(refusal) => source.origin(refusal.span).start,
+        };
+        if literal.text() != scrubbed.text() && reach(&literal) >= reach(&scrubbed) {
+            self.literal()
+        } else {
+            self
+        }
     }
 }

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::gutter;
 use super::sign::{self, Sign};
 
 /// How many bytes at the start are sure to need no scrubbing.
@@ -17,6 +18,7 @@ pub fn plain_length(bytes: &[u8]) -> usize {
             | is(b'`')
             | is(b'&')
             | is(b'^') & then(b'[')
+            | is(b'-') & then(b'>')
             | is(b'<') & (then(b'-') | then(b'=') | then(b'<'))
     };
     let next = bytes.get(1..).unwrap_or_default();
@@ -30,44 +32,87 @@ pub fn plain_length(bytes: &[u8]) -> usize {
 }
 
 /// The pieces of a line that stay or are replaced, each with the bytes that it stands for. Control
-/// characters never stay. Odd spaces and quotes do in strings and comments, where a compiler may print them.
-pub fn scrub(line: &str) -> Vec<(&str, Range<usize>)> {
-    let Range { start: mut kept, end } = unfenced(line);
-    let (line, mut pieces) = (&line[..end], Vec::new());
-    let (mut in_string, mut in_comment, mut previous) = (false, false, ' ');
+/// characters never stay. All else does in strings and comments, and in a line that `is_literal`.
+pub fn scrub(line: &str, is_literal: bool) -> Vec<(&str, Range<usize>)> {
+    let Range { start: mut kept, end } = if is_literal { 0..line.len() } else { unfenced(line) };
+    let line = &line[..end];
+    let mut pieces = Vec::new();
+    let mut context = Context::default();
     for (at, c) in line.char_indices() {
-        let is_code = !in_string && !in_comment;
-        let (substitute, length) = match c {
+        let replacement = match c {
             _ if at < kept => continue,
-            '\x1b' => ("", 1 + escape_length(&line[at + 1..])),
-            // Web pages show the escape character as one of these.
-            '\u{fffd}' | '␛' if is_code && line[at + 3..].starts_with('[') => {
-                ("", 3 + escape_length(&line[at + 3..]))
-            }
-            // So does `cat -v`.
-            '^' if is_code && is_spelled_colour(&line[at..]) => {
-                ("", 2 + escape_length(&line[at + 2..]))
-            }
-            '&' if is_code && entity(line, at).is_some() => entity(line, at).unwrap_or_default(),
-            '\0'..' ' if c != '\t' => (" ", 1),
-            '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}' if is_code => {
-                (" ", c.len_utf8())
-            }
-            '\u{200b}' | '\u{feff}' if is_code => ("", c.len_utf8()),
-            '“' | '”' if is_code => ("\"", c.len_utf8()),
-            '<' | '←' if is_code && is_arrow(line, at) => ("", line.len() - at),
-            _ => {
-                in_string ^= c == '"' && previous != '\\';
-                in_comment |= !in_string && matches!((previous, c), ('/', '/') | (' ', ';'));
-                previous = c;
-                continue;
-            }
+            '\x1b' => Some(("", 1 + escape_length(&line[at + 1..]))),
+            '\0'..' ' if c != '\t' => Some((" ", 1)),
+            '\u{feff}' if at == 0 => Some(("", c.len_utf8())),
+            _ if is_literal || !context.is_code() => None,
+            _ => guess(line, at, c),
         };
-        pieces.extend([(&line[kept..at], kept..at), (substitute, at..at + length)]);
-        kept = at + length;
+
+        match replacement {
+            Some((substitute, length)) => {
+                pieces.extend([(&line[kept..at], kept..at), (substitute, at..at + length)]);
+                kept = at + length;
+            }
+            None => context.pass(c),
+        }
     }
     pieces.push((&line[kept..], kept..line.len()));
     pieces
+}
+
+/// Whether a place in a line lies in a string or a comment.
+#[derive(Default)]
+struct Context {
+    in_string: bool,
+    in_comment: bool,
+    is_escaped: bool,
+    previous: Option<char>,
+}
+
+impl Context {
+    fn is_code(&self) -> bool {
+        !self.in_string && !self.in_comment
+    }
+
+    fn pass(&mut self, c: char) {
+        self.in_string ^= c == '"' && !self.is_escaped;
+        self.is_escaped = c == '\\' && !self.is_escaped;
+        let opens_comment =
+            matches!((self.previous, c), (Some('/'), '/') | (None | Some(' ' | '\t'), ';'));
+        self.in_comment |= opens_comment && !self.in_string;
+        self.previous = Some(c);
+    }
+}
+
+/// What was probably meant by the `c` at `at` and what follows it, and how many bytes that takes.
+fn guess(line: &str, at: usize, c: char) -> Option<(&'static str, usize)> {
+    let rest = &line[at + c.len_utf8()..];
+    match c {
+        // Web pages and `cat -v` spell the escape character.
+        '\u{fffd}' | '␛' if rest.starts_with('[') => {
+            Some(("", c.len_utf8() + escape_length(rest)))
+        }
+        '^' if is_spelled_colour(&line[at..]) => Some(("", 2 + escape_length(&rest[1..]))),
+        '&' => entity(&line[at..]),
+        '<' | '←' if is_arrow(line, at) => Some(("", line.len() - at)),
+        // Swift's verifier marks an instruction. A type that is wrapped before its arrow has one space.
+        '-' if rest.starts_with(">  ")
+            && gutter::peelings(&line[..at]).any(|rest| rest.trim_ascii().is_empty()) =>
+        {
+            Some(("  ", 2))
+        }
+        _ => Some((plain(c)?, c.len_utf8())),
+    }
+}
+
+/// What a typographic character stands for.
+fn plain(c: char) -> Option<&'static str> {
+    match c {
+        '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}' => Some(" "),
+        '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' => Some(""),
+        '“' | '”' => Some("\""),
+        _ => None,
+    }
 }
 
 fn is_spelled_colour(text: &str) -> bool {
@@ -77,23 +122,24 @@ fn is_spelled_colour(text: &str) -> bool {
     after.is_some_and(|after| after.starts_with(['m', 'K']))
 }
 
-/// The character that an escape of HTML at `at` stands for, and its length.
-fn entity(line: &str, at: usize) -> Option<(&'static str, usize)> {
-    const ENTITIES: [(&str, &str); 6] = [
-        ("&lt;", "<"),
-        ("&gt;", ">"),
-        ("&amp;", "&"),
-        ("&quot;", "\""),
-        ("&#39;", "'"),
-        ("&nbsp;", " "),
-    ];
-    let (before, rest) = line.split_at(at);
-    let (name, character) = ENTITIES.into_iter().find(|(name, _)| rest.starts_with(name))?;
-    // In C++, `p = &amp;` takes an address.
-    let is_address = ["= ", ": ", "return "].iter().any(|lead| before.ends_with(lead))
-        && "<>&".contains(character)
-        && rest[name.len()..].chars().next().is_none_or(|c| c == ' ');
-    (!is_address).then_some((character, name.len()))
+/// What the escape of HTML that starts `text` stands for, and its length.
+fn entity(text: &str) -> Option<(&'static str, usize)> {
+    const PUNCTUATION: &str = r##"!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~"##;
+    let end = text.bytes().take(10).position(|byte| byte == b';')?;
+    let c = match &text[1..end] {
+        "lt" => '<',
+        "gt" => '>',
+        "amp" => '&',
+        "quot" => '"',
+        "apos" => '\'',
+        "nbsp" => '\u{a0}',
+        name => {
+            let number = name.strip_prefix('#')?;
+            let (digits, radix) = number.strip_prefix('x').map_or((number, 10), |hex| (hex, 16));
+            char::from_u32(u32::from_str_radix(digits, radix).ok()?)?
+        }
+    };
+    Some((PUNCTUATION.matches(c).next().or_else(|| plain(c))?, end + 1))
 }
 
 /// The line without a fence that shares it with code, as chat programs allow.
@@ -125,6 +171,7 @@ fn is_arrow(line: &str, at: usize) -> bool {
         && !matches!(before.split_ascii_whitespace().next_back(), None | Some("func" | "operator"))
         && !line.starts_with('#')
         && !rest.contains("*/")
+        && !rest.trim_ascii_end().ends_with(['{', '}'])
 }
 
 /// The length of what follows the escape character in a terminal's sequence.

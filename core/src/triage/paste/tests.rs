@@ -38,13 +38,20 @@ fn each_line(text: &str, prefix: &str) -> String {
 }
 
 /// What may happen to a text on its way, from the inside out.
-const FORMS: [fn(&str) -> String; 14] = [
+const FORMS: [fn(&str) -> String; 16] = [
     |text| text.replace("%lost", "\x1b[1;32m%lost\x1b[0m"),
     |text| text.replace("\n}\n", "\n}   <--- it is above this\n"),
     |text| text.replace("\n  ", "\n\u{a0}\u{a0}"),
     |text| text.replace('\n', "  \n"),
     |text| each_line(text, "    "),
     |text| format!("--- /dev/null\n+++ b/test.txt\n@@ -0,0 +1,9 @@\n{}", each_line(text, "+")),
+    |text| {
+        text.split_inclusive('\n')
+            .zip(8..)
+            .map(|(line, number)| format!("{number:4}: {line}"))
+            .collect()
+    },
+    |text| each_line(text, "# | "),
     |text| format!("user@host:~$ cat reduced.txt\n{text}"),
     |text| each_line(text, "| "),
     |text| format!("Größe 😀: this fails for me.\n\n```text\n{text}\n```\n\nAny ideas?\n"),
@@ -56,10 +63,10 @@ const FORMS: [fn(&str) -> String; 14] = [
 ];
 
 fn texts(pasted: &str) -> Vec<(Dialect, String)> {
-    let snippets = read(pasted, None).unwrap().snippets;
-    snippets
+    let pieces = read(pasted, None).unwrap().pieces;
+    pieces
         .iter()
-        .map(|snippet| (snippet.dialect, snippet.source.text().trim().to_owned()))
+        .map(|piece| (piece.dialect, piece.snippet(pasted).source.text().trim().to_owned()))
         .collect()
 }
 
@@ -80,8 +87,8 @@ proptest! {
 
     #[test]
     fn no_control_character_gets_through(text in "([\\x00-\\x1f]|é|\u{a0}|> |\\[1m|%a = add i1 |[{}\"\n ]){0,40}") {
-        for snippet in read(&text, Some(Dialect::Llvm)).iter().flat_map(|paste| &paste.snippets) {
-            prop_assert!(snippet.source.text().bytes().all(|b| b >= b' ' || b == b'\n' || b == b'\t'));
+        for piece in read(&text, Some(Dialect::Llvm)).iter().flat_map(|paste| &paste.pieces) {
+            prop_assert!(piece.snippet(&text).source.text().bytes().all(|b| b >= b' ' || b == b'\n' || b == b'\t'));
         }
     }
 }
@@ -95,14 +102,15 @@ fn escapes_of_html_and_of_cat_are_undone() {
     for pasted in [html, coloured] {
         assert_eq!(texts(&pasted), [(Dialect::Cir, code.to_owned())]);
     }
-    let lookalikes = "void f() {\n  p = &amp;\n  q = a ? &lt : &gt;\n  match(\"^[[m]] &lt;\");\n}";
+    let lookalikes = "int amp, lt, gt;\nint f(int *p) {\n  p = &amp;\n  p = *p ? &lt : &gt;\n  puts(\"^[[m]] &lt;\");\n  return *p <- amp\n    && lt&gt;\n}";
     assert_eq!(texts(lookalikes), [(Dialect::Cpp, lookalikes.to_owned())]);
 }
 
 #[test]
 fn tidy_text_is_not_even_copied() {
     for (dialect, text) in SAMPLES.into_iter().chain([(Dialect::Cpp, CPP)]) {
-        let [snippet] = &read(text, None).unwrap().snippets[..] else { panic!("{text} is cut up") };
+        let [piece] = read(text, None).unwrap().pieces[..] else { panic!("{text} is cut up") };
+        let snippet = piece.snippet(text);
         assert_eq!(snippet.dialect, dialect);
         assert!(std::ptr::eq(snippet.source.text(), text), "{}", snippet.source.text());
     }
@@ -191,6 +199,13 @@ fn lines_are_put_back_as_a_parser_wants_them() {
             "declare void @S::operator()(int) const(ptr)",
             "declare void @\"S::operator()(int) const\"(ptr)",
         ),
+        ("declare i8 @f(int) [clone .cold](i32)", "declare i8 @\"f(int) [clone .cold]\"(i32)"),
+        ("declare void @&#8203;f()", "declare void @f()"),
+        (
+            "declare void @g(ptr @typeinfo for char const*, ptr @std::cout)",
+            "declare void @g(ptr @\"typeinfo for char const*\", ptr @\"std::cout\")",
+        ),
+        ("bb1:\n->   dealloc_stack %1 : $*Int", "bb1:\n     dealloc_stack %1 : $*Int"),
         ("cir.call @S::~S()(%0) : (!P) -> ()", "cir.call @\"S::~S()\"(%0) : (!P) -> ()"),
     ] {
         assert_eq!(texts(pasted).pop().unwrap().1, tidy);
@@ -209,36 +224,32 @@ fn a_program_on_one_line_is_cpp() {
 }
 
 #[test]
-fn a_run_line_picks_the_pass() {
-    let passes = |line: &str| {
-        read(&format!("{line}\n---\nname: f\n"), None).unwrap().snippets.remove(0).passes
-    };
-    assert_eq!(passes("# RUN: llc -run-pass=dce,machine-sink %s"), [Pass::MachineSink]);
-    assert_eq!(passes("# RUN: llc -stop-before=machine-sink -run-pass=postra-machine-sink %s"), []);
-}
-
-#[test]
 fn other_text_is_told_what_to_paste() {
     for (text, advice) in [
         ("", "empty"),
         ("It crashes when I run it.", "LLVM IR, MIR"),
         ("SILCombine frees an instruction that is still on its worklist.", "`sil-combine`"),
         ("https://godbolt.org/z/abc", "Compiler Explorer"),
-        ("BC\u{fffd}\u{fffd}5\x14\0\0", "llvm-dis"),
+        ("d\0e\0f\0i\0n\0e\0", "UTF-16"),
+        (
+            "fn f() -> () {\n    let mut _0: ();\n\n    bb0: {\n        return;\n    }\n}\n",
+            "rustc's MIR",
+        ),
+        ("declare void @f()\n", "no function"),
         ("f:\n\tmovl\t%edi, %eax\n\tretq\n", "assembly"),
         ("f(int):\n        mov     eax, edi\n        ret\n", "assembly"),
         ("struct S {\n  let x: Int\n}\nprint(S(x: 1))\n", "-emit-silgen"),
         ("fn main() {\n    let x = 1;\n}\n", "rustc"),
         ("func.func @f() {\n  %0 = arith.constant 1 : i32\n}\n", "MLIR"),
     ] {
-        let message = read(text, None).err().map(|finding| finding.message).unwrap_or_default();
+        let message = check(text, &Options::default()).unwrap_err().to_string();
         assert!(message.contains(advice), "{text}: {message}");
     }
 }
 
 #[test]
 fn the_plain_start_of_a_text_ends_at_its_first_oddity() {
-    for odd in ["\x1b", "\0", "\u{a0}", "“", "`", "&", "^[", "<-", "<=", "<<"] {
+    for odd in ["\x1b", "\0", "\u{a0}", "“", "`", "&", "^[", "<-", "<=", "<<", "->"] {
         for length in 0..200 {
             let plain: String = "a<b ^c\t\r\n".chars().cycle().take(length).chain([' ']).collect();
             assert_eq!(scrub::plain_length(plain.as_bytes()), plain.len());
@@ -248,4 +259,81 @@ fn the_plain_start_of_a_text_ends_at_its_first_oddity() {
             }
         }
     }
+}
+
+#[test]
+fn a_gutter_is_a_rising_number_or_one_same_mark() {
+    let code = "define void @f() {\n1:\nbr label %2\n\n2:\nret void\n}";
+    let forms: [fn(usize) -> String; 10] = [
+        |number| format!("{number:6}\t"),
+        |number| format!("{number} "),
+        |number| format!("{number}:"),
+        |number| format!("{number:3} | "),
+        |number| format!("{number}. "),
+        |number| format!("[10:00:{number:02}] "),
+        |_| "# | ".into(),
+        |_| "[build] ".into(),
+        |_| "│ ".into(),
+        |_| "» ".into(),
+    ];
+    for form in forms {
+        let listing: String = code
+            .lines()
+            .zip(7..)
+            .map(|(line, number)| format!("{}{line}\n", form(number)))
+            .collect();
+        for pasted in [format!("It fails on this:\n\n{listing}\nWhy is that?\n"), listing] {
+            assert_eq!(texts(&pasted), [(Dialect::Llvm, code.to_owned())], "{pasted}");
+        }
+    }
+}
+
+#[test]
+fn code_in_comments_is_read_only_if_there_is_nothing_else() {
+    let (old, new) = ("define void @old() {\n}\n", "define void @new() {\n}");
+    assert_eq!(texts(&each_line(old, "; ")), [(Dialect::Llvm, old.trim().to_owned())]);
+    let both = each_line(old, "; ") + new;
+    assert_eq!(texts(&both), [(Dialect::Llvm, both.clone())]);
+}
+
+#[test]
+fn numbers_in_a_function_are_no_gutter() {
+    let text = "define void @f() {\n1: br label %2\n2: br label %3\n3: ret void\n}";
+    assert_eq!(texts(text), [(Dialect::Llvm, text.to_owned())]);
+}
+
+#[test]
+fn what_points_into_a_numbered_listing_is_left_out() {
+    let dump =
+        "  1: define void @f() {\ncheck:3  ^~~~~~ error: no match found\n  2:   ret void\n  3: }\n";
+    assert_eq!(texts(dump), [(Dialect::Llvm, "define void @f() {\n\n  ret void\n}".to_owned())]);
+}
+
+#[test]
+fn tables_and_front_matter_are_no_snippets() {
+    let code = "define void @f() {\n  ret void\n}";
+    for above in [
+        "|  |  |\n| --- | --- |\n| bb.0: | ret void; |",
+        "---\nname: Bug\nlabels: crash\n...",
+        "--- | ---\na | b",
+    ] {
+        assert_eq!(
+            texts(&format!("{above}\n\nIt is this:\n\n{code}")),
+            [(Dialect::Llvm, code.to_owned())],
+            "{above}"
+        );
+    }
+}
+
+#[test]
+fn a_program_that_compiles_is_never_cut_up() {
+    let text = "int\n  the,\n  is\n;\nstruct func {};\nfunc\ninit(int before)\n{ return func(); }\nint x = 1\n| 2;";
+    assert_eq!(texts(text), [(Dialect::Cpp, text.to_owned())]);
+}
+
+#[test]
+fn with_a_dialect_no_line_is_changed() {
+    let text = "It is here:\ndefine void @f() {\n  ret void\n}\n@g = global i8 0  <-- here\n";
+    let options = Options { dialect: Some(Dialect::Llvm), ..Options::default() };
+    assert_eq!(crate::run(text, &options).unwrap().output, text);
 }
