@@ -94,6 +94,61 @@ fn what_is_outside_the_subset_is_refused_by_name_at_its_line() {
     }
 }
 
+/// `$` stands where the semicolon is missing.
+#[test]
+fn a_missing_semicolon_is_reported_where_it_is_missing() {
+    let cases = [
+        "void f() { int a $ return; }",
+        "void f(int a) { a = 1 $ a = 2; }",
+        "void f() { f() $ }",
+        "void f() { return $ }",
+        "void f() { for (;;) { break $ } }",
+        "void f() { do {} while (0) $ f(); }",
+        "void f() { for (int i = 0 $ i < 3; ++i) {} }",
+        "void f() { struct L {} $ L l; }",
+        "void f() { struct L {} $ return; }",
+        "void f() $ void g() {}",
+        "int a = 1 $ int b;",
+        "using Number = int $ int b;",
+        "struct S $ int b;",
+        "struct S {} $ int b;",
+        "struct S {} $ static int b;",
+        "struct S {} $ struct T {};",
+        "struct S {} $ S make();",
+        "struct S {} $ const S *find();",
+        "struct S { S(); } $ S::S() {}",
+        "struct S { ~S(); } $ S::~S() {}",
+        "struct S { int a $ };",
+        "struct S { S() = default $ int a; };",
+        "class S { struct T {} $ public: int a; };",
+        "namespace n { struct S {} $ }",
+        "enum E { A } $ E pick();",
+    ];
+    for case in cases {
+        let text = format!("#include <cstdio>\n{}\nint main() {{}}\n", case.replace(" $ ", "\n\n"));
+        let error = edgecase::check(&text, &Options::default()).expect_err(case);
+        let found = error.diagnostic();
+        assert!(
+            found.message.starts_with("expected `;`") && found.place.line == 2,
+            "{case}: {error}"
+        );
+    }
+}
+
+#[test]
+fn no_other_compiler_is_offered_for_a_typo() {
+    for line in
+        ["int a = COUTN;", "int a = std::cuot;", "std::sting s;", "#inclde <string>", "int a = ;"]
+    {
+        let text = format!("#include <cstdio>\n{line}\nint main() {{}}\n");
+        let error = edgecase::check(&text, &Options::default()).expect_err(line);
+        assert!(
+            error.diagnostic().code == "syntax" && !error.to_string().contains("clang"),
+            "{error}"
+        );
+    }
+}
+
 #[test]
 fn a_run_that_goes_wrong_says_why() {
     let cases = [
@@ -112,6 +167,29 @@ fn a_run_that_goes_wrong_says_why() {
         ("*(char *)\"a\" = 1;", Ending::Fault, "constant"),
         ("void (*f)() = nullptr; f();", Ending::Fault, "no function"),
         ("int zero = 0; return 1 / zero;", Ending::Fault, "divides by zero"),
+        ("int m = INT_MIN, n = -1; return m / n;", Ending::Fault, "divides -2147483648 by -1"),
+        ("return LONG_MIN % -1;", Ending::Fault, "does not fit a signed integer of 64 bits"),
+        ("return INT_MAX + 1;", Ending::Fault, "overflows: 2147483648"),
+        ("return -INT_MIN;", Ending::Fault, "overflows: 2147483648"),
+        ("int m = INT_MIN; m--;", Ending::Fault, "overflows: -2147483649"),
+        ("int m = 65536; m *= m;", Ending::Fault, "overflows: 4294967296"),
+        ("unsigned short m = 65535; return m * m;", Ending::Fault, "overflows"),
+        ("return 1 << 32;", Ending::Fault, "shifts by 32"),
+        ("int n = -1; return 1UL >> n;", Ending::Fault, "shifts by -1"),
+        ("return 1 << (1L << 32);", Ending::Fault, "shifts by 4294967296"),
+        ("int a, b; return &a - &b;", Ending::Fault, "different objects"),
+        ("int *p; { int x = 1; p = &x; } return *p;", Ending::Fault, "`x` after the end of its"),
+        ("int *p; for (int i = 0; i < 1; ++i) p = &i; *p = 1;", Ending::Fault, "`i` after the end"),
+        ("int *p; for (;;) { int x; p = &x; break; } *p = 1;", Ending::Fault, "`x` after the end"),
+        ("int *p = 0; for (;;) { int x; if (p) *p = 1; p = &x; }", Ending::Fault, "`x` after the"),
+        ("int *p; { int x; p = &x; goto out; } out: *p = 1;", Ending::Fault, "`x` after the end"),
+        (
+            "int *p; try { int x; p = &x; throw 1; } catch (int) { *p = 1; }",
+            Ending::Fault,
+            "`x` after",
+        ),
+        ("int *p; switch (1) { case 1: int x; p = &x; } *p = 1;", Ending::Fault, "`x` after"),
+        ("const int &r = same(1); return r;", Ending::Fault, "a temporary after the end"),
         ("printf(\"%d\");", Ending::Fault, "too few arguments"),
         ("throw 1L;", Ending::Aborted, "nothing catches this `long`"),
         ("throw;", Ending::Aborted, "no exception to throw again"),
@@ -122,8 +200,8 @@ fn a_run_that_goes_wrong_says_why() {
         ("printf(\"%2000000000d\", 1);", Ending::Limit, "prints more"),
     ];
     for (body, ending, why) in cases {
-        let helpers =
-            "int *escape() { int local = 1; return &local; }\nvoid forever() { forever(); }";
+        let helpers = "int *escape() { int local = 1; return &local; } \
+            const int &same(const int &x) { return x; }\nvoid forever() { forever(); }";
         let run = exec(&format!(
             "#include <cstdio>\n{helpers}\nint main() {{ puts(\"start\"); {body} }}\n"
         ));

@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::{Diagnostic, Error, Options, Place};
-use crate::document::input::{Input, find_function};
-
+use crate::cpp::{self, Purpose};
 use crate::dialect::Module;
+use crate::document::Document;
+use crate::document::input::{Input, find_function};
 pub use crate::exec::{Change, Ending};
 use crate::ir::Journal;
 use crate::pass::Parsed;
@@ -83,7 +84,18 @@ pub fn exec(text: &str, options: &Options) -> Result<Execution, Error> {
 
 /// Like [`exec`], with another limit on the steps.
 pub fn exec_with_limit(text: &str, options: &Options, steps: u64) -> Result<Execution, Error> {
-    let input = Input::read(text, options)?;
+    Document::read(text, options)?.first(options, |input| run(input, options, steps))
+}
+
+fn run(mut input: Input<'_>, options: &Options, steps: u64) -> Result<Execution, Error> {
+    // A run needs more of C++ than the ClangIR that is shown can tell.
+    if input.lowered.is_some() {
+        let purpose =
+            if options.passes.is_empty() { Purpose::Run } else { Purpose::TransformAndRun };
+        let lowered = cpp::lower_for(input.snippet.source.text(), purpose);
+        input.lowered = Some(lowered.map_err(|finding| input.refuse(&finding))?);
+    }
+
     let module = input.module();
     let Module::Cir(cir) = &module else {
         return Err(Error::usage(format!(
@@ -91,6 +103,7 @@ pub fn exec_with_limit(text: &str, options: &Options, steps: u64) -> Result<Exec
             input.snippet.dialect.title()
         )));
     };
+
     let entry = entry_point(&module, options)?;
     let load = |index| {
         let parsed = Parsed::new(&module, index)?;
@@ -100,7 +113,8 @@ pub fn exec_with_limit(text: &str, options: &Options, steps: u64) -> Result<Exec
             None => Ok(options.pipeline().run(&module, parsed, Journal::default()).function),
         }
     };
-    let (ending, trace) = crate::exec::run(cir, &load, entry, steps);
+    let (ending, trace) = crate::exec::cir::run(cir, &load, entry, steps);
+
     let symbol = &module.outlines()[entry].name;
     let calls = trace.calls.into_iter().map(|call| ExternalCall {
         callee: call.callee,
@@ -139,10 +153,8 @@ fn entry_point(module: &Module<'_>, options: &Options) -> Result<usize, Error> {
             .iter()
             .any(|start| outlines[index].name.starts_with(start))
     };
-    match (
-        find_function(module, "main"),
-        &(0..outlines.len()).filter(is_free).collect::<Vec<_>>()[..],
-    ) {
+    let free: Vec<_> = (0..outlines.len()).filter(is_free).collect();
+    match (find_function(module, "main"), &free[..]) {
         (Ok(index), _) | (_, &[index]) => Ok(index),
         _ if outlines.len() == 1 => Ok(0),
         (Err(error), _) => {

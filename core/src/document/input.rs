@@ -15,7 +15,7 @@ pub(crate) struct Input<'a> {
     /// The function that a crash in the text names.
     pub suspect: Option<String>,
     pub locator: Locator<'a>,
-    lowered: Option<Lowered>,
+    pub lowered: Option<Lowered>,
 }
 
 impl<'a> Input<'a> {

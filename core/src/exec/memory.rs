@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use compact_str::CompactString;
 
-use super::types::Type;
 use super::{BAD_MEMORY, LIMIT, Result, stop};
 use crate::text::{Finding, Span};
 
@@ -23,20 +22,11 @@ const QUARANTINE: usize = 1024;
 /// None is uninitialized.
 pub type Byte = Option<u8>;
 
-#[derive(Clone, Default)]
-pub enum Value {
-    #[default]
-    Uninitialized,
-    /// Zero also stands for an object that is all zeros.
-    Scalar(u64),
-    Object(Box<[Byte]>),
-    /// An object that stays at this address, as the ABI has it for arguments and results.
-    InPlace(u64),
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Storage {
     Local,
+    /// A local that ends before its function does.
+    Scoped,
     Global,
     Constant,
     Heap,
@@ -48,7 +38,8 @@ pub enum Storage {
 
 pub struct Block {
     pub storage: Storage,
-    pub name: CompactString,
+    /// What the user calls it: a name, or a few words.
+    pub title: CompactString,
     /// Where it was made.
     pub span: Span,
     pub is_array: bool,
@@ -60,23 +51,9 @@ pub struct Block {
 }
 
 impl Block {
-    /// What the user calls it.
-    pub fn title(&self) -> String {
-        match &*self.name {
-            "__retval" => "the result".into(),
-            name if name.starts_with("ref.tmp") || name.starts_with("agg.tmp") => {
-                "a temporary".into()
-            }
-            name if name.starts_with(".str") => "a string literal".into(),
-            "" => "an unnamed variable".into(),
-            name => name.into(),
-        }
-    }
-
-    /// The same, for a message.
+    /// Its title, for a message.
     pub fn quoted(&self) -> String {
-        let title = self.title();
-        if title.contains(' ') { title } else { format!("`{title}`") }
+        if self.title.contains(' ') { self.title.to_string() } else { format!("`{}`", self.title) }
     }
 
     fn fault(&self, message: String) -> Box<Finding> {
@@ -94,7 +71,13 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn allocate(&mut self, storage: Storage, name: &str, span: Span, size: u64) -> Result<u64> {
+    pub fn allocate(
+        &mut self,
+        storage: Storage,
+        title: &str,
+        span: Span,
+        size: u64,
+    ) -> Result<u64> {
         self.claim(size.saturating_add(OVERHEAD))?;
         let reused = if self.dead.len() > QUARANTINE { self.dead.pop_front() } else { None };
         let address = match reused {
@@ -103,15 +86,15 @@ impl Memory {
             }
             None => (self.blocks.len() as u64 + 1) << OFFSET_BITS | START,
         };
-        let (name, bytes) = (name.into(), vec![None; size as usize]);
+
         let block = Block {
             storage,
-            name,
+            title: title.into(),
             span,
             is_array: false,
             is_watched: false,
             address,
-            bytes,
+            bytes: vec![None; size as usize],
             is_alive: true,
         };
         match reused {
@@ -189,6 +172,7 @@ impl Memory {
         let (start, length) = (address.wrapping_sub(block.address), block.bytes.len() as u64);
         let why = match block.storage {
             Storage::Local if !block.is_alive => "after its function has returned".into(),
+            Storage::Scoped if !block.is_alive => "after the end of its scope".into(),
             _ if !block.is_alive => "after it was freed".into(),
             Storage::Constant if access == Access::Write => "although it is constant".into(),
             _ if start > length || size > length - start => {
@@ -204,39 +188,51 @@ impl Memory {
         Ok(&mut self.blocks[index(address)].bytes[range])
     }
 
-    pub fn load(&mut self, address: u64, ty: Type) -> Result<Value> {
-        if !ty.is_scalar() {
-            return self.load_object(address, ty.size);
-        }
-        let bytes = self.bytes(address, ty.size, Access::Read)?;
-        let bits = bytes.iter().rev().try_fold(0, |bits, &byte| Some(bits << 8 | u64::from(byte?)));
-        Ok(bits.map_or(Value::Uninitialized, |bits| Value::Scalar(ty.wrap(bits))))
+    /// Of up to 8 bytes. None unless all are initialized.
+    pub fn read_number(&mut self, address: u64, size: u64) -> Result<Option<u64>> {
+        let bytes = self.bytes(address, size, Access::Read)?;
+        Ok(bytes.iter().rev().try_fold(0, |bits, &byte| Some(bits << 8 | u64::from(byte?))))
     }
 
-    fn load_object(&mut self, address: u64, size: u64) -> Result<Value> {
-        let object = Value::Object((&*self.bytes(address, size, Access::Read)?).into());
-        self.traffic += size;
-        Ok(object)
-    }
-
-    pub fn store(&mut self, address: u64, size: u64, value: &Value) -> Result<()> {
-        if let &Value::InPlace(source) = value {
-            return if source == address { Ok(()) } else { self.copy(address, source, size) };
-        }
+    /// Cut to `size`, or filled up with zeros.
+    pub fn write_number(&mut self, address: u64, size: u64, bits: u64) -> Result<()> {
         for (at, byte) in self.bytes(address, size, Access::Write)?.iter_mut().enumerate() {
-            *byte = match value {
-                Value::Scalar(bits) => Some(bits.to_le_bytes().get(at).copied().unwrap_or(0)),
-                Value::Object(bytes) => bytes.get(at).copied().flatten(),
-                _ => None,
-            };
+            *byte = Some(bits.to_le_bytes().get(at).copied().unwrap_or(0));
+        }
+        self.traffic += size.saturating_sub(8);
+        Ok(())
+    }
+
+    pub fn read(&mut self, address: u64, size: u64) -> Result<Box<[Byte]>> {
+        let bytes = (&*self.bytes(address, size, Access::Read)?).into();
+        self.traffic += size;
+        Ok(bytes)
+    }
+
+    /// What `bytes` do not cover becomes uninitialized.
+    pub fn write(&mut self, address: u64, size: u64, bytes: &[Byte]) -> Result<()> {
+        for (at, byte) in self.bytes(address, size, Access::Write)?.iter_mut().enumerate() {
+            *byte = bytes.get(at).copied().flatten();
         }
         self.traffic += size.saturating_sub(8);
         Ok(())
     }
 
     pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<()> {
-        let object = self.load_object(from, size)?;
-        self.store(to, size, &object)
+        let bytes = self.read(from, size)?;
+        self.write(to, size, &bytes)
+    }
+
+    /// A pointer, as the user would write it.
+    pub fn describe(&mut self, address: u64) -> String {
+        let Some(Block { title, address: start, .. }) = self.block(address) else {
+            return if address == 0 { "nullptr" } else { "a dangling pointer" }.into();
+        };
+        match address.wrapping_sub(*start) as i64 {
+            _ if title.contains(' ') => title.to_string(),
+            0 => format!("&{title}"),
+            offset => format!("&{title} + {offset}"),
+        }
     }
 
     /// The characters from `address` up to a zero, but at most `limit`.

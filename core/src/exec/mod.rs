@@ -1,31 +1,16 @@
-//! An interpreter of ClangIR, structured or flat, in the spellings of the incubator and of upstream.
+//! Running programs as their text stands, faults included. The target is x86-64 Linux.
 //!
-//! It runs the text as it stands, faults included, and shares no reading of control flow with `flatten-cfg`
-//! or the cleanup checker, so it can judge both. A function is turned into a list of instructions when it
-//! is first called ([`decode`], [`routes`]). Frames live on the heap, and every access to [`memory`] is
-//! checked. The target is x86-64 Linux.
+//! Each IR has an interpreter of its own: [`cir`]. What they share knows of no IR: checked [`memory`], the
+//! C library ([`libc`]), and the [`trace`] that a run leaves.
 
-mod calls;
-mod code;
-mod decode;
-mod exceptions;
-mod library;
-mod machine;
+pub mod cir;
+mod libc;
 mod memory;
-mod routes;
-mod symbols;
 mod trace;
-mod types;
-
-use std::cell::OnceCell;
 
 use serde::Serialize;
 
-use crate::dialect::Syntax;
-use crate::dialect::cir::Module;
-use crate::ir::Function;
 use crate::text::{Finding, Span};
-use machine::Machine;
 pub use trace::{Change, Trace};
 
 /// How a run ended. All but `Exited` come with a finding that says why.
@@ -46,27 +31,15 @@ pub enum Ending {
     Unsupported,
 }
 
-/// Gives the function with this index among the outlines.
-pub type Loader<'a> = &'a dyn Fn(usize) -> std::result::Result<Function, Finding>;
-
-/// Runs the constructors of globals, function number `entry`, and the destructors of globals.
-pub fn run(module: &Module<'_>, load: Loader<'_>, entry: usize, steps: u64) -> (Ending, Trace) {
-    let bodies: Vec<_> = module.outlines().iter().map(|_| OnceCell::new()).collect();
-    let mut machine = Machine::new(module, load, &bodies, steps);
-    let ending = match machine.run_program(&module.outlines()[entry].name) {
-        Ok(status) => Ending::Exited { status },
-        Err(stop) => {
-            let ending = match stop.code {
-                ABORTED => Ending::Aborted,
-                BAD_MEMORY | UNDEFINED => Ending::Fault,
-                LIMIT => Ending::Limit,
-                _ => Ending::Unsupported,
-            };
-            machine.report(*stop);
-            ending
+impl Ending {
+    fn of(error: &Finding) -> Ending {
+        match error.code {
+            ABORTED => Ending::Aborted,
+            BAD_MEMORY | UNDEFINED => Ending::Fault,
+            LIMIT => Ending::Limit,
+            _ => Ending::Unsupported,
         }
-    };
-    (ending, machine.trace)
+    }
 }
 
 /// An error ends the run. Unless it has a place, it gets that of the current instruction.

@@ -2,12 +2,8 @@
 
 use serde::Serialize;
 
-use super::calls::Argument;
-use super::code::Life;
-use super::memory::{Memory, Storage, Value, is_same};
-use super::types::{Shape, Type};
-use super::{LIMIT, Result, stop};
-use crate::dialect::cir::Special;
+use super::memory::{Memory, Storage, is_same};
+use super::{BAD_MEMORY, LIMIT, Result, UNDEFINED, stop, unsupported};
 use crate::text::{Finding, Span};
 
 const MAX_OUTPUT: usize = 4 << 20;
@@ -27,6 +23,9 @@ pub struct Trace {
     offset: u32,
     alive: Vec<Event>,
     objects: u32,
+    /// The latest call that was answered with zero for want of a body, and the first such of `std`.
+    guess: Option<Span>,
+    library_guess: Option<(String, Span)>,
 }
 
 /// Of a function without a body.
@@ -60,6 +59,13 @@ pub enum Change {
     Abandoned,
 }
 
+/// What a constructor or a destructor does, and to what.
+pub struct Life {
+    pub begins: bool,
+    pub class: String,
+    pub size: u64,
+}
+
 /// An object, and the call that builds or destroys it.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
@@ -72,7 +78,7 @@ pub struct Subject<'a> {
 
 impl Subject<'_> {
     pub fn is_built(&self) -> bool {
-        matches!(self.life, Some((Special::Constructor, _)))
+        self.life.is_some_and(|life| life.begins)
     }
 }
 
@@ -135,20 +141,35 @@ impl Trace {
         ));
     }
 
-    pub fn add_call(
-        &mut self,
-        callee: impl Fn() -> String,
-        arguments: &[Argument],
-        span: Span,
-        memory: &mut Memory,
-    ) {
-        if self.calls.len() < MAX_CALLS {
-            let arguments =
-                arguments.iter().map(|(value, ty)| describe(value, *ty, memory)).collect();
-            self.calls.push(Call { callee: callee(), arguments, offset: self.offset, span });
-            if self.calls.len() == MAX_CALLS {
-                self.note_cut("calls-cut", span, "the list of calls", MAX_CALLS);
+    /// Logs a call of a function that has no body. `describe` gives its name and its arguments.
+    pub fn add_call(&mut self, span: Span, describe: impl FnOnce() -> (String, Vec<String>)) {
+        self.guess = Some(span);
+        if self.calls.len() == MAX_CALLS {
+            return;
+        }
+
+        let (callee, arguments) = describe();
+        if callee.starts_with("std::") && self.library_guess.is_none() {
+            self.library_guess = Some((callee.clone(), span));
+        }
+        self.calls.push(Call { callee, arguments, offset: self.offset, span });
+        if self.calls.len() == MAX_CALLS {
+            self.note_cut("calls-cut", span, "the list of calls", MAX_CALLS);
+        }
+    }
+
+    /// A fault may be due to a call that did nothing for want of a body. The standard library's are
+    /// not the user's to leave out, so then the fault is no verdict on the program.
+    pub fn with_guesses(&self, error: Finding) -> Finding {
+        match (error.code, &self.library_guess, self.guess) {
+            (BAD_MEMORY | UNDEFINED, Some((callee, span)), _) => {
+                let what = format!("`{callee}`, which has no body in the text");
+                Finding { span: *span, ..*unsupported(&what) }
             }
+            (BAD_MEMORY | UNDEFINED, None, Some(span)) => {
+                error.related(span, "this function has no body, so it did nothing and gave zero")
+            }
+            _ => error,
         }
     }
 
@@ -161,36 +182,62 @@ impl Trace {
         }
     }
 
-    /// Ends the objects at these addresses, the last built first. Says whether there were any.
-    fn end(&mut self, is_ending: &dyn Fn(u64) -> bool, change: Change, span: Span) -> bool {
+    /// Ends those objects, the last built first. Says whether there were any.
+    fn end(&mut self, is_ending: &dyn Fn(&Event) -> bool, change: Change, span: Span) -> bool {
         let count = self.alive.len();
-        while let Some(index) = self.alive.iter().rposition(|built| is_ending(built.address)) {
+        while let Some(index) = self.alive.iter().rposition(is_ending) {
             let built = self.alive.remove(index);
             self.add_event(built, change, span);
         }
         self.alive.len() < count
     }
 
-    pub fn abandon_block(&mut self, address: u64, span: Span) {
-        self.end(&|other| is_same(other, address), Change::Abandoned, span);
+    /// Frees a block, and abandons the objects that are still alive in it.
+    pub fn release(
+        &mut self,
+        memory: &mut Memory,
+        address: u64,
+        storage: Storage,
+        span: Span,
+    ) -> Result<()> {
+        if memory.block(address).is_some_and(|block| block.is_watched) {
+            self.end(&|other| is_same(other.address, address), Change::Abandoned, span);
+        }
+        memory.release(address, storage)
     }
 
-    /// Its constructor or destructor has run. The members of an aggregate are built apart and destroyed as one.
+    pub fn is_timeline_full(&self) -> bool {
+        self.events.len() == MAX_EVENTS
+    }
+
+    /// It has been built or destroyed. The members of an aggregate are built before it, and end with it.
     pub fn record(&mut self, subject: Subject<'_>, memory: &mut Memory) {
         let Subject { life, address, size, span } = subject;
-        let Some(block) = memory.block(address).filter(|_| self.events.len() < MAX_EVENTS) else {
+        let Some(block) = memory.block(address).filter(|_| !self.is_timeline_full()) else {
             return;
         };
-        let is_within = |other: u64| other.wrapping_sub(address) < size.max(1);
-        let change = if subject.is_built() { Change::Abandoned } else { Change::Destroyed };
-        let has_ended = self.end(&is_within, change, span) && !subject.is_built();
-        let Some((_, class)) = life.filter(|_| !has_ended) else { return };
-        let name = match block.title() {
+
+        let is_within = |other: &Event| other.address.wrapping_sub(address) < size.max(1);
+        let (change, class) = match life {
+            Some(Life { begins: true, class, .. }) => {
+                self.end(
+                    &|other| is_within(other) && other.class == *class,
+                    Change::Abandoned,
+                    span,
+                );
+                (Change::Built, class)
+            }
+            _ if self.end(&is_within, Change::Destroyed, span) => return,
+            Some(Life { class, .. }) => (Change::Destroyed, class),
+            None => return,
+        };
+
+        let name = match &block.title {
             title if block.is_array => {
                 format!("{title}[{}]", address.wrapping_sub(block.address) / size.max(1))
             }
             title if block.bytes.len() as u64 > size => format!("a part of {title}"),
-            title => title,
+            title => title.to_string(),
         };
         self.objects += 1;
         let event = Event {
@@ -202,38 +249,10 @@ impl Trace {
             span,
             address,
         };
-        if subject.is_built() {
+        if change == Change::Built {
             block.is_watched = true;
             self.alive.push(event.clone());
         }
-        self.add_event(
-            event,
-            if subject.is_built() { Change::Built } else { Change::Destroyed },
-            span,
-        );
-    }
-}
-
-fn describe(value: &Value, ty: Type, memory: &mut Memory) -> String {
-    match (value, ty.shape) {
-        (Value::Uninitialized, _) => "uninitialized".into(),
-        (&Value::Scalar(bits), Shape::Bool) => (bits != 0).to_string(),
-        (&Value::Scalar(bits), Shape::Signed) => (bits as i64).to_string(),
-        (&Value::Scalar(bits), Shape::Unsigned) => bits.to_string(),
-        (&Value::Scalar(0), Shape::Pointer | Shape::Text) => "nullptr".into(),
-        (&Value::Scalar(address), Shape::Pointer | Shape::Text) => {
-            let Some(block) = memory.block(address) else { return "a dangling pointer".into() };
-            let (title, offset) = (block.title(), address.wrapping_sub(block.address) as i64);
-            let is_literal = ty.shape == Shape::Text && block.storage == Storage::Constant;
-            match memory.text(address, 80).ok().filter(|_| is_literal) {
-                Some(text) => {
-                    format!("\"{}\"", String::from_utf8_lossy(&text).replace('\n', "\\n"))
-                }
-                None if title.contains(' ') => title,
-                None if offset == 0 => format!("&{title}"),
-                None => format!("&{title} + {offset}"),
-            }
-        }
-        _ => "{…}".into(),
+        self.add_event(event, change, span);
     }
 }

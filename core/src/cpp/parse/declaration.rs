@@ -170,6 +170,9 @@ impl<'a> Parser<'a> {
             {
                 let (mark, place) =
                     (self.undo.len(), std::mem::replace(&mut self.place, Place::Function));
+                if let Some(class) = item.declarator.name.qualifiers.last() {
+                    self.hide_by_members(class);
+                }
                 prototype
                     .params
                     .iter()
@@ -221,6 +224,7 @@ impl<'a> Parser<'a> {
         {
             self.declare(&name, true);
         }
+
         self.eat("final");
         let mut class = Box::new(Class { name, is_struct, base: None, members: None });
         if self.eat(":") {
@@ -232,7 +236,18 @@ impl<'a> Parser<'a> {
             }
         }
         if self.is("{") || class.base.is_some() || class.name.last.is_empty() {
+            let mut hiding = self.members_named_like_types();
+            let inherited =
+                class.base.as_ref().and_then(|(_, base)| self.hiding_members.get(&base.last));
+            hiding.extend(inherited.into_iter().flatten());
+            hiding.sort_unstable();
+            hiding.dedup();
+            self.hiding_members.insert(text.into(), hiding);
+
+            let mark = self.undo.len();
+            self.hide_by_members(text);
             class.members = Some(self.braced_declarations(Place::Class(text))?);
+            self.reveal(mark);
         }
         Ok(Base::Class(class))
     }

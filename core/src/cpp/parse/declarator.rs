@@ -4,7 +4,7 @@ use super::{Parser, Place};
 use crate::cpp::ast::{Base, Declarator, ExprKind, Layer, Prototype, Specifiers, TypeName, Words};
 use crate::cpp::lexer::{Kind as TokenKind, NO_RETURN};
 use crate::cpp::types::{Int, Kind, Type};
-use crate::cpp::{Result, invalid, unsupported};
+use crate::cpp::{Result, unsupported};
 
 pub(super) fn word(text: &str) -> Option<Words> {
     Some(match text {
@@ -56,16 +56,20 @@ fn builtin(words: &[&str]) -> Option<Type> {
 
 impl Parser<'_> {
     pub(super) fn specifiers(&mut self) -> Result<Box<Specifiers>> {
-        let (start, mut specifiers, mut builtins) =
-            (self.here(), Box::<Specifiers>::default(), Vec::new());
+        let mut specifiers = Box::<Specifiers>::default();
+        let mut builtins = Vec::new();
         loop {
             let token = self.peek(0);
-            let has_type = !builtins.is_empty() || !matches!(specifiers.base, Base::None);
+            let has_type = !matches!(specifiers.base, Base::None);
             if let Some(word) = word(token.text) {
                 specifiers.words |= word;
                 self.bump();
-            } else if is_builtin(token.text) && matches!(specifiers.base, Base::None) {
-                builtins.push(self.bump().text);
+            } else if is_builtin(token.text) && (!has_type || !builtins.is_empty()) {
+                builtins.push(token.text);
+                // A word that does not fit those before it may start the next declaration.
+                let Some(ty) = builtin(&builtins) else { break };
+                specifiers.base = Base::Builtin(ty);
+                self.bump();
             } else if has_type {
                 break;
             } else if matches!(token.text, "struct" | "class") {
@@ -81,12 +85,6 @@ impl Parser<'_> {
             } else {
                 break;
             }
-        }
-        if !builtins.is_empty() {
-            let Some(ty) = builtin(&builtins) else {
-                return invalid(self.since(start), "this is not a type");
-            };
-            specifiers.base = Base::Builtin(ty);
         }
         Ok(specifiers)
     }

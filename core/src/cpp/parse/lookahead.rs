@@ -10,10 +10,10 @@ use crate::text::among;
 const OPENING_WORDS: &str = "break case class continue default do else enum for goto if namespace \
     private protected public return static_assert struct switch try using while";
 
-/// No decision looks further than this, which keeps parsing linear.
+/// No choice between two readings looks further than this, which keeps parsing linear.
 const REACH: usize = 256;
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     fn text(&self, index: usize) -> &str {
         self.token(index).text
     }
@@ -104,6 +104,36 @@ impl Parser<'_> {
             "[" => self.is("auto"),
             text => self.token(end).kind == Kind::Identifier || word(text).is_some(),
         }
+    }
+
+    /// In the body of a class that comes next. A method may use a member that is declared after it.
+    pub(super) fn members_named_like_types(&self) -> Vec<&'a str> {
+        let mut names = Vec::new();
+        let mut depth = 0;
+        for index in self.at..self.tokens.len() {
+            let text = self.token(index).text;
+            match text {
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth -= 1,
+                _ if depth == 1 && self.types.contains(text) && self.is_declared(index) => {
+                    names.push(text)
+                }
+                _ => {}
+            }
+            if depth <= 0 {
+                break;
+            }
+        }
+        names
+    }
+
+    /// Whether the name at `index` stands where only a declarator can.
+    fn is_declared(&self, index: usize) -> bool {
+        let before = self.token(index - 1);
+        let follows_type = before.kind == Kind::Identifier || is_builtin(before.text);
+        follows_type
+            || matches!(before.text, "*" | "&" | ",")
+                && matches!(self.text(index + 1), ";" | "=" | "," | "[")
     }
 
     /// Whether what comes next cannot go on with the statement or the declaration before it.

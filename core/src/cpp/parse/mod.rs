@@ -9,6 +9,7 @@ mod expression;
 mod lookahead;
 mod statement;
 
+use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{Declaration, Name};
@@ -36,6 +37,8 @@ struct Parser<'a> {
     /// The types that a variable or a function hides now, and how to undo that when scopes end.
     hidden: FxHashMap<&'a str, bool>,
     undo: Vec<(&'a str, bool)>,
+    /// For each class, the types that its members hide, in all of its methods.
+    hiding_members: FxHashMap<CompactString, Vec<&'a str>>,
     place: Place<'a>,
 }
 
@@ -149,6 +152,12 @@ impl<'a> Parser<'a> {
 
     fn reveal(&mut self, mark: usize) {
         self.hidden.extend(self.undo.drain(mark..).rev());
+    }
+
+    fn hide_by_members(&mut self, class: &str) {
+        for &name in self.hiding_members.get(class).into_iter().flatten() {
+            self.undo.push((name, self.hidden.insert(name, true).unwrap_or(false)));
+        }
     }
 
     fn declare(&mut self, name: &Name, is_type: bool) {

@@ -1,7 +1,6 @@
 //! The formats of `printf`, other than those of floating point.
 
-use crate::exec::calls::Argument;
-use crate::exec::machine::Machine;
+use super::Call;
 use crate::exec::{Result, unsupported};
 
 /// What stands between a `%` and its conversion.
@@ -20,20 +19,24 @@ fn take<'f>(rest: &mut &'f [u8], allowed: &[u8]) -> &'f [u8] {
     taken
 }
 
-impl Machine<'_> {
+impl Call<'_> {
     /// The first argument is the format.
-    pub(super) fn format(&mut self, arguments: &[Argument]) -> Result<Vec<u8>> {
-        let (format, mut text, mut used) = (self.c_string(arguments, 0)?, Vec::new(), 0);
+    pub(super) fn format(&mut self) -> Result<Vec<u8>> {
+        let format = self.string(0)?;
+        let mut used = 0;
         let mut next = |this: &mut Self| {
             used += 1;
-            this.argument(arguments, used)
+            this.argument(used)
         };
+
+        let mut text = Vec::new();
         let mut rest = &format[..];
         while let Some(&byte) = rest.split_off_first() {
             if byte != b'%' {
                 text.push(byte);
                 continue;
             }
+
             let spec = self.spec(&mut rest, &mut next)?;
             self.trace.reserve(
                 text.len() + (spec.width.unsigned_abs() as usize).max(spec.precision.unwrap_or(0)),
@@ -43,7 +46,7 @@ impl Machine<'_> {
                 b'c' => ("", vec![next(self)? as u8]),
                 b's' => {
                     let address = next(self)?;
-                    ("", self.image.memory.text(address, spec.precision.unwrap_or(usize::MAX))?)
+                    ("", self.memory.text(address, spec.precision.unwrap_or(usize::MAX))?)
                 }
                 b'p' => (
                     "",
@@ -56,6 +59,7 @@ impl Machine<'_> {
                 }
                 other => return Err(unsupported(&format!("the format `%{}`", char::from(other)))),
             };
+
             let padding = vec![
                 b' ';
                 (spec.width.unsigned_abs() as usize)

@@ -1,9 +1,9 @@
 //! `std::ostream`, by the symbols of libstdc++.
 
-use crate::exec::calls::Argument;
-use crate::exec::machine::Machine;
-use crate::exec::memory::Value;
-use crate::exec::types::Shape;
+use crate::exec::cir::calls::Argument;
+use crate::exec::cir::machine::Machine;
+use crate::exec::cir::types::Shape;
+use crate::exec::cir::value::Value;
 use crate::exec::{Result, unsupported};
 
 /// The members `<<`, the free `<<`, and the manipulators.
@@ -26,17 +26,18 @@ impl Machine<'_> {
         arguments: &[Argument],
     ) -> Result<Option<Value>> {
         let stream = self.argument(arguments, 0)?;
-        let is_error = match self.image.memory.block(stream).map(|block| &*block.name) {
+        let is_error = match self.image.memory.block(stream).map(|block| &*block.title) {
             Some("_ZSt4cout") => false,
             Some("_ZSt4cerr" | "_ZSt4clog") => true,
             _ => return Ok(None),
         };
+
         let text = match arguments.get(1).map(|(_, ty)| ty.shape) {
             None if symbol.contains("boolalpha") => {
                 self.library.spelling_bools.retain(|&other| other != stream);
-                self.library
-                    .spelling_bools
-                    .extend((!symbol.contains("noboolalpha")).then_some(stream));
+                if !symbol.contains("noboolalpha") {
+                    self.library.spelling_bools.push(stream);
+                }
                 Vec::new()
             }
             None => Vec::from(if symbol.contains("endl") { "\n" } else { "" }),

@@ -1,14 +1,16 @@
 //! A function as the machine runs it: one instruction for each op, in the order of the text, with all that
 //! the op's text says worked out. Values are numbered registers, and the parameters come first.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use compact_str::CompactString;
 
-use super::memory::Value;
-
 use super::types::Type;
-use crate::dialect::cir::{Case, Special, When};
+use super::value::Value;
+use crate::dialect::cir::decode::Arithmetic;
+use crate::dialect::cir::{Case, When};
+use crate::exec::trace::Life;
 use crate::text::{Finding, Span};
 
 #[derive(Default)]
@@ -24,11 +26,14 @@ pub struct Code {
 /// An alloca. It is made when the function is entered, as a jump may pass its op.
 pub struct Local {
     pub register: usize,
-    pub name: CompactString,
+    pub title: CompactString,
     pub ty: Type,
     pub span: Span,
     /// The parameter that is stored in it.
     pub param: Option<usize>,
+    pub is_result: bool,
+    /// Its storage ends before the function does, and it gets another for the next time.
+    pub is_scoped: bool,
 }
 
 #[derive(Default)]
@@ -65,6 +70,8 @@ pub enum Duty {
     /// The guard is a cleanup itself, and the exit that it interrupted is given up.
     Abandon,
     Catch(Vec<Handler>),
+    /// Ends the storage of the locals with these indices.
+    EndStorage(Vec<usize>),
 }
 
 pub struct Handler {
@@ -97,9 +104,9 @@ pub enum Action {
     Convert(Option<Type>),
     IsNonzero,
     /// The result, which is of that type, and whether it overflowed.
-    Compute(Operator, Type),
-    /// Whether it holds if the first operand is less, equal and greater.
-    Compare([bool; 3], Type),
+    Compute(Arithmetic, Type),
+    /// The orders of the operands for which it holds.
+    Compare(&'static [Ordering], Type),
     Select,
     /// The first operand plus that many bytes. Null stays null if the flag says so.
     Offset(u64, bool),
@@ -109,6 +116,10 @@ pub enum Action {
 
     /// An alloca whose operand says how many of that size.
     Reserve(CompactString, u64),
+    /// Of the local with this index.
+    EndStorage(usize),
+    /// That many objects have been built at the operand, with no constructor.
+    Built(u64, Box<Life>),
     Load(Type),
     /// Of an argument that the callee takes where it is.
     Lend,
@@ -124,13 +135,10 @@ pub struct Call {
     pub arguments: Vec<(usize, Type)>,
     /// The register with the address that the resulting object is stored at next.
     pub destination: Option<usize>,
-    /// With the size of the object, if that has a destructor.
-    pub life: Option<(Life, u64)>,
+    /// If it builds or destroys an object that has a destructor.
+    pub life: Option<Life>,
     pub never_returns: bool,
 }
-
-/// A constructor or a destructor, with the name of its class.
-pub type Life = (Special, String);
 
 pub enum Exceptional {
     Allocate(u64),
@@ -145,24 +153,4 @@ pub enum Exceptional {
     /// The incubator's, which gives a thrown pointer itself.
     CatchParam,
     EndCatch,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Operator {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    And,
-    Or,
-    Xor,
-    Left,
-    Right,
-    Max,
-    Min,
-    Inc,
-    Dec,
-    Minus,
-    Not,
 }

@@ -2,12 +2,13 @@
 
 use super::code::{Exceptional, Handler, Instruction};
 use super::machine::{Exit, Machine};
-use super::memory::{Storage, Value};
-use super::trace::Mark;
 use super::types::Type;
-use super::{ABORTED, Result, UNDEFINED, stop};
-use crate::dialect::cir::{self, inside, items, symbol_in};
+use super::value::Value;
+use crate::dialect::cir::decode;
 use crate::dialect::demangle;
+use crate::exec::memory::Storage;
+use crate::exec::trace::Mark;
+use crate::exec::{ABORTED, Result, UNDEFINED, stop};
 use crate::text::{Finding, MAX_NESTING, Span, among};
 
 /// The standard exceptions with their bases, which no module defines.
@@ -55,6 +56,7 @@ impl<'a> Machine<'a> {
         } else {
             self.operand(instruction, 0)
         };
+
         let results = match action {
             Exceptional::Allocate(size) => [
                 self.image.memory.allocate(Storage::Internal, "an exception", self.span, *size)?,
@@ -103,15 +105,16 @@ impl<'a> Machine<'a> {
                 if !self.exception(token)?.ty.starts_with("_ZTIP") {
                     [object, 0]
                 } else {
-                    let pointer = self.image.memory.load(object, Type::POINTER)?;
+                    let pointer = Value::load(&mut self.image.memory, object, Type::POINTER)?;
                     [self.bits(&pointer), 0]
                 }
             }
             Exceptional::EndCatch => return self.end_catch(),
         };
-        (0..2).for_each(|index| {
-            self.set(instruction.results.get(index), Value::Scalar(results[index]))
-        });
+
+        for (register, bits) in instruction.results.iter().zip(results) {
+            self.set(Some(register), Value::Scalar(bits));
+        }
         Ok(())
     }
 
@@ -181,18 +184,12 @@ impl<'a> Machine<'a> {
             if class == base {
                 return Some(offset);
             }
-            let info = self.image.initializer(&format!("_ZTI{class}"));
+
+            let info = self.image.globals.get(&format!("_ZTI{class}"));
+            let info = info.map_or("", |info| info.initializer);
             self.image.memory.traffic += info.len() as u64;
-            let fields: Vec<_> = items(inside(info, "{").unwrap_or_default()).collect();
-            // A single base stands alone. Each of several comes with its offset, and a flag for being public.
-            let listed =
-                if fields.len() == 3 { &fields[2..] } else { fields.get(4..).unwrap_or_default() };
-            for entry in listed.chunks(2) {
-                let flags = entry.get(1).and_then(|flags| cir::integer(flags)).unwrap_or(2) as u64;
-                let name = symbol_in(entry[0])
-                    .and_then(|symbol| symbol.get(4..))
-                    .filter(|_| flags & 3 == 2);
-                open.extend(name.map(|name| (name, offset.wrapping_add(flags >> 8))));
+            for (symbol, within) in decode::public_bases(info) {
+                open.extend(symbol.get(4..).map(|name| (name, offset.wrapping_add(within))));
             }
             let standard = STANDARD_BASES.iter().find(|(_, derived)| among(derived, class));
             open.extend(standard.map(|&(name, _)| (name, offset)));

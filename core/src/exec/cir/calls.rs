@@ -4,14 +4,17 @@
 //! A program can tell, so the same is done here: a parameter is the caller's `agg.tmp`, and `__retval` is the
 //! place that the caller stores the result at.
 
-use super::code::{Call, Code, Instruction};
-use super::decode::decode;
+use super::code::{Call, Code, Instruction, Local};
+use super::compile::compile;
 use super::machine::{Exit, Machine};
-use super::memory::{Storage, Value};
-use super::trace::Subject;
 use super::types::{Shape, Type};
-use super::{ABORTED, BAD_MEMORY, LIMIT, Result, stop};
+use super::value::Value;
+use crate::dialect::cir::decode;
 use crate::dialect::demangle;
+use crate::exec::libc::AtExit;
+use crate::exec::memory::Storage;
+use crate::exec::trace::{Life, Subject};
+use crate::exec::{ABORTED, BAD_MEMORY, LIMIT, Result, stop};
 use crate::text::Finding;
 
 const MAX_FRAMES: usize = 100_000;
@@ -24,7 +27,7 @@ pub struct Frame<'a> {
     pub next: usize,
     /// For each cleanup that is running, the exit that it holds up, and the next guard on its way.
     pub interrupted: Vec<(Option<usize>, Exit<'a>)>,
-    /// The blocks that end with it.
+    /// The blocks that end with it, other than those of scoped locals.
     pub owned: Vec<(u64, Storage)>,
     /// Where its result is built.
     result: Option<u64>,
@@ -46,7 +49,7 @@ pub type Argument = (Value, Type);
 impl<'a> Machine<'a> {
     /// Gives the exit status.
     pub fn run_program(&mut self, entry: &str) -> Result<i32> {
-        for symbol in self.image.constructors().chain([entry]) {
+        for symbol in decode::constructors(self.image.module).into_iter().chain([entry]) {
             let function = self.image.function(symbol)?;
             if self.library.exit_status.is_none() {
                 let arguments = self.blank_arguments(function, symbol == "main")?;
@@ -54,12 +57,14 @@ impl<'a> Machine<'a> {
                 self.run()?;
             }
         }
-        let returned = if let Value::Scalar(bits) = self.result { bits as i32 } else { 0 };
-        while let Some((function, object, span)) = self.library.at_exit.pop() {
+
+        let returned = self.result.scalar().unwrap_or(0) as i32;
+        while let Some(AtExit { function, object, span }) = self.library.at_exit.pop() {
             self.span = span;
             self.destroy(function, object)?;
             self.run()?;
         }
+
         if entry == "main" && self.library.exit_status.is_none() {
             for leak in self.image.memory.leaks() {
                 self.trace.add_finding(Finding::warning(
@@ -81,7 +86,7 @@ impl<'a> Machine<'a> {
             };
             let address =
                 self.image.memory.allocate(Storage::Global, "an argument", self.span, size)?;
-            self.image.memory.store(address, size, &Value::Scalar(0))?;
+            self.image.memory.write_number(address, size, 0)?;
             Ok((Value::Scalar(address), Type::POINTER))
         };
         code.iter().flat_map(|code| &code.params).map(blank).collect()
@@ -96,7 +101,7 @@ impl<'a> Machine<'a> {
         };
         let Some(body) = self.image.callees[index].body else { return Ok((index, None)) };
         if self.bodies[body].get().is_none() {
-            let _ = self.bodies[body].set(decode(&mut self.image, &(self.load)(body)?)?);
+            let _ = self.bodies[body].set(compile(&mut self.image, &(self.load)(body)?)?);
         }
         Ok((index, self.bodies[body].get()))
     }
@@ -121,6 +126,25 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// The object at `address`, unless it is part of one that a running frame builds or destroys.
+    fn subject(&self, life: &'a Life, address: u64) -> Option<Subject<'a>> {
+        let (start, size) = self.frames.last().map_or((0, 0), |frame| frame.whole);
+        let subject = Subject { life: Some(life), address, size: life.size, span: self.span };
+        (address.wrapping_sub(start) >= size).then_some(subject)
+    }
+
+    /// Enters `count` objects from `first` on in the timeline.
+    pub fn record_built(&mut self, life: &'a Life, first: u64, count: u64) {
+        for index in 0..count {
+            match self.subject(life, first.wrapping_add(index * life.size)) {
+                Some(subject) if !self.trace.is_timeline_full() => {
+                    self.trace.record(subject, &mut self.image.memory)
+                }
+                _ => break,
+            }
+        }
+    }
+
     /// Pushes a frame, or hands the result back at once if the function has no body.
     pub fn call(
         &mut self,
@@ -129,29 +153,26 @@ impl<'a> Machine<'a> {
         site: Option<&'a Call>,
     ) -> Result<()> {
         let (callee, code) = self.callee(function)?;
-        let whole = self.frames.last().map_or((0, 0), |caller| caller.whole);
-        let subject = match (site.and_then(|site| site.life.as_ref()), arguments.first()) {
-            (Some((life, size)), Some(&(Value::Scalar(address), _)))
-                if address.wrapping_sub(whole.0) >= whole.1 =>
-            {
-                Some(Subject { life: Some(life), address, size: *size, span: self.span })
-            }
-            _ => None,
-        };
+        let life = site.and_then(|site| site.life.as_ref());
+        let this = arguments.first().and_then(|(value, _)| value.scalar());
+        let subject = life.zip(this).and_then(|(life, this)| self.subject(life, this));
+
         let Some(code) = code else {
             let symbol = self.image.callees[callee].symbol.clone();
             if self.call_library(&symbol, &arguments)? {
                 return Ok(());
             }
             self.log_call(&symbol, &arguments, site.is_some_and(|site| site.never_returns))?;
-            subject
-                .into_iter()
-                .for_each(|subject| self.trace.record(subject, &mut self.image.memory));
+            if let Some(subject) = subject {
+                self.trace.record(subject, &mut self.image.memory);
+            }
             return self.deliver(Value::Scalar(0));
         };
+
         let destination =
             site.and_then(|site| site.destination).map(|register| self.get(register).clone());
-        let whole = subject.map_or(whole, |subject| (subject.address, subject.size));
+        let outer = self.frames.last().map_or((0, 0), |caller| caller.whole);
+        let whole = subject.map_or(outer, |subject| (subject.address, subject.size));
         self.push(Frame {
             code,
             current: 0,
@@ -189,25 +210,45 @@ impl<'a> Machine<'a> {
                 Some(&Value::InPlace(address)) => self.image.memory.block(address),
                 _ => None,
             };
-            let address = match (lent.filter(|block| block.storage == Storage::Local), &destination)
-            {
+            let lent =
+                lent.filter(|block| matches!(block.storage, Storage::Local | Storage::Scoped));
+            let address = match (lent, &destination) {
                 (Some(block), _) => block.address,
-                (_, &Value::Scalar(address)) if local.name == "__retval" => {
+                (_, &Value::Scalar(address)) if local.is_result => {
                     *self.frame().result.insert(address)
                 }
-                _ => {
-                    let memory = &mut self.image.memory;
-                    let address =
-                        memory.allocate(Storage::Local, &local.name, local.span, local.ty.size)?;
-                    memory.block(address).into_iter().for_each(|block| {
-                        block.is_array = matches!(local.ty.shape, Shape::Array(_))
-                    });
-                    self.frame().owned.push((address, Storage::Local));
-                    address
-                }
+                _ => self.allocate_local(local)?,
             };
             self.set(Some(&local.register), Value::Scalar(address));
         }
+        Ok(())
+    }
+
+    fn allocate_local(&mut self, local: &Local) -> Result<u64> {
+        let storage = if local.is_scoped { Storage::Scoped } else { Storage::Local };
+        let memory = &mut self.image.memory;
+        let address = memory.allocate(storage, &local.title, local.span, local.ty.size)?;
+        if let Some(block) = memory.block(address) {
+            block.is_array = matches!(local.ty.shape, Shape::Array(_));
+        }
+        if !local.is_scoped {
+            self.frame().owned.push((address, storage));
+        }
+        Ok(address)
+    }
+
+    fn release_scoped(&mut self, local: &Local) -> Result<()> {
+        let address = self.get(local.register).scalar().unwrap_or(0);
+        self.release(address, Storage::Scoped)
+    }
+
+    /// Leaves all pointers to the local with this index dangling.
+    pub fn end_storage(&mut self, index: usize) -> Result<()> {
+        let code = self.frame().code;
+        let local = &code.locals[index];
+        self.release_scoped(local)?;
+        let address = self.allocate_local(local)?;
+        self.set(Some(&local.register), Value::Scalar(address));
         Ok(())
     }
 
@@ -219,7 +260,10 @@ impl<'a> Machine<'a> {
         never_returns: bool,
     ) -> Result<()> {
         let name = || demangle(symbol).unwrap_or_else(|| symbol.to_owned());
-        self.trace.add_call(name, arguments, self.span, &mut self.image.memory);
+        let described =
+            arguments.iter().map(|(value, ty)| value.describe(*ty, &mut self.image.memory));
+        self.trace.add_call(self.span, || (name(), described.collect()));
+
         for (value, _) in
             arguments.iter().filter(|(_, ty)| matches!(ty.shape, Shape::Pointer | Shape::Text))
         {
@@ -231,6 +275,7 @@ impl<'a> Machine<'a> {
                 self.image.memory.traffic += size;
             }
         }
+
         if never_returns {
             Err(stop(ABORTED, format!("the program ends in `{}`", name())))
         } else {
@@ -256,9 +301,15 @@ impl<'a> Machine<'a> {
     }
 
     pub fn pop(&mut self, has_returned: bool) -> Result<()> {
+        let code = self.frame().code;
+        for local in code.locals.iter().filter(|local| local.is_scoped) {
+            self.release_scoped(local)?;
+        }
+
         let frame = self.frames.pop().expect("a frame is running");
         self.registers.truncate(self.base);
         self.base -= self.frames.last().map_or(0, |caller| caller.code.registers);
+
         // A constructor that throws has built nothing, but a destructor that throws has done its work.
         if let Some(subject) = frame.subject.filter(|subject| has_returned || !subject.is_built()) {
             self.trace.record(subject, &mut self.image.memory);
@@ -267,9 +318,6 @@ impl<'a> Machine<'a> {
     }
 
     pub fn release(&mut self, address: u64, storage: Storage) -> Result<()> {
-        if self.image.memory.block(address).is_some_and(|block| block.is_watched) {
-            self.trace.abandon_block(address, self.span);
-        }
-        self.image.memory.release(address, storage)
+        self.trace.release(&mut self.image.memory, address, storage, self.span)
     }
 }

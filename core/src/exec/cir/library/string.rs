@@ -1,10 +1,11 @@
 //! The `std::string` of the C++ front end: a pointer to its characters, and their number. The standard
 //! exceptions hold one, and nothing else.
 
-use crate::exec::calls::Argument;
-use crate::exec::machine::Machine;
-use crate::exec::memory::{Access, MAX_BYTES, Storage, Value};
-use crate::exec::types::{Shape, Type};
+use crate::exec::cir::calls::Argument;
+use crate::exec::cir::machine::Machine;
+use crate::exec::cir::types::{Shape, Type};
+use crate::exec::cir::value::Value;
+use crate::exec::memory::{Access, MAX_BYTES, Storage};
 use crate::exec::{Result, unsupported};
 
 const EXCEPTIONS: [&str; 5] = [
@@ -27,7 +28,7 @@ impl Machine<'_> {
                 // Also a copy, which has lost the message of the derived class.
                 let (this, message) =
                     (self.argument(arguments, 0)?, self.new_string(b"std::exception")?);
-                self.image.memory.store(this, 16, &message).map(|()| Some(Value::Scalar(0)))
+                message.store(&mut self.image.memory, this, 16).map(|()| Some(Value::Scalar(0)))
             }
             Some(member) => self.call_member(member, arguments),
             None => self.call_operator(symbol, arguments),
@@ -49,7 +50,7 @@ impl Machine<'_> {
                     _ => self.taken(arguments, 1, params.starts_with('O'))?,
                 };
                 let string = self.new_string(&text)?;
-                self.image.memory.store(this, 16, &string).map(|()| 0)?
+                string.store(&mut self.image.memory, this, 16).map(|()| 0)?
             }
             "D1" => {
                 let (characters, _) = self.parts(this)?;
@@ -98,8 +99,8 @@ impl Machine<'_> {
     }
 
     fn parts(&mut self, string: u64) -> Result<(u64, u64)> {
-        let characters = self.image.memory.load(string, Type::POINTER)?;
-        let count = self.image.memory.load(string.wrapping_add(8), Type::POINTER)?;
+        let characters = Value::load(&mut self.image.memory, string, Type::POINTER)?;
+        let count = Value::load(&mut self.image.memory, string.wrapping_add(8), Type::POINTER)?;
         Ok((self.bits(&characters), self.bits(&count)))
     }
 
@@ -107,7 +108,7 @@ impl Machine<'_> {
     pub(super) fn characters(&mut self, arguments: &[Argument], index: usize) -> Result<Vec<u8>> {
         let bits = self.argument(arguments, index)?;
         match arguments[index].1 {
-            Type { shape: Shape::Text, .. } => self.c_string(arguments, index),
+            Type { shape: Shape::Text, .. } => self.image.memory.text(bits, usize::MAX),
             Type { shape: Shape::Pointer, .. } => {
                 let (characters, count) = self.parts(bits)?;
                 let text = self.image.memory.bytes(characters, count, Access::Read)?;
@@ -137,6 +138,6 @@ impl Machine<'_> {
     fn splice(&mut self, string: u64, keep: u64, text: &[u8]) -> Result<()> {
         let (characters, _) = self.parts(string)?;
         self.image.memory.splice(characters, keep, &[text, &[0]].concat())?;
-        self.image.memory.store(string + 8, 8, &Value::Scalar(keep + text.len() as u64))
+        self.image.memory.write_number(string + 8, 8, keep + text.len() as u64)
     }
 }

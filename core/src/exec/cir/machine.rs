@@ -2,16 +2,17 @@
 
 use std::cell::OnceCell;
 
+use super::Loader;
+use super::arithmetic::compute;
 use super::calls::Frame;
-use super::code::{Action, Code, Duty, Edge, Instruction, Operator};
+use super::code::{Action, Code, Duty, Edge, Instruction};
 use super::exceptions::Exceptions;
 use super::library::Library;
-use super::memory::{Storage, Value};
 use super::symbols::Image;
-use super::trace::Trace;
-use super::types::{Shape, Type};
-use super::{ABORTED, LIMIT, Loader, Result, UNDEFINED, stop};
+use super::value::Value;
 use crate::dialect::cir::{Case, Module};
+use crate::exec::memory::{Storage, is_same};
+use crate::exec::{ABORTED, LIMIT, Result, Trace, UNDEFINED, stop};
 use crate::text::{Finding, Span};
 
 /// Moving this many bytes counts as a step.
@@ -52,21 +53,18 @@ impl<'a> Machine<'a> {
         bodies: &'a [OnceCell<Code>],
         limit: u64,
     ) -> Self {
-        let (frames, registers, base, result, exceptions, library, trace, span) =
-            Default::default();
-        let image = Image::new(module);
         Machine {
-            image,
+            image: Image::new(module),
             load,
             bodies,
-            frames,
-            registers,
-            base,
-            result,
-            exceptions,
-            library,
-            trace,
-            span,
+            frames: Vec::new(),
+            registers: Vec::new(),
+            base: 0,
+            result: Value::Uninitialized,
+            exceptions: Exceptions::default(),
+            library: Library::default(),
+            trace: Trace::default(),
+            span: Span::default(),
             limit,
         }
     }
@@ -120,15 +118,15 @@ impl<'a> Machine<'a> {
 
     /// An uninitialized value may be copied about. Only to look at it is a fault, which is read as zero.
     pub fn bits(&mut self, value: &Value) -> u64 {
-        match *value {
-            Value::Scalar(bits) => bits,
-            _ => {
-                let message =
-                    "this uses a value that was never initialized, and is taken to be zero";
-                self.report(Finding::warning("uninitialized", self.span, message));
-                0
-            }
-        }
+        value.scalar().unwrap_or_else(|| {
+            self.warn_uninitialized();
+            0
+        })
+    }
+
+    pub fn warn_uninitialized(&mut self) {
+        let message = "this uses a value that was never initialized, and is taken to be zero";
+        self.report(Finding::warning("uninitialized", self.span, message));
     }
 
     /// Zero if the instruction has no such operand.
@@ -173,13 +171,17 @@ impl<'a> Machine<'a> {
             }
             Action::Call(call) => return self.call_from(instruction, call),
             Action::Exception(exceptional) => return self.exceptional(instruction, exceptional),
+
             Action::Store(size) => {
                 let address = operand(self, 1);
-                return self.image.memory.store(
-                    address,
-                    *size,
-                    &self.registers[self.base + operands[0]],
-                );
+                let value = &self.registers[self.base + operands[0]];
+                return value.store(&mut self.image.memory, address, *size);
+            }
+            Action::EndStorage(local) => return self.end_storage(*local),
+            Action::Built(count, life) => {
+                let first = operand(self, 0);
+                self.record_built(life, first, *count);
+                return Ok(());
             }
             Action::Copy(size) => {
                 let (from, to) = (operand(self, 0), operand(self, 1));
@@ -194,22 +196,19 @@ impl<'a> Machine<'a> {
                 self.set(results.first(), value);
                 return Ok(());
             }
+
             Action::IsNonzero => (operand(self, 0) != 0).into(),
-            Action::Compute(operator, ty) => {
-                let exact = compute(
-                    *operator,
-                    *ty,
-                    ty.number(operand(self, 0)),
-                    ty.number(operand(self, 1)),
-                )?;
-                let bits = ty.wrap(exact as u64);
-                self.set(results.get(1), Value::Scalar((ty.number(bits) != exact).into()));
+            Action::Compute(arithmetic, ty) => {
+                let (bits, overflows) =
+                    compute(*arithmetic, *ty, operand(self, 0), operand(self, 1))?;
+                self.set(results.get(1), Value::Scalar(overflows.into()));
                 bits
             }
-            Action::Compare(holds, ty) => {
+            Action::Compare(orders, ty) => {
                 let order = ty.number(operand(self, 0)).cmp(&ty.number(operand(self, 1)));
-                holds[(order as i8 + 1) as usize].into()
+                orders.contains(&order).into()
             }
+
             Action::Offset(bytes, keeps_null) => match operand(self, 0) {
                 0 if *keeps_null => 0,
                 address => address.wrapping_add(*bytes),
@@ -218,7 +217,11 @@ impl<'a> Machine<'a> {
                 operand(self, 0).wrapping_add(operand(self, 1).wrapping_mul(*size))
             }
             Action::Distance(size) => {
-                (operand(self, 0).wrapping_sub(operand(self, 1)) as i64 / *size as i64) as u64
+                let (to, from) = (operand(self, 0), operand(self, 1));
+                if !is_same(to, from) {
+                    return Err(stop(UNDEFINED, "this subtracts pointers into different objects"));
+                }
+                (to.wrapping_sub(from) as i64 / *size as i64) as u64
             }
             Action::Reserve(name, size) => {
                 let size = operand(self, 0).saturating_mul(*size);
@@ -237,7 +240,7 @@ impl<'a> Machine<'a> {
             Action::Constant(value) => value.clone(),
             Action::Load(ty) => {
                 let address = self.operand(instruction, 0);
-                self.image.memory.load(address, *ty)?
+                Value::load(&mut self.image.memory, address, *ty)?
             }
             Action::Lend => Value::InPlace(self.operand(instruction, 0)),
             Action::Select => {
@@ -277,6 +280,7 @@ impl<'a> Machine<'a> {
                 }
                 return Ok(());
             };
+
             guard = left.outer;
             let is_unwinding = matches!(exit, Exit::Unwind(_));
             match (&left.duty, &exit) {
@@ -287,6 +291,9 @@ impl<'a> Machine<'a> {
                     frame.interrupted.push((guard, exit));
                     frame.next = entry;
                     return Ok(());
+                }
+                (Duty::EndStorage(locals), _) => {
+                    locals.iter().try_for_each(|&local| self.end_storage(local))?
                 }
                 (Duty::Abandon, _) => {
                     let abandoned = self.frame().interrupted.pop();
@@ -304,31 +311,4 @@ impl<'a> Machine<'a> {
             }
         }
     }
-}
-
-/// The result before it is cut to `ty`. Overflow wraps and a shift takes its count modulo the width, as on x86.
-fn compute(operator: Operator, ty: Type, a: i128, b: i128) -> Result<i128> {
-    let shift = b as u32 % (8 * ty.size as u32);
-    Ok(match operator {
-        Operator::Div | Operator::Rem if b == 0 => {
-            return Err(stop(UNDEFINED, "this divides by zero"));
-        }
-        Operator::Add => a + b,
-        Operator::Sub => a - b,
-        Operator::Mul => a.wrapping_mul(b),
-        Operator::Div => a / b,
-        Operator::Rem => a % b,
-        Operator::And => a & b,
-        Operator::Or => a | b,
-        Operator::Xor => a ^ b,
-        Operator::Left => a << shift,
-        Operator::Right => a >> shift,
-        Operator::Max => a.max(b),
-        Operator::Min => a.min(b),
-        Operator::Inc if ty.shape == Shape::Bool => 1,
-        Operator::Inc => a + 1,
-        Operator::Dec => a - 1,
-        Operator::Minus => -a,
-        Operator::Not => !a,
-    })
 }

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::code::{Action, Code, Duty, Edge, Exceptional, Guard, Handler, Instruction};
 use super::types::Type;
-use super::{Result, UNDEFINED, stop};
-use crate::dialect::cir::{self, Case, Kind, Role, When, kind, quoted_name, roles, symbol_in};
+use crate::dialect::cir::{self, Case, Kind, Role, When, decode, kind, roles};
+use crate::exec::{Result, UNDEFINED, stop};
 use crate::ir::{BlockId, EdgeKind, Function, OpId, RegionId, ValueId};
 
 /// What lies around a region.
@@ -27,30 +27,33 @@ pub struct Routes<'a> {
     labels: FxHashMap<&'a str, OpId>,
     cases: FxHashMap<OpId, Vec<OpId>>,
     guards: Vec<Guard>,
+    /// The guard of each scope that holds allocas.
+    scopes: FxHashMap<OpId, usize>,
 }
 
 impl<'a> Routes<'a> {
     pub fn new(f: &'a Function) -> Self {
-        let (extents, registers, settings, labels, cases, guards) = Default::default();
         let mut routes = Routes {
             f,
             ops: f.walk(f.body()).collect(),
-            extents,
-            registers,
-            settings,
-            labels,
-            cases,
-            guards,
+            extents: FxHashMap::default(),
+            registers: FxHashMap::default(),
+            settings: FxHashMap::default(),
+            labels: FxHashMap::default(),
+            cases: FxHashMap::default(),
+            guards: Vec::new(),
+            scopes: FxHashMap::default(),
         };
         for (number, &op) in routes.ops.iter().enumerate().rev() {
             let inner = f[op].regions().iter().rev().find_map(|&region| routes.end(region));
             routes.extents.insert(op, (number, inner.unwrap_or(number + 1)));
         }
         routes.params().iter().for_each(|&param| _ = routes.register(param));
+
         for number in 0..routes.ops.len() {
             let op = routes.ops[number];
             match (kind(&f[op]), routes.setting(op).switch) {
-                (Kind::Label, _) => _ = routes.labels.insert(quoted_name(&f[op]), op),
+                (Kind::Label, _) => _ = routes.labels.insert(decode::label_of(&f[op]), op),
                 (Kind::Case, Some(switch)) => routes.cases.entry(switch).or_default().push(op),
                 _ => {}
             }
@@ -127,18 +130,25 @@ impl<'a> Routes<'a> {
 
     /// Gives each region of `id` its setting.
     fn surround(&mut self, id: OpId) {
-        let (f, op, outer, (number, end)) =
-            (self.f, &self.f[id], self.setting(id), self.extents[&id]);
-        let (mut inner, roles) = (outer, roles(op));
+        let (f, op) = (self.f, &self.f[id]);
+        let (number, end) = self.extents[&id];
+        let roles = roles(op);
+
+        let mut outer = self.setting(id);
+        let mut held = f.blocks(op.regions()[0]).flat_map(|block| f.ops(block));
+        if kind(op) == Kind::Scope && held.any(|op| kind(&f[op]) == Kind::Alloca) {
+            self.scopes.insert(id, self.guards.len());
+            outer.guard =
+                self.add_guard(number + 1..end, Duty::EndStorage(Vec::new()), outer.guard);
+        }
+
+        let mut inner = outer;
         match kind(op) {
             kind if kind.is_loop() => (inner.breaks, inner.continues) = (Some(id), Some(id)),
             Kind::Switch => (inner.breaks, inner.switch) = (Some(id), Some(id)),
             Kind::Try => {
                 let handlers = roles.iter().zip(op.regions()).skip(1).map(|(role, &region)| {
-                    self.handler(
-                        if let Role::Catch(ty) = role { symbol_in(ty) } else { None },
-                        f[region].entry(),
-                    )
+                    self.handler(decode::handler_type(role), f[region].entry())
                 });
                 let duty = Duty::Catch(handlers.collect());
                 inner.guard = self.add_guard(number + 1..end, duty, outer.guard);
@@ -152,6 +162,7 @@ impl<'a> Routes<'a> {
                 outer.guard,
             );
         }
+
         for (role, &region) in roles.iter().zip(op.regions()) {
             let holds = self.entry(region)..self.end(region).unwrap_or(end);
             let claims = |op: OpId| kind(&f[op]) == Kind::CatchParam && f[op].operands().is_empty();
@@ -171,6 +182,17 @@ impl<'a> Routes<'a> {
             };
             self.settings.insert(region, setting);
         }
+    }
+
+    /// Makes the local with that index end with the scope that holds its alloca, if one does.
+    pub fn confine(&mut self, alloca: OpId, local: usize) -> bool {
+        let guard = self.f.parent(alloca).and_then(|scope| self.scopes.get(&scope));
+        let Some(Duty::EndStorage(locals)) = guard.map(|&guard| &mut self.guards[guard].duty)
+        else {
+            return false;
+        };
+        locals.push(local);
+        true
     }
 
     pub fn after(&self, op: OpId) -> Edge {
@@ -242,7 +264,9 @@ impl<'a> Routes<'a> {
             Kind::Yield | Kind::Condition => return Some(Ok(self.end_region(id, edges))),
             Kind::Break => setting.breaks.map(|left| self.after(left)),
             Kind::Continue => setting.continues.map(|each| self.next_turn(each)),
-            Kind::Goto => self.labels.get(quoted_name(op)).map(|label| edge(self.extents[label].0)),
+            Kind::Goto => {
+                self.labels.get(decode::label_of(op)).map(|label| edge(self.extents[label].0))
+            }
             // The first region comes next anyway.
             kind if kind.is_structured() => return Some(Ok(Action::Nothing)),
             _ => return None,
@@ -264,7 +288,7 @@ impl<'a> Routes<'a> {
             }
         }
         for case in self.cases.get(&switch).into_iter().flatten() {
-            cases.push(cir::case(self.f[*case].text()));
+            cases.push(decode::case_of(&self.f[*case]));
             edges.push(edge(self.extents[case].0));
         }
         cases.push(Case::Default);

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::memory::MAX_BYTES;
-use super::{Result, unsupported};
-use crate::dialect::cir::{self, Module, inside, items, leading};
+use crate::dialect::cir::Module;
+use crate::dialect::cir::decode::{self, Record};
+use crate::exec::memory::MAX_BYTES;
+use crate::exec::{Result, unsupported};
 use crate::text::{Finding, MAX_NESTING, Span};
 
 #[derive(Clone, Copy)]
@@ -76,13 +77,24 @@ impl<'a> Types<'a> {
             return Err(Box::new(Finding::too_deep(Span::default())));
         }
         self.depth += 1;
-        let ty = self.read(self.module.resolve(text));
+        let ty = self.lay_out(text);
         self.depth -= 1;
         ty.inspect(|&ty| _ = self.known.insert(text.to_owned(), ty))
     }
 
+    /// The type that `pointer` points to, which is unknown if it is no pointer.
+    pub fn target<'t>(&self, pointer: &'t str) -> &'t str
+    where
+        'a: 't,
+    {
+        match decode::ty(self.module, pointer) {
+            decode::Type::Pointer(Some(target)) => target,
+            _ => "",
+        }
+    }
+
     pub fn pointee(&mut self, pointer: &str) -> Result<Type> {
-        self.named(cir::pointee(self.module.resolve(pointer)).unwrap_or_default())
+        self.named(self.target(pointer))
     }
 
     /// The offset and type of a member or an element. A scalar is taken for the first of an array.
@@ -101,47 +113,40 @@ impl<'a> Types<'a> {
         Ok((index.wrapping_mul(element.size), element))
     }
 
-    fn read(&mut self, text: &str) -> Result<Type> {
-        let name = text.trim_start_matches('!').split(['<', ' ']).next().unwrap_or_default();
-        Ok(match name {
-            "cir.bool" => Type::scalar(1, Shape::Bool),
-            "cir.ptr" | "cir.vptr" => {
-                let target =
-                    cir::pointee(text).and_then(|target| integer(self.module.resolve(target)));
-                Type::scalar(
-                    8,
-                    if target.is_some_and(|int| int.size == 1) {
-                        Shape::Text
-                    } else {
-                        Shape::Pointer
-                    },
-                )
+    fn lay_out(&mut self, text: &str) -> Result<Type> {
+        let module = self.module;
+        Ok(match decode::ty(module, text) {
+            decode::Type::Bool => Type::scalar(1, Shape::Bool),
+            decode::Type::Integer { is_signed, bits } => {
+                let shape = match bits {
+                    8 | 16 | 32 | 64 if is_signed => Shape::Signed,
+                    8 | 16 | 32 | 64 => Shape::Unsigned,
+                    _ => Shape::Opaque,
+                };
+                Type::scalar(u64::from(bits).div_ceil(8).next_power_of_two(), shape)
             }
-            "cir.float" => Type::scalar(4, Shape::Opaque),
-            "cir.double" => Type::scalar(8, Shape::Opaque),
-            "cir.long_double" => Type::scalar(16, Shape::Opaque),
-            "cir.struct" | "cir.record" | "cir.union" => return self.record(text),
-            _ => match cir::element(text) {
-                Some((element, count)) => {
-                    let element = self.named(element)?;
-                    let size = element.size.saturating_mul(count);
-                    self.compound(Shape::Array, vec![(0, element)], size, element.align)
+            decode::Type::Float { bytes } => Type::scalar(bytes, Shape::Opaque),
+            decode::Type::Pointer(target) => {
+                match target.map(|target| decode::ty(module, target)) {
+                    Some(decode::Type::Integer { bits: 8, .. }) => Type::scalar(8, Shape::Text),
+                    _ => Type::POINTER,
                 }
-                None => integer(text).unwrap_or(Type::scalar(1, Shape::Opaque)),
-            },
+            }
+            decode::Type::Array { element, count } => {
+                let element = self.named(element)?;
+                let size = element.size.saturating_mul(count);
+                self.compound(Shape::Array, vec![(0, element)], size, element.align)
+            }
+            decode::Type::Record(record) => self.record(record)?,
+            decode::Type::Function | decode::Type::Unknown => Type::scalar(1, Shape::Opaque),
         })
     }
 
-    fn record(&mut self, text: &str) -> Result<Type> {
-        let Some(members) = inside(text, "{") else { return Ok(Type::scalar(1, Shape::Opaque)) };
-        // The name may hold any word.
-        let mut head = text[..Span::of(members, text).start as usize].split('"');
-        let before = head.next().unwrap_or_default();
-        let (is_union, is_packed) =
-            (before.contains("union"), head.next_back().unwrap_or(before).contains("packed"));
-        let (mut parts, mut size, mut align) = (Vec::new(), 0u64, 1);
-        for member in items(members) {
-            let ty = self.named(leading(&member[member.find('!').unwrap_or(0)..]))?;
+    fn record(&mut self, Record { members, is_union, is_packed }: Record<'_>) -> Result<Type> {
+        let mut parts = Vec::new();
+        let (mut size, mut align) = (0u64, 1);
+        for member in members {
+            let ty = self.named(member)?;
             let own_align = if is_packed { 1 } else { ty.align };
             let offset = if is_union { 0 } else { size.next_multiple_of(own_align) };
             (size, align) = (size.max(offset + ty.size), align.max(own_align));
@@ -160,18 +165,4 @@ impl<'a> Types<'a> {
         self.parts.push(parts);
         Type { size: size.min(MAX_BYTES + 1), align, shape: shape(self.parts.len() - 1) }
     }
-}
-
-/// `!cir.int<s, 32>`, or its usual alias `!s32i`, which a pasted function comes without.
-fn integer(text: &str) -> Option<Type> {
-    let spelled = text.strip_prefix("!cir.int<").and_then(|rest| rest.strip_suffix('>'));
-    let (sign, bits) =
-        spelled.or_else(|| text.strip_prefix('!')?.strip_suffix('i'))?.split_at_checked(1)?;
-    let bits: u16 = bits.trim_start_matches([',', ' ']).parse().ok()?;
-    let shape = match (sign, bits) {
-        ("s", 8 | 16 | 32 | 64) => Shape::Signed,
-        ("u", 8 | 16 | 32 | 64) => Shape::Unsigned,
-        _ => Shape::Opaque,
-    };
-    Some(Type::scalar(u64::from(bits).div_ceil(8).next_power_of_two(), shape))
 }

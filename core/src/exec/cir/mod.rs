@@ -1,0 +1,45 @@
+//! The interpreter of ClangIR, structured or flat, in the spellings of the incubator and of upstream.
+//!
+//! It shares no reading of control flow with `flatten-cfg` or the cleanup checker, so it can judge both.
+//! A function is turned into a list of instructions when it is first called ([`compile`], [`routes`]).
+//! Frames live on the heap.
+
+mod arithmetic;
+mod calls;
+mod code;
+mod compile;
+mod exceptions;
+mod library;
+mod machine;
+mod routes;
+mod symbols;
+mod types;
+mod value;
+
+use std::cell::OnceCell;
+
+use super::{Ending, Trace};
+use crate::dialect::Syntax;
+use crate::dialect::cir::Module;
+use crate::ir::Function;
+use crate::text::Finding;
+use machine::Machine;
+
+/// Gives the function with this index among the outlines.
+pub type Loader<'a> = &'a dyn Fn(usize) -> Result<Function, Finding>;
+
+/// Runs the constructors of globals, function number `entry`, and the destructors of globals.
+pub fn run(module: &Module<'_>, load: Loader<'_>, entry: usize, steps: u64) -> (Ending, Trace) {
+    let bodies: Vec<_> = module.outlines().iter().map(|_| OnceCell::new()).collect();
+    let mut machine = Machine::new(module, load, &bodies, steps);
+    let ending = match machine.run_program(&module.outlines()[entry].name) {
+        Ok(status) => Ending::Exited { status },
+        Err(stop) => {
+            let stop = machine.trace.with_guesses(*stop);
+            let ending = Ending::of(&stop);
+            machine.report(stop);
+            ending
+        }
+    };
+    (ending, machine.trace)
+}
