@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::ranking::Allow;
 use super::special::Special;
-use super::{Resolver, braces, prvalue};
+use super::{Resolver, braces, constant, prvalue};
 use crate::cpp::ast::Initializer;
 use crate::cpp::program::*;
 use crate::cpp::types::{Int, Kind, Type};
@@ -119,6 +119,10 @@ impl<'a> Resolver<'a> {
         let ExprKind::Aggregate(mut items) = list.kind else {
             unreachable!("only lists come here")
         };
+        if let [only] = &items[..] {
+            self.refuse_narrowing(only, ty)?;
+        }
+
         match ty.kind {
             _ if is_whole && allow == Allow::Implicit => self.convert(items.remove(0), ty),
             _ if is_whole => self.direct(items, ty, span),
@@ -138,6 +142,17 @@ impl<'a> Resolver<'a> {
                 .direct(items, self.program[id].underlying.into(), span)
                 .map(|value| self.cast(value, ty)),
             _ => self.direct(items, ty, span),
+        }
+    }
+
+    /// Only of a constant. g++ lets any other value pass, with a warning.
+    fn refuse_narrowing(&self, item: &Expr, ty: Type) -> Result<()> {
+        match (constant(item), ty.kind) {
+            (Some(value), Kind::Int(int)) if int.wrap(value) != value => {
+                let ty = self.program.spell(ty.plain());
+                invalid(item.span, format!("braces do not narrow, and {value} does not fit `{ty}`"))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -176,6 +191,10 @@ impl<'a> Resolver<'a> {
                 span,
                 format!("this constructor of `{}` is explicit", self.program.spell(ty)),
             );
+        }
+
+        for (item, &param) in items.iter().zip(&self.program[function].signature.params) {
+            self.refuse_narrowing(item, param)?;
         }
         self.construct(function, items, ty, span)
     }
@@ -260,6 +279,8 @@ impl<'a> Resolver<'a> {
                 self.default_value(ty, true, span)
             };
         };
+
+        self.refuse_narrowing(&item, ty)?;
         if !self.is_aggregate(ty)
             || braces(&item).is_some()
             || self.is_whole(&item, ty)
