@@ -2,8 +2,11 @@
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/rust/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 export PLAYWRIGHT_BROWSERS_PATH := $(CURDIR)/.tools/browsers
 PORT ?= 4173
+# `make PROFILE=quick` rebuilds the engine faster.
+PROFILE ?= release
+CARGO_TARGET_DIR ?= target
 
-.PHONY: run build test lint conformance bench wasm engine-small engine-fast
+.PHONY: run build test lint conformance bench wasm
 
 run: build
 	vite preview www --port $(PORT) --strictPort
@@ -31,15 +34,10 @@ bench: build
 	cargo build --locked --release
 	python3 conformance/bench.py
 
-# The engines of the page, and the TypeScript types of what they are sent and send back.
+# The engine of the page, and the TypeScript types of what it is sent and sends back.
 wasm:
 	scripts/setup page
-	$(MAKE) -j2 engine-small engine-fast
+	cargo build --locked --package edgecase-web --target wasm32-unknown-unknown --profile $(PROFILE)
+	wasm-bindgen --target web --remove-name-section --out-dir www/src/generated/wasm \
+		$(CARGO_TARGET_DIR)/wasm32-unknown-unknown/$(PROFILE)/edgecase_web.wasm
 	TS_RS_EXPORT_DIR=$(CURDIR)/www/src/generated cargo test --locked --quiet --lib --features typescript export_bindings
-
-# `make PROFILE=quick` rebuilds both faster.
-engine-small: PROFILE ?= small
-engine-fast: PROFILE ?= release
-engine-small engine-fast:
-	wasm-pack --log-level warn build web --profile $(PROFILE) --mode no-install --target web --no-pack --no-opt \
-		--out-dir ../www/src/generated/$(@:engine-%=%)

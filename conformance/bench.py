@@ -124,9 +124,9 @@ def in_the_browser(folder: Path) -> None:
     ir = generated_ir(folder, 750)
     page = json.loads(output("node", HERE.parent / "playwright-tests/bench.mjs", ir, *OPT))
     table("In Chromium", "")
-    for call, work in (("run", "Read, pass, check, print"), ("view", "All that the page shows: two stages, graph, output")):
-        ours, theirs = page[call]
-        row(f"{work}; {size(ir)} of LLVM IR", f"{ours:,.0f} ms, {theirs / ours:.1f}x as fast as `opt`")
+    ours, theirs = page["view"]
+    work = f"All that the page shows: two stages, graph, output; {size(ir)} of LLVM IR"
+    row(work, f"{ours:,.0f} ms, {theirs / ours:.1f}x as fast as `opt`")
     for blocks, milliseconds in page["paint"].items():
         row(f"Edit to paint with `machine-sink`, {int(blocks):,} blocks", f"{milliseconds:,.0f} ms")
     row("First visit, gzipped", f"{page['bytes'] / 1000:,.0f} KB")

@@ -36,7 +36,7 @@ export class App {
     return this.page.locator("[data-block]");
   }
   get lit() {
-    return this.page.locator("[data-block].lit");
+    return this.page.locator("[data-lit]");
   }
   get chosen() {
     return this.page.locator("[data-block].chosen");

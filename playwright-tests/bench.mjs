@@ -14,10 +14,10 @@ const [file, rival, ...rivalArguments] = process.argv.slice(2);
 const outDir = fileURLToPath(new URL("../www/dist", import.meta.url));
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** A first visit fetches every file but the engine for large texts, since it keeps them for use offline. */
+/** A first visit fetches every file, since it keeps them for use offline. */
 function firstVisit() {
-  const files = readdirSync(outDir, { recursive: true, withFileTypes: true }).filter(
-    (entry) => entry.isFile() && !entry.name.startsWith("fast"),
+  const files = readdirSync(outDir, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
   );
   return files.reduce(
     (sum, file) => sum + gzipSync(readFileSync(`${file.parentPath}/${file.name}`)).length,
@@ -33,7 +33,7 @@ async function editToPaint(page, blocks) {
   await page.getByLabel("Pass").selectOption("machine-sink");
   await page.getByRole("button", { name: /^After/ }).waitFor();
   await page.getByRole("textbox", { name: "Reproducer" }).getByText("icmp").first().click();
-  // The fast engine is on its way.
+  // The browser is still optimizing the wasm.
   await page.waitForTimeout(2000);
   // Each key changes a constant in the first block, so the graph is laid out anew.
   await page.keyboard.press("End");
@@ -51,31 +51,27 @@ async function editToPaint(page, blocks) {
   return median(times);
 }
 
-/** From the text sent to a worker until the page has the output, by the call `run` or `view`. Runs in the page. */
-async function sink({ worker, text }, [name, round]) {
-  const state = {
-    text: `${text}; ${round}\n`,
-    options: { passes: ["machine-sink"] },
-    sight: { tab: "output" },
-  };
+/** From the text sent to a worker until the page has the view with the output. Runs in the page. */
+async function sink({ worker, text }, round) {
+  const question = { options: { passes: ["machine-sink"] }, viewpoint: { tab: "output" } };
+  const request = { name: "view", args: [question], text: `${text}; ${round}\n` };
   const start = performance.now();
-  worker.postMessage({ name, args: [state] });
+  worker.postMessage(request);
   const { data } = await new Promise((resolve) =>
     worker.addEventListener("message", resolve, { once: true }),
   );
   const time = performance.now() - start;
-  if (!(data.value?.inspection?.output.text ?? data.value)?.length)
-    throw new Error("the engine gave no output");
+  if (!data.value?.inspection?.output.text) throw new Error("the engine gave no output");
   return time;
 }
 
 /** Our median and the rival's. They take turns, so that a slow spell of the machine falls on both. */
-async function race(page, name) {
+async function race(page) {
   const open = ([url, text]) => ({ worker: new Worker(url, { type: "module" }), text });
   const track = await page.evaluateHandle(open, [page.workers()[0].url(), readFileSync(file, "utf8")]);
   const [ours, theirs] = [[], []];
   for (let round = 0; round < 9; round++) {
-    ours.push(await track.evaluate(sink, [name, round]));
+    ours.push(await track.evaluate(sink, round));
     const start = performance.now();
     execFileSync(rival, [...rivalArguments, file], { stdio: "ignore" });
     theirs.push(performance.now() - start);
@@ -94,7 +90,7 @@ const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ser
 await page.goto(server.resolvedUrls.local[0]);
 await page.locator("[data-block]").first().waitFor();
 const paint = { 100: await editToPaint(page, 100), 2000: await editToPaint(page, 2000) };
-const [run, view] = [await race(page, "run"), await race(page, "view")];
-console.log(JSON.stringify({ bytes: firstVisit(), paint, run, view }));
+const view = await race(page);
+console.log(JSON.stringify({ bytes: firstVisit(), paint, view }));
 await browser.close();
 await server.close();

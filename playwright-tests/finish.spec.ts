@@ -62,6 +62,11 @@ for (const colorScheme of ["light", "dark"]) {
       await audit();
     }
     await app.press("Escape");
+    await app.editor.press("x");
+    await app.button("Drafts").click();
+    await expect(app.page.locator("[data-draft]")).toBeVisible();
+    await audit();
+    await app.press("Escape");
     await app.open("#lesson=builder-erases");
     await app.button("Next").click();
     await expect(app.page.locator(".pass-state")).toBeVisible();

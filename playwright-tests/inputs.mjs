@@ -1,5 +1,8 @@
 // Input of any size.
 
+/** The smallest LLVM function with this name. */
+export const named = (name) => `define void @${name}() {\n  ret void\n}\n`;
+
 /** One LLVM function of `3 * count + 1` blocks, with something to sink in each diamond. */
 export function diamonds(count) {
   const phi = (i) => `  %v${i} = phi i32 [ ${i}, %then${i - 1} ], [ %v${i - 1}, %else${i - 1} ]\n`;

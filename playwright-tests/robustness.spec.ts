@@ -36,6 +36,64 @@ test("typing goes on while the worker hangs, and it is restarted in the end", as
   await expect(app.blocks).toHaveCount(7);
 });
 
+test("the editor works before the engine has come, however long that takes", async ({ app }) => {
+  let arrive = () => {};
+  const mayArrive = new Promise((resolve) => {
+    arrive = resolve;
+  });
+  await app.page.context().route("**/*.wasm", async (route) => {
+    await mayArrive;
+    await route.continue();
+  });
+  await app.page.clock.install();
+  await app.page.goto("#example=critical-edge");
+  await expect(app.editor).toContainText("sdiv");
+  await expect(app.page.getByText("Loading the engine")).toBeVisible();
+  await app.paste(diamonds(2));
+  await app.page.clock.fastForward(60_000);
+  arrive();
+  await expect(app.blocks).toHaveCount(7);
+  await expect(app.alert).toHaveCount(0);
+});
+
+test("a link outlasts an engine that does not load", async ({ app }) => {
+  const link = read("core/tests/links/v1.txt")
+    .replace(/^[^#]*/, "")
+    .trim();
+  const context = app.page.context();
+  await context.route("**/*.wasm", (route) =>
+    route.fulfill({ contentType: "application/wasm", body: "cut" }),
+  );
+  await app.page.goto(link);
+  await expect(app.page.getByText("the engine did not load")).toBeVisible();
+  await context.unrouteAll();
+  await app.button("Try again").click();
+  await expect(app.menu("Function")).toHaveValue("second");
+});
+
+test("the text goes to the engine once for each edit, and a selection asks for no view", async ({ app }) => {
+  await app.open("#example=critical-edge");
+  await expect(app.blocks).toHaveCount(4);
+  await app.page.evaluate(() => {
+    const post = Worker.prototype.postMessage;
+    window.requests = [];
+    Worker.prototype.postMessage = function (request) {
+      window.requests.push(request);
+      post.call(this, request);
+    };
+  });
+  await app.block("join").click();
+  await expect(app.page).toHaveURL(/#v1\./);
+  expect(await app.page.evaluate(() => requests.map(({ name }) => name))).toEqual(["link"]);
+
+  await app.paste(diamonds(2));
+  await expect(app.blocks).toHaveCount(7);
+  await app.menu("Pass").selectOption("machine-sink");
+  await app.tab("Diff").click();
+  await app.shared("link");
+  expect(await app.page.evaluate(() => requests.filter(({ text }) => text).length)).toBe(1);
+});
+
 test("nesting works up to the limit, and is refused past it", async ({ app }) => {
   await app.open();
   await app.paste(nestedScopes(998));
@@ -96,7 +154,7 @@ test("damaged examples never crash the wasm", async ({ app }) => {
     Array.from({ length: 40 }, () => ({
       text: damage(damage(text)),
       options: { passes, bugs },
-      sight: {
+      viewpoint: {
         tab: ["graph", "output", "diff", "run"][below(4)],
         both: true,
         step: below(2) ? below(6) : null,
@@ -108,15 +166,17 @@ test("damaged examples never crash the wasm", async ({ app }) => {
     async ([url, states]) => {
       const [worker, crashes] = [new Worker(url, { type: "module" }), []];
       for (const state of states) {
+        const { text, ...question } = state;
         const calls = [
-          ["view", state],
-          ["export", state, "svg"],
-          ["encode", state],
-          ["startReducing", state, "missed-cleanup"],
-          ["reduce", 1],
+          { name: "view", args: [question], text },
+          { name: "export", args: [question, "svg"] },
+          { name: "link", args: [question, {}] },
+          { name: "headline", args: [] },
+          { name: "startReducing", args: [question, "missed-cleanup"] },
+          { name: "reduce", args: [1] },
         ];
-        for (const [name, ...args] of calls) {
-          worker.postMessage({ name, args });
+        for (const call of calls) {
+          worker.postMessage(call);
           const { data } = await new Promise((resolve) =>
             worker.addEventListener("message", resolve, { once: true }),
           );

@@ -1,13 +1,12 @@
-// Links, drafts, files and reports.
+// Links, files and reports.
 
 import { deflateRawSync } from "node:zlib";
-import { App, expect, read, test } from "./app";
-import { diamonds } from "./inputs.mjs";
+import { expect, read, test } from "./app";
+import { diamonds, named } from "./inputs.mjs";
 
 const V1_LINK = read("core/tests/links/v1.txt")
   .replace(/^[^#]*/, "")
   .trim();
-const named = (name) => `define void @${name}() {\n  ret void\n}\n`;
 
 /** What the samples of format v1 hold. */
 async function expectSample(app) {
@@ -27,12 +26,12 @@ test("a stored v1 link opens whole", async ({ app }) => {
   await expectSample(app);
 });
 
-test("a stored v1 draft opens whole, from storage and from a file", async ({ app, stranger }) => {
+test("a stored v1 draft opens whole, from storage and from a file of any name", async ({ app, stranger }) => {
   const draft = read("core/tests/links/draft-v1.edgecase.json");
   await app.page.addInitScript((draft) => localStorage.setItem("edgecase.draft.old", draft), draft);
   await expectSample(await app.open());
   await stranger.open();
-  await stranger.openFile("old.edgecase.json", draft);
+  await stranger.openFile("bug.json", draft);
   await expectSample(stranger);
 });
 
@@ -81,39 +80,6 @@ test("Share writes a report and the command", async ({ app }) => {
   const report = await app.shared("Markdown");
   for (const part of ["```llvm\n; A bitcast", command, "error[not-an-edge]", "#example=split-non-edge"])
     expect(report).toContain(part);
-});
-
-test("a draft survives a reload, an example and a link", async ({ app }) => {
-  await app.open();
-  await app.paste(named("mine"));
-  await expect(app.menu("Function")).toHaveValue("mine");
-  await app.page.reload();
-  await expect(app.editor).toContainText("@mine");
-  await app.menu("Examples").selectOption("critical-edge");
-  await app.editor.press("x");
-  await app.open(V1_LINK);
-  await expect(app.editor).toContainText("@second");
-  await app.menu("Examples").focus();
-  await app
-    .menu("Examples")
-    .selectOption(await app.page.locator("option", { hasText: "@mine" }).getAttribute("value"));
-  await expect(app.editor).toContainText("@mine");
-});
-
-test("two tabs keep different drafts", async ({ app, context }) => {
-  const tabs = [
-    [await app.open(), "left"],
-    [await new App(await context.newPage()).open(), "right"],
-  ];
-  for (const [tab, name] of tabs) {
-    await tab.paste(named(name));
-    await expect(tab.menu("Function")).toHaveValue(name);
-  }
-  for (const [tab, name] of tabs) {
-    await tab.page.reload();
-    await expect(tab.editor).toContainText(`@${name}`);
-    await expect(tab.page.locator("optgroup[label='Your drafts'] option")).toHaveCount(2);
-  }
 });
 
 test("a dropped file replaces the text", async ({ app }) => {

@@ -1,9 +1,11 @@
 // Whole reports, pass logs and the reducer.
 
 import { expect, read, test } from "./app";
+import { named } from "./inputs.mjs";
 
 const CIR = read("examples/flatten-cfg/incubator-break.cir");
 
+const fenced = (language, code) => `\n\`\`\`${language}\n${code}\`\`\`\n`;
 const dump = (pass, entry, then) => `; *** IR Dump After ${pass} on f ***
 define i32 @f(ptr %p, i1 %c) {
 entry:
@@ -32,7 +34,38 @@ test("a quoted mail offers its snippets, and opens on the one with an error", as
   await expect(app.menu("Snippet")).toHaveValue("2");
   await expect(app.finding("missed-cleanup")).toBeVisible();
   await app.menu("Snippet").selectOption("1");
-  await expect(app.page.getByText("No errors.")).toBeVisible();
+  await expect(app.menu("Function")).toHaveValue("f");
+  await expect(app.page.getByText("No errors.")).toHaveCount(0);
+  await app.finding("missed-cleanup").click();
+  await expect(app.menu("Snippet")).toHaveValue("2");
+  await expect(app.lit.first()).toBeVisible();
+});
+
+test("the counts cover every snippet, and each finding leads to its own", async ({ app }) => {
+  const faulty = (value) => fenced("llvm", `define i32 @f() {\n  ret i32 %${value}\n}\n`);
+  await app.paste(`It was:\n${faulty("one")}\nIn ClangIR:\n${fenced("", CIR)}\nNow:\n${faulty("two")}`);
+  await expect(app.tab("Findings")).toContainText("3 errors");
+  await expect(app.page.locator("[data-finding] [aria-current=true]")).toHaveText([/%one/]);
+  await app.findings.filter({ hasText: "%two" }).click();
+  await expect(app.menu("Snippet")).toHaveValue("3");
+  await expect(app.page.locator("[data-finding] [aria-current=true]")).toHaveText([/%two/]);
+});
+
+test("a snippet that is refused is a note, and the verdict says so", async ({ app }) => {
+  const refused = fenced("cpp", "#include <map>\nint main() { std::map<int, int> m; return m[0]; }\n");
+  await app.paste(
+    `From:\n${refused}${"Some more words about it.\n".repeat(200)}${fenced("llvm", named("f"))}`,
+  );
+  await expect(app.menu("Snippet")).toHaveValue("2");
+  await expect(app.page.locator(".clean")).toContainText(/in 1 function.*Not read: 1 of 2 snippets/s);
+  await app.finding("not-checked").click();
+  await expect(app.editor.getByText("main")).toBeInViewport();
+});
+
+test("a text in which nothing was judged is not said to have no errors", async ({ app }) => {
+  await app.paste('target triple = "x86_64-linux-gnu"\ndeclare i32 @f(i32)\n');
+  await expect(app.alert).toContainText("no function");
+  await expect(app.page.getByText("No errors")).toHaveCount(0);
 });
 
 test("a RUN line picks the pass", async ({ app }) => {

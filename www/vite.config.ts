@@ -1,7 +1,5 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { basename, dirname } from "node:path";
-import lzma from "lzma-native";
 import { defineConfig, type Plugin } from "vite";
 import { VitePWA } from "vite-plugin-pwa";
 
@@ -33,24 +31,10 @@ const contentSecurityPolicy: Plugin = {
     ),
 };
 
-// Importing `x.wasm?xz` gives the address of a compressed copy. That is a quarter smaller than gzip makes it,
-// and many static hosts do not compress wasm at all.
-const compressedWasm = (): Plugin => ({
-  name: "compressed-wasm",
-  enforce: "pre",
-  async load(id) {
-    if (!id.endsWith(".wasm?xz")) return null;
-    const path = id.slice(0, -"?xz".length);
-    const name = `${basename(dirname(path))}.wasm.xz`;
-    const file = this.emitFile({ type: "asset", name, source: await lzma.compress(readFileSync(path)) });
-    return `export default import.meta.ROLLUP_FILE_URL_${file};`;
-  },
-});
-
 export default defineConfig({
   base: "./",
   define: { VERSION: JSON.stringify(commit ? `${release} (${commit})` : release) },
-  worker: { format: "es", plugins: () => [compressedWasm()] },
+  worker: { format: "es" },
   build: { chunkSizeWarningLimit: 800, assetsInlineLimit: 0 },
   plugins: [
     contentSecurityPolicy,
@@ -63,14 +47,8 @@ export default defineConfig({
         icons: [{ src: "icon.svg", sizes: "any", type: "image/svg+xml" }],
       },
       workbox: {
-        globPatterns: ["**/*.{html,js,css,svg}", "**/small*.xz"],
-        runtimeCaching: [
-          {
-            urlPattern: /\.xz$/,
-            handler: "CacheFirst",
-            options: { cacheName: "fast", expiration: { maxEntries: 1 } },
-          },
-        ],
+        globPatterns: ["**/*.{html,js,css,svg,wasm}"],
+        maximumFileSizeToCacheInBytes: 32 << 20,
         clientsClaim: true,
       },
     }),

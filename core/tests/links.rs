@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use edgecase::page::{State, decode};
+use edgecase::page::{State, decode, encode};
 use edgecase::{Options, Pass};
 use serde_json::Value;
 
@@ -23,6 +23,13 @@ fn link_to(json: &[u8]) -> String {
 fn a_v1_link_opens_whole() {
     let expected = serde_json::from_str(include_str!("links/v1.json")).unwrap();
     assert!(holds(&serde_json::to_value(decode(V1).unwrap()).unwrap(), &expected));
+}
+
+#[test]
+fn a_v1_link_is_written_with_the_fields_that_it_was_read_from() {
+    let written = decode(&encode(&decode(V1).unwrap())).unwrap();
+    let expected = serde_json::from_str(include_str!("links/v1.json")).unwrap();
+    assert!(holds(&serde_json::to_value(written).unwrap(), &expected));
 }
 
 #[test]

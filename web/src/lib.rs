@@ -1,11 +1,16 @@
-//! The boundary between the page's worker and the library. The types that cross it are generated as
-//! TypeScript from the library's own.
+//! The boundary between the page's worker and the library. A long text comes in as UTF-8, since
+//! wasm-bindgen copies a string one character at a time.
 
-use edgecase::page::{self, State};
-use serde::Serialize;
-use serde_wasm_bindgen::{Serializer, from_value};
+mod types;
+
+use edgecase::Reducer;
+use edgecase::page::{self, Headline, Progress};
 use wasm_bindgen::prelude::*;
 use web_sys::WorkerGlobalScope;
+
+use crate::types::{
+    JsGraphFormat, JsHeadline, JsProgress, JsQuestion, JsSelection, JsState, JsTouched, JsView,
+};
 
 /// Faster than the default, and the IR makes many small allocations.
 #[cfg(target_family = "wasm")]
@@ -17,6 +22,7 @@ fn start() {
     console_error_panic_hook::set_once();
 }
 
+/// Holds one text, which all of its methods are about.
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Playground(page::Playground);
@@ -28,73 +34,81 @@ impl Playground {
         Playground::default()
     }
 
-    pub fn view(&mut self, state: JsValue, text: Vec<u8>) -> Result<JsValue, JsError> {
-        to_js(&self.0.view(&joined(state, text)?))
+    #[wasm_bindgen(js_name = setText)]
+    pub fn set_text(&mut self, utf8: Vec<u8>) -> Result<(), JsError> {
+        self.0.set_text(String::from_utf8(utf8)?);
+        Ok(())
+    }
+
+    pub fn view(&mut self, question: JsQuestion) -> Result<JsView, JsError> {
+        JsView::of(&self.0.view(&question.read()?))
     }
 
     pub fn export(
         &mut self,
-        state: JsValue,
-        text: Vec<u8>,
-        format: JsValue,
+        question: JsQuestion,
+        format: JsGraphFormat,
     ) -> Result<String, JsError> {
-        Ok(self.0.export(&joined(state, text)?, from_value(format)?)?)
+        Ok(self.0.export(&question.read()?, format.read()?)?)
     }
 
-    pub fn life(&mut self, state: JsValue, text: Vec<u8>) -> Result<JsValue, JsError> {
-        to_js(&self.0.life(&joined(state, text)?)?)
+    pub fn life(
+        &mut self,
+        question: JsQuestion,
+        selection: JsSelection,
+    ) -> Result<Vec<usize>, JsError> {
+        Ok(self.0.life(&question.read()?, &selection.read()?)?)
     }
 
-    pub fn next_touch(&mut self, state: JsValue, text: Vec<u8>) -> Result<JsValue, JsError> {
-        to_js(&self.0.next_touch(&joined(state, text)?))
+    #[wasm_bindgen(js_name = nextTouch)]
+    pub fn next_touch(
+        &mut self,
+        question: JsQuestion,
+        selection: JsSelection,
+    ) -> Result<JsTouched, JsError> {
+        JsTouched::of(&self.0.next_touch(&question.read()?, &selection.read()?))
+    }
+
+    pub fn link(&self, question: JsQuestion, selection: JsSelection) -> Result<String, JsError> {
+        Ok(self.0.link(question.read()?, selection.read()?))
+    }
+
+    pub fn headline(&self) -> Result<JsHeadline, JsError> {
+        JsHeadline::of(&Headline::of(self.0.text()))
+    }
+
+    /// Starts to shrink the text, keeping a finding with this code.
+    pub fn reduce(&self, question: JsQuestion, code: &str) -> Result<Reduction, JsError> {
+        Ok(Reduction(Reducer::new(self.0.text(), &question.read()?.options, code)?))
     }
 }
 
 #[wasm_bindgen]
-pub struct Reduction(edgecase::Reducer);
+pub struct Reduction(Reducer);
 
 #[wasm_bindgen]
 impl Reduction {
-    #[wasm_bindgen(constructor)]
-    pub fn new(state: JsValue, code: &str) -> Result<Reduction, JsError> {
-        let State { text, options, .. } = from_value(state)?;
-        Ok(Reduction(edgecase::Reducer::new(&text, &options, code)?))
-    }
-
     /// Tries for about this long, and says how far it has come.
-    pub fn advance(&mut self, milliseconds: f64) -> Result<JsValue, JsError> {
+    pub fn advance(&mut self, milliseconds: f64) -> Result<JsProgress, JsError> {
         let worker: WorkerGlobalScope = web_sys::js_sys::global().unchecked_into();
         let clock = worker.performance().ok_or_else(|| JsError::new("the worker has no clock"))?;
-        let (deadline, mut has_more) = (clock.now() + milliseconds, true);
+        let deadline = clock.now() + milliseconds;
+
+        let mut has_more = true;
         while has_more && clock.now() < deadline {
             has_more = self.0.step();
         }
-        to_js(&page::Progress::of(&self.0, !has_more))
+        JsProgress::of(&Progress::of(&self.0, !has_more))
     }
 }
 
-/// The work of `edgecase run` and no more, so that the benchmark can set the wasm beside `opt`.
-#[wasm_bindgen]
-pub fn run(state: JsValue, text: Vec<u8>) -> Result<String, JsError> {
-    let State { text, options, .. } = joined(state, text)?;
-    Ok(edgecase::run(&text, &options)?.output)
+#[wasm_bindgen(js_name = decodeLink)]
+pub fn decode_link(link: &str) -> Result<JsState, JsError> {
+    JsState::of(&page::decode(link)?)
 }
 
-#[wasm_bindgen]
-pub fn encode(state: JsValue) -> Result<String, JsError> {
-    Ok(page::encode(&from_value::<State>(state)?))
-}
-
-#[wasm_bindgen]
-pub fn decode(link: &str) -> Result<JsValue, JsError> {
-    to_js(&page::decode(link)?)
-}
-
-/// The text of a state comes apart from it, as UTF-8, since wasm-bindgen copies a string one character at a time.
-fn joined(state: JsValue, text: Vec<u8>) -> Result<State, JsError> {
-    Ok(State { text: String::from_utf8(text)?, ..from_value(state)? })
-}
-
-fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
-    Ok(value.serialize(&Serializer::json_compatible())?)
+/// The text of a file, or why its bytes are none.
+#[wasm_bindgen(js_name = decodeFile)]
+pub fn decode_file(bytes: &[u8]) -> Result<String, JsError> {
+    Ok(edgecase::decode_text(bytes)?.into_owned())
 }

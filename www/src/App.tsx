@@ -7,8 +7,9 @@ import { Reduce } from "./chrome/Reduce";
 import { Share } from "./chrome/Share";
 import { Splitter } from "./chrome/Splitter";
 import { Tabs } from "./chrome/Tabs";
+import { DraftList } from "./drafts/DraftList";
 import { Lists } from "./panes/Lists";
-import { PageNotice } from "./panes/Notices";
+import { PageNotice, UnsavedNotice } from "./panes/Notices";
 import { Result } from "./panes/Result";
 import { Source } from "./panes/Source";
 import { dialog, isEmbedded, isPresenting, isRevealed, phonePane, showsEditor } from "./state/ui";
@@ -25,6 +26,7 @@ export function App(): JSX.Element {
     <div class={`app ${classes.join(" ")}`} data-pane={phonePane.value}>
       <Header />
       <PageNotice />
+      <UnsavedNotice />
       <LessonBar />
       <main>
         <Source />
@@ -50,6 +52,7 @@ export function App(): JSX.Element {
         />
       </nav>
       {dialog.value === "share" && <Share />}
+      {dialog.value === "drafts" && <DraftList />}
       {dialog.value === "help" && <Help />}
       {dialog.value === "reduce" && <Reduce />}
       {dialog.value === "llc" && <Llc />}

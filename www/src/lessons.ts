@@ -4,14 +4,14 @@ import { signal } from "@preact/signals";
 import data from "../../examples/lessons.json";
 import { examples } from "./examples";
 import type { Bug } from "./generated/Bug";
+import type { OnScreen } from "./generated/OnScreen";
 import type { Options } from "./generated/Options";
-import type { Sight } from "./generated/Sight";
 import { openAt } from "./state/address";
 import { look } from "./state/store";
 import { inspection, settled } from "./state/view";
 
 /** `step` is a part of the step's words, which outlasts its number. */
-type Stop = { say: string; options?: Partial<Options>; sight?: Partial<Sight>; step?: string };
+type Stop = { say: string; options?: Partial<Options>; sight?: Partial<OnScreen>; step?: string };
 export type Lesson = {
   bug: Bug;
   title: string;
@@ -28,7 +28,7 @@ export async function startLesson(guide: Lesson, stop = 0): Promise<void> {
   if (!found || !example) return;
   const here = { guide, stop };
   lesson.value = here;
-  openAt({ text: example.text, options: found.options, sight: found.sight }, `#lesson=${guide.bug}`);
+  openAt(`#lesson=${guide.bug}`, { text: example.text, options: found.options, sight: found.sight });
   await settled();
   const step = inspection.peek()?.steps.find(({ message }) => found.step && message.includes(found.step));
   if (step && lesson.peek() === here) look({ step: step.number, steps: true });

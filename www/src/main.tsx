@@ -3,18 +3,35 @@ import { render } from "preact";
 import "../../core/src/graph/graph.css";
 import { App } from "./App";
 import { listenForKeys } from "./chrome/keys";
-import { followAddress } from "./state/address";
+import { autosave } from "./drafts/autosave";
+import { startDrafts } from "./drafts/drafts";
+import { engine } from "./engine/engine";
+import { updateAddress } from "./state/address";
 import { acceptDrops } from "./state/files";
+import { followAddress } from "./state/navigation";
+import { current } from "./state/store";
 import { followTheme } from "./state/theme";
-import { notice } from "./state/ui";
+import { isEmbedded, notice } from "./state/ui";
 import "./styles/theme.css";
 import "./styles/controls.css";
 import "./styles/layout.css";
 import "./styles/panes.css";
+import "./styles/drafts.css";
 import "./styles/run.css";
 import "./styles/graph.css";
 import "./styles/editor.css";
 import "./styles/modes.css";
+
+// The download starts at once. If it fails, the first view says so.
+engine.call("start").catch(() => {});
+
+if (!isEmbedded) startDrafts();
+current.subscribe((now) => {
+  if (!now) return;
+  // In this order, since an entry of the history names the draft.
+  if (!isEmbedded) autosave(now.change);
+  updateAddress(now.change);
+});
 
 followTheme();
 followAddress();

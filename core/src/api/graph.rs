@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Diagnostic, Error, Options};
 use crate::document::Document;
 use crate::document::input::find_function;
-use crate::document::state::Sight;
+use crate::document::state::Viewpoint;
 use crate::document::version::{Pair, Version, default_function};
 use crate::graph::{Point, Rect, dot, svg};
 use crate::text::Severity;
@@ -52,8 +52,12 @@ pub fn graph(text: &str, options: &Options, format: GraphFormat) -> Result<Strin
         bugs: pipeline.bugs.to_vec(),
         ..options.clone()
     };
-    let sight = Sight::default();
-    Ok(write(&Pair::of_passes((&input, &module, index), options, &sight)?.shown, &sight, format))
+    let viewpoint = Viewpoint::default();
+    Ok(write(
+        &Pair::of_passes((&input, &module, index), options, &viewpoint)?.shown,
+        &viewpoint,
+        format,
+    ))
 }
 
 #[derive(Serialize)]
@@ -82,9 +86,11 @@ struct JsonEdge<'a> {
     points: &'a [Point],
 }
 
-pub(crate) fn write(version: &Version<'_>, sight: &Sight, format: GraphFormat) -> String {
-    let ((flow, scene), function) =
-        (version.draw(sight, sight.finding), &version.module.outlines()[version.index].name);
+pub(crate) fn write(version: &Version<'_>, viewpoint: &Viewpoint, format: GraphFormat) -> String {
+    let ((flow, scene), function) = (
+        version.draw(viewpoint, viewpoint.finding),
+        &version.module.outlines()[version.index].name,
+    );
     match format {
         GraphFormat::Svg => svg::document(&scene),
         GraphFormat::Dot => dot::document(&scene, function),

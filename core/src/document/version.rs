@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::input::{Input, find_function};
-use super::state::Sight;
+use super::state::Viewpoint;
 use super::{Error, Options, Step};
 use crate::analysis::Matching;
 use crate::dialect::{Dialect, Flow, Listing, Module};
@@ -43,7 +43,11 @@ pub(crate) struct Pair<'a> {
 type Home<'a> = (&'a Input<'a>, &'a Module<'a>, usize);
 
 impl<'a> Pair<'a> {
-    pub fn of_passes(home: Home<'a>, options: &Options, sight: &Sight) -> Result<Pair<'a>, Error> {
+    pub fn of_passes(
+        home: Home<'a>,
+        options: &Options,
+        viewpoint: &Viewpoint,
+    ) -> Result<Pair<'a>, Error> {
         let ((input, module, index), parsed, count) = (home, parse(home)?, options.passes.len());
         let run = |passes: usize, journal| {
             let pipeline = Pipeline { passes: &options.passes[..passes], bugs: &options.bugs };
@@ -84,13 +88,13 @@ impl<'a> Pair<'a> {
             ))
         };
 
-        let stage = match sight.step {
+        let stage = match viewpoint.step {
             Some(0) => 0,
             Some(_) => count,
-            None => sight.stage.map_or(count, |stage| stage.min(count)),
+            None => viewpoint.stage.map_or(count, |stage| stage.min(count)),
         };
         let (mut before, mut after, events) =
-            match sight.step.and_then(|step| Some((step, at_step(step)?))) {
+            match viewpoint.step.and_then(|step| Some((step, at_step(step)?))) {
                 Some((step, (after, events))) => {
                     let before =
                         at_step(step - 1).map(|before| Version { subject: None, ..before.0 });
@@ -215,7 +219,7 @@ impl<'a> Version<'a> {
         Listing { text: self.input.text()[whole.range()].to_owned(), ops: ops.collect() }
     }
 
-    pub fn draw(&self, sight: &Sight, finding: Option<usize>) -> (Flow, Scene) {
+    pub fn draw(&self, viewpoint: &Viewpoint, finding: Option<usize>) -> (Flow, Scene) {
         let (f, flow) = (&self.function, self.module.flow(&self.function));
         let mut emphasis = Emphasis { marks: self.marks.clone(), ..Emphasis::default() };
         let name = |block: BlockId| {
@@ -258,7 +262,7 @@ impl<'a> Version<'a> {
                 Some(Subject::Function) | None => {}
             }
         }
-        let folding = Folding { shows_details: sight.details, unfolded: &sight.unfolded };
+        let folding = Folding { shows_details: viewpoint.details, unfolded: &viewpoint.unfolded };
         let scene = Scene::new(&**self.module, f, &flow, &emphasis, folding);
         (flow, scene)
     }

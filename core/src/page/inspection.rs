@@ -9,7 +9,7 @@ use super::survey::Survey;
 use crate::api::{Diagnostic, Step};
 use crate::dialect::{Flow, Module};
 use crate::document::diagnostic::Locator;
-use crate::document::state::{State, Tab};
+use crate::document::state::{Tab, Viewpoint};
 use crate::document::version::{Pair, Version};
 use crate::ir::Panel;
 use crate::text::Span;
@@ -43,34 +43,44 @@ pub struct Output {
 }
 
 impl Inspection {
-    pub(crate) fn new(pair: Pair<'_>, state: &State, survey: &Survey, stage: usize) -> Inspection {
-        let (shown, sight) = (&pair.shown, &state.sight);
+    pub(crate) fn new(
+        pair: Pair<'_>,
+        text: &str,
+        viewpoint: &Viewpoint,
+        survey: &Survey,
+        stage: usize,
+    ) -> Inspection {
+        let shown = &pair.shown;
         let own_name = &shown.module.outlines()[shown.index].name;
         let function =
             survey.log.as_ref().map_or(own_name, |log| &log.stages[stage].function).clone();
-        let (flow, scene) = shown.draw(sight, sight.finding);
+
+        let (flow, scene) = shown.draw(viewpoint, viewpoint.finding);
         let beside =
-            pair.other.as_ref().filter(|_| sight.both && sight.tab == Tab::Graph).map(|other| {
-                let (flow, scene) = other.draw(sight, None);
-                (Picture::new(other, &flow, &scene), !pair.shown_is_first)
-            });
+            pair.other.as_ref().filter(|_| viewpoint.both && viewpoint.tab == Tab::Graph).map(
+                |other| {
+                    let (flow, scene) = other.draw(viewpoint, None);
+                    (Picture::new(other, &flow, &scene), !pair.shown_is_first)
+                },
+            );
+
         // At a step, the other functions are shown as they came in.
-        let is_input = shown.subject.is_some() || sight.step == Some(0) || survey.log.is_some();
+        let is_input = shown.subject.is_some() || viewpoint.step == Some(0) || survey.log.is_some();
         let module = if is_input { shown.input.text() } else { &survey.stages[stage].output };
+
         let diagnose = |finding| {
             shown.input.locator.diagnose(finding, &function, |span| shown.origin_of_finding(span))
         };
         Inspection {
             findings: shown.findings.iter().map(diagnose).collect(),
-            lit: shown.lit(sight.finding),
+            lit: shown.lit(viewpoint.finding),
             panel: shown.panel.clone(),
             picture: Picture::new(shown, &flow, &scene),
             beside,
-            output: (sight.tab == Tab::Output)
+            output: (viewpoint.tab == Tab::Output)
                 .then(|| Output::new(shown, &flow, module.to_owned())),
-            diff: pair.in_order().filter(|_| sight.tab == Tab::Diff).map(Diff::new),
-            runs: (sight.tab == Tab::Run)
-                .then(|| Runs::new(&state.text, &survey.options, &function)),
+            diff: pair.in_order().filter(|_| viewpoint.tab == Tab::Diff).map(Diff::new),
+            runs: (viewpoint.tab == Tab::Run).then(|| Runs::new(text, &survey.options, &function)),
             steps: pair.steps,
             function,
         }

@@ -2,6 +2,7 @@
 //! Offsets are in UTF-16 units.
 
 mod diff;
+mod headline;
 mod inspection;
 mod life;
 mod picture;
@@ -9,20 +10,30 @@ mod runs;
 mod stages;
 mod survey;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+pub use self::headline::Headline;
 use self::inspection::Inspection;
-use self::stages::Touched;
+pub use self::stages::Touched;
 use self::survey::Survey;
 pub use crate::api::link::{decode, encode};
 use crate::api::{Diagnostic, Error, GraphFormat, Options, Reducer};
 use crate::document::diagnostic::Locator;
 use crate::document::input::{Input, find_function};
-pub use crate::document::state::State;
+pub use crate::document::state::{OnScreen, Selection, State, Viewpoint};
 use crate::document::version::{Pair, default_function};
 use crate::text::Severity;
 
-/// All that the page shows for one [`State`].
+/// All that a [`View`] depends on, apart from the text.
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Question {
+    pub options: Options,
+    pub viewpoint: Viewpoint,
+}
+
+/// All that the page shows for one [`Question`].
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[cfg_attr(feature = "typescript", ts(export))]
@@ -55,95 +66,135 @@ impl<'a> Progress<'a> {
     }
 }
 
-/// Remembers its survey of the whole text, so that looking around in it only costs one function.
+/// Holds the text and its survey, so that looking around in it only costs one function.
 #[derive(Default)]
 pub struct Playground {
-    /// What the survey depends on.
-    question: (String, Options, bool),
+    text: String,
+    /// What the survey depends on: the options, and whether listings are taken as stages.
+    surveyed: (Options, bool),
     survey: Option<Survey>,
 }
 
 impl Playground {
+    pub fn set_text(&mut self, text: String) {
+        *self = Playground { text, ..Playground::default() };
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// While a log has unchecked stages, each call checks some more.
-    pub fn view(&mut self, state: &State) -> View<'_> {
-        let survey = self.survey(state);
-        survey.check_more(&state.text);
-        let stage = stage(state, survey);
-        let inspection = look(state, survey, |pair| Inspection::new(pair, state, survey, stage));
-        let holds =
-            |start| survey.snippets.partition_point(|snippet| snippet.span.start <= start).max(1);
-        let snippet = survey
-            .log
-            .as_ref()
-            .map(|log| holds(log.stages[stage].span.start))
-            .or(survey.options.snippet);
+    pub fn view(&mut self, question: &Question) -> View<'_> {
+        let (text, survey) = self.survey(question);
+        survey.check_more(text);
+
+        let stage = stage(question, survey);
+        let inspection = look(text, question, survey, |pair| {
+            Inspection::new(pair, text, &question.viewpoint, survey, stage)
+        });
         let problem = inspection.as_ref().err().map(|error| error.diagnostic().clone());
-        View { survey, stage, snippet: snippet.unwrap_or(1), problem, inspection: inspection.ok() }
+
+        let snippet = match &survey.log {
+            Some(log) => {
+                let start = log.stages[stage].span.start;
+                survey.snippets.partition_point(|snippet| snippet.span.start <= start).max(1)
+            }
+            None => survey.options.snippet.unwrap_or(1),
+        };
+        View { survey, stage, snippet, problem, inspection: inspection.ok() }
     }
 
     /// The graph on show.
-    pub fn export(&mut self, state: &State, format: GraphFormat) -> Result<String, Error> {
-        look(state, self.survey(state), |pair| {
-            crate::api::graph::write(&pair.shown, &state.sight, format)
+    pub fn export(&mut self, question: &Question, format: GraphFormat) -> Result<String, Error> {
+        let (text, survey) = self.survey(question);
+        look(text, question, survey, |pair| {
+            crate::api::graph::write(&pair.shown, &question.viewpoint, format)
         })
     }
 
     /// The blocks on show in which the chosen value is alive.
-    pub fn life(&mut self, state: &State) -> Result<Vec<usize>, Error> {
-        look(state, self.survey(state), |pair| life::blocks(&pair.shown, &state.sight))
+    pub fn life(
+        &mut self,
+        question: &Question,
+        selection: &Selection,
+    ) -> Result<Vec<usize>, Error> {
+        let (text, survey) = self.survey(question);
+        let Selection { block, value, .. } = selection.clone();
+        let selection = &Viewpoint { block, value, ..Viewpoint::default() };
+        look(text, question, survey, |pair| life::blocks(&pair.shown, selection))
     }
 
     /// In a log, the next stage that does something to the chosen instruction.
-    pub fn next_touch(&mut self, state: &State) -> Option<Touched> {
-        let (survey, sight) = (&*self.survey(state), &state.sight);
-        let offset = look(state, survey, |Pair { shown, .. }| {
+    pub fn next_touch(&mut self, question: &Question, selection: &Selection) -> Option<Touched> {
+        let (text, survey) = self.survey(question);
+        let offset = look(text, question, survey, |Pair { shown, .. }| {
             let flow = shown.module.flow(&shown.function);
-            let node = flow.nodes.iter().find(|node| sight.block.as_deref() == Some(&node.name))?;
-            Some(shown.input.origin(shown.function[*node.ops.get(sight.op?)?].span).start)
+            let block = selection.block.as_deref()?;
+            let node = flow.nodes.iter().find(|node| *node.name == *block)?;
+            Some(shown.input.origin(shown.function[*node.ops.get(selection.op?)?].span).start)
         });
+
         let (stage, how, span) =
-            survey.log.as_ref()?.next_touch(&state.text, stage(state, survey), offset.ok()??)?;
-        Some(Touched { stage, how, from: Locator::new(&state.text).utf16(span)[0] })
+            survey.log.as_ref()?.next_touch(text, stage(question, survey), offset.ok()??)?;
+        Some(Touched { stage, how, from: Locator::new(text).utf16(span)[0] })
     }
 
-    fn survey(&mut self, state: &State) -> &mut Survey {
-        let (options, compares) =
-            (Options { function: None, ..state.options.clone() }, state.sight.compares);
-        let (text, old_options, compared) = &self.question;
-        if (text, old_options, *compared) != (&state.text, &options, compares) {
-            *self = Playground {
-                question: (state.text.clone(), options.clone(), compares),
-                survey: None,
-            };
+    /// The fragment of a link to the text, seen like this.
+    pub fn link(&self, Question { options, viewpoint }: Question, selection: Selection) -> String {
+        encode(&State {
+            text: self.text.clone(),
+            options,
+            sight: OnScreen { viewpoint, selection },
+        })
+    }
+
+    fn survey(&mut self, question: &Question) -> (&str, &mut Survey) {
+        let options = Options { function: None, ..question.options.clone() };
+        let wanted = (options, question.viewpoint.compares);
+        if wanted != self.surveyed {
+            self.surveyed = wanted;
+            self.survey = None;
         }
-        self.survey.get_or_insert_with(|| Survey::new(&state.text, &options, compares))
+
+        let (options, compares) = &self.surveyed;
+        (&self.text, self.survey.get_or_insert_with(|| Survey::new(&self.text, options, *compares)))
     }
 }
 
-fn stage(state: &State, survey: &Survey) -> usize {
+fn stage(question: &Question, survey: &Survey) -> usize {
+    if let Some(log) = &survey.log {
+        let sight = OnScreen { viewpoint: question.viewpoint.clone(), ..OnScreen::default() };
+        let question = &State { text: String::new(), options: question.options.clone(), sight };
+        return stages::chosen(log, question, survey);
+    }
+
     let last = survey.options.passes.len();
-    match &survey.log {
-        Some(log) => stages::chosen(log, state, survey),
-        None => state
-            .sight
-            .stage
-            .filter(|_| state.sight.step.is_none())
-            .map_or(last, |stage| stage.min(last)),
+    match question.viewpoint {
+        Viewpoint { stage: Some(stage), step: None, .. } => stage.min(last),
+        _ => last,
     }
 }
 
 /// The versions borrow from the input, so they cannot be returned, only looked at.
-fn look<T>(state: &State, survey: &Survey, answer: impl FnOnce(Pair<'_>) -> T) -> Result<T, Error> {
+fn look<T>(
+    text: &str,
+    question: &Question,
+    survey: &Survey,
+    answer: impl FnOnce(Pair<'_>) -> T,
+) -> Result<T, Error> {
     if let Some(failure) = &survey.failure {
         return Err(failure.clone());
     }
     if let Some(log) = &survey.log {
-        return stages::look(log, &state.text, stage(state, survey), answer);
+        return stages::look(log, text, stage(question, survey), answer);
     }
+
     let (piece, suspect) =
         survey.chosen.clone().expect("a text that is no log has a chosen snippet");
-    let input = Input::new(&state.text, piece.snippet(&state.text), suspect)?;
+    let input = Input::new(text, piece.snippet(text), suspect)?;
     let module = input.module();
+
     // Any stage's error counts, so that the choice does not jump as the user goes from one to the next.
     let mut findings = survey.stages.iter().rev().flat_map(|stage| &stage.findings);
     let faulty = findings
@@ -151,14 +202,14 @@ fn look<T>(state: &State, survey: &Survey, answer: impl FnOnce(Pair<'_>) -> T) -
             finding.severity == Severity::Error && finding.snippet == survey.options.snippet
         })
         .map(|finding| &finding.function);
-    let index =
-        match state.options.function.as_ref().and_then(|name| find_function(&module, name).ok()) {
-            Some(index) => index,
-            None => default_function(&input, &module, |name| {
-                faulty.is_some_and(|faulty| faulty == name)
-            })?,
-        };
-    Ok(answer(Pair::of_passes((&input, &module, index), &survey.options, &state.sight)?))
+    let asked = question.options.function.as_ref();
+    let index = match asked.and_then(|name| find_function(&module, name).ok()) {
+        Some(index) => index,
+        None => {
+            default_function(&input, &module, |name| faulty.is_some_and(|faulty| faulty == name))?
+        }
+    };
+    Ok(answer(Pair::of_passes((&input, &module, index), &survey.options, &question.viewpoint)?))
 }
 
 #[cfg(all(test, feature = "typescript"))]
@@ -166,6 +217,8 @@ fn look<T>(state: &State, survey: &Survey, answer: impl FnOnce(Pair<'_>) -> T) -
 fn export_bindings_of_requests() {
     use ts_rs::TS;
     let config = ts_rs::Config::from_env();
+    Question::export_all(&config).unwrap();
+    Selection::export_all(&config).unwrap();
     State::export_all(&config).unwrap();
     GraphFormat::export_all(&config).unwrap();
 }

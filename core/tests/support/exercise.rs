@@ -1,7 +1,7 @@
 //! Runs everything on one text. It may be refused, but nothing may panic or hang. The property tests
 //! and the fuzzer both call this.
 
-use edgecase::page::{self, Playground, State};
+use edgecase::page::{self, Playground, Question, State};
 use edgecase::{GraphFormat, Options, Pass, Reducer};
 
 const PIPELINES: [&[Pass]; 5] = [
@@ -48,9 +48,12 @@ pub fn exercise(text: &str) {
         let sight = serde_json::json!({ "tab": tab, "step": step, "both": true, "value": "%0" });
         let state =
             State { text: text.to_owned(), options, sight: serde_json::from_value(sight).unwrap() };
-        let mut playground = Playground::default();
-        playground.view(&state);
-        let _ = playground.life(&state);
         assert_eq!(page::decode(&page::encode(&state)).unwrap(), state);
+
+        let question = Question { options: state.options, viewpoint: state.sight.viewpoint };
+        let mut playground = Playground::default();
+        playground.set_text(state.text);
+        playground.view(&question);
+        let _ = playground.life(&question, &state.sight.selection);
     }
 }

@@ -1,14 +1,12 @@
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
 import { examples, sketchOf } from "../examples";
 import { lesson, lessons, startLesson } from "../lessons";
 import { fragment, openAt } from "../state/address";
-import { type Draft, drafts, reloadDrafts } from "../state/drafts";
 import { openFile } from "../state/files";
-import { open } from "../state/store";
 import { isDark, toggleTheme } from "../state/theme";
 import { isEmbedded, isPresenting, present, showDialog } from "../state/ui";
 import { PassPicker } from "./PassPicker";
+import { TextActions } from "./TextActions";
 
 export function Header(): JSX.Element {
   return (
@@ -57,23 +55,15 @@ export function Header(): JSX.Element {
   );
 }
 
-function describe({ saved, state }: Draft): string {
-  const time = new Date(saved).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  return `${time}: ${state.text.trimStart().slice(0, 40).split("\n")[0]}`;
-}
-
 /** Examples, lessons, drafts and files. */
 function Opener(): JSX.Element {
-  const picker = useRef<HTMLInputElement>(null);
   const onChange = ({ currentTarget: menu }: { currentTarget: HTMLSelectElement }): void => {
     const example = examples.find(({ name }) => name === menu.value);
     const guide = lessons.find(({ bug }) => `lesson ${bug}` === menu.value);
-    const draft = drafts.value.find(({ id }) => `draft ${id}` === menu.value);
     menu.value = "";
     lesson.value = null;
-    if (example) openAt(sketchOf(example), `#example=${example.name}`);
+    if (example) openAt(`#example=${example.name}`, sketchOf(example));
     if (guide) void startLesson(guide);
-    if (draft) open(draft.state);
   };
   const onFile = ({ currentTarget: input }: { currentTarget: HTMLInputElement }): void => {
     if (input.files?.[0]) void openFile(input.files[0]);
@@ -82,7 +72,7 @@ function Opener(): JSX.Element {
   const groups = [...new Set(examples.map(({ passes }) => passes.at(-1)))];
   return (
     <span class="opener">
-      <select aria-label="Examples" onFocus={reloadDrafts} onChange={onChange}>
+      <select aria-label="Examples" onChange={onChange}>
         <option value="" hidden>
           Examples
         </option>
@@ -104,20 +94,12 @@ function Opener(): JSX.Element {
               ))}
           </optgroup>
         ))}
-        {drafts.value.length > 0 && (
-          <optgroup label="Your drafts">
-            {drafts.value.map((draft) => (
-              <option key={draft.id} value={`draft ${draft.id}`}>
-                {describe(draft)}
-              </option>
-            ))}
-          </optgroup>
-        )}
       </select>
-      <button type="button" onClick={() => picker.current?.click()}>
-        Open file
+      <TextActions />
+      <button type="button" onClick={() => showDialog("drafts")}>
+        Drafts
       </button>
-      <input ref={picker} type="file" hidden onChange={onFile} />
+      <input id="file-picker" type="file" hidden onChange={onFile} />
     </span>
   );
 }

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { examples } from "../examples";
+import type { PassSummary } from "../generated/PassSummary";
 import { survey } from "../state/view";
 import { Copyable, Dialog } from "./Dialog";
 import { SHORTCUTS } from "./keys";
@@ -27,19 +28,8 @@ export function Help(): JSX.Element {
         <code>↕</code> moved and <code>~</code> changed.
       </p>
       <h3>Input from your own code</h3>
-      {survey.value?.passes.map(({ pass, recipe }) => (
-        <div key={pass}>
-          <p>
-            <code>{pass}</code>: edit{" "}
-            <a
-              href={`#example=${examples.find(({ passes, starter }) => starter && passes.at(-1) === pass)?.name}`}
-            >
-              its starter
-            </a>
-            , or paste what this prints.
-          </p>
-          <Copyable name={`${pass} command`} text={recipe} rows={recipe.length > 60 ? 2 : 1} />
-        </div>
+      {survey.value?.passes.map((pass) => (
+        <Recipe key={pass.pass} {...pass} />
       ))}
       <h3>Keys</h3>
       <dl class="keys">
@@ -54,5 +44,20 @@ export function Help(): JSX.Element {
       </dl>
       <p class="quiet">Edgecase {VERSION}. MIT licence.</p>
     </Dialog>
+  );
+}
+
+/** A recipe is a phrase, which may end in a command in backticks. */
+function Recipe({ pass, recipe }: PassSummary): JSX.Element {
+  const starter = examples.find(({ passes, starter }) => starter && passes.at(-1) === pass);
+  const [words, command] = recipe.split("`");
+  return (
+    <div>
+      <p>
+        <code>{pass}</code>: edit <a href={`#example=${starter?.name}`}>its starter</a>, or paste {words}
+        {!command && "."}
+      </p>
+      {command && <Copyable name={`${pass} command`} text={command} rows={command.length > 60 ? 2 : 1} />}
+    </div>
   );
 }

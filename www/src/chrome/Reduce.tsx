@@ -3,25 +3,24 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
+import { draftId } from "../drafts/autosave";
 import { Engine, messageOf } from "../engine/engine";
 import type { Progress } from "../generated/Progress";
-import type { State } from "../generated/State";
-import { choose, open, paste, state } from "../state/store";
+import type { Question } from "../generated/Question";
+import { choose, open, paste, state, text, toSketch, viewpoint } from "../state/store";
 import { notice, showDialog } from "../state/ui";
-import { effectiveOptions, inspection, stage, survey } from "../state/view";
+import { effectiveOptions, inspection, ownFindings } from "../state/view";
 import { CopyButton, Dialog } from "./Dialog";
 import { Message, sentence } from "./Message";
 
 const SLICE_MS = 150;
 
 /** The finding that is lit, with the options that bring it out. */
-function task(): { code: string; asked: State } {
+function task(): { code: string; asked: Question } {
   const { findings = [], lit } = inspection.peek() ?? {};
-  const finding =
-    findings[lit ?? -1] ??
-    survey.peek()?.stages[stage.peek()]?.findings.find(({ severity }) => severity !== "note");
+  const finding = findings[lit ?? -1] ?? ownFindings.peek().find(({ severity }) => severity !== "note");
   const options = { ...effectiveOptions.peek(), function: finding?.function || null };
-  return { code: finding?.code ?? "", asked: { ...state.peek(), options } };
+  return { code: finding?.code ?? "", asked: { options, viewpoint: viewpoint.peek() } };
 }
 
 export function Reduce(): JSX.Element {
@@ -37,7 +36,7 @@ export function Reduce(): JSX.Element {
   };
   useEffect(() => {
     const run = async (): Promise<void> => {
-      await worker.call("startReducing", asked, code);
+      await worker.ask(text.peek(), "startReducing", asked, code);
       while (isRunning.peek() && !progress.peek()?.is_done)
         progress.value = await worker.call("reduce", SLICE_MS);
     };
@@ -50,10 +49,11 @@ export function Reduce(): JSX.Element {
 
   const use = (): void => {
     const old = state.peek();
+    const oldDraft = draftId();
     paste(progress.value?.best ?? old.text);
     choose({ passes: asked.options.passes, bugs: asked.options.bugs }, {}, "look");
     const undo = (): void => {
-      open(old);
+      open(toSketch(old), oldDraft ?? undefined);
       notice.value = null;
     };
     notice.value = { text: "The text has been reduced", action: { label: "Undo", run: undo } };

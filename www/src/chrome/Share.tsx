@@ -1,11 +1,11 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
+import { printDraft } from "../drafts/format";
 import { engine } from "../engine/engine";
 import { fragment } from "../state/address";
-import { toDraft } from "../state/drafts";
 import { download, STATE_ENDING } from "../state/files";
-import { state } from "../state/store";
+import { question, selection, state, toSketch } from "../state/store";
 import { dialect, effectiveOptions, problem, stage, survey } from "../state/view";
 import { Copyable, Dialog } from "./Dialog";
 import { command, fileName, markdown } from "./report";
@@ -20,23 +20,34 @@ export function Share(): JSX.Element {
       encoded.value = hash;
     };
     // Without the engine there is no link, but the file still works.
-    engine.call("encode", state.peek()).then(keep, () => {});
+    engine.ask(state.peek().text, "link", question.peek(), selection.peek()).then(keep, () => {});
   }, []);
   const { text } = state.value;
   const hash = fragment.value?.startsWith("#example=") ? fragment.value : encoded.value;
   const page = location.origin + location.pathname;
   const link = hash && page + hash;
-  const line = command(effectiveOptions.value, fileName(dialect.value));
-  const findings = survey.value?.stages[stage.value]?.findings ?? (problem.value ? [problem.value] : []);
+  const { snippets = [], has_log } = survey.value ?? {};
+  const options = effectiveOptions.value;
+  // Like the page, the command judges every snippet unless it is told of one.
+  const namesSnippet = snippets.length > 1 && (has_log || options.function !== null);
+  const line = command(
+    { ...options, snippet: namesSnippet ? options.snippet : null },
+    fileName(dialect.value),
+  );
+  const shown = survey.value?.stages[stage.value];
+  const findings = shown?.findings ?? (problem.value ? [problem.value] : []);
   const report = markdown({
     text,
     dialect: dialect.value,
     command: line,
     findings,
+    verdict: shown?.errors === 0 ? shown.verdict : "",
     link: link && link.length <= ISSUE ? link : null,
   });
-  const save = (): void =>
-    download(`reproducer${STATE_ENDING}`, new Blob([toDraft(state.peek())], { type: "application/json" }));
+  const save = (): void => {
+    const json = printDraft({ saved: Date.now(), state: toSketch(state.peek()) });
+    download(`reproducer${STATE_ENDING}`, new Blob([json], { type: "application/json" }));
+  };
   return (
     <Dialog title="Share">
       <h3>Link</h3>

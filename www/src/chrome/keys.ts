@@ -5,7 +5,7 @@ import { lesson, turnLesson } from "../lessons";
 import { TABS } from "../panes/Result";
 import { turnStage } from "../panes/Stages";
 import { stepBy } from "../state/selection";
-import { look, sight } from "../state/store";
+import { look, viewpoint } from "../state/store";
 import { dialog, isPresenting, isRevealed, present, showDialog, showsEditor } from "../state/ui";
 import { isLog } from "../state/view";
 import { toggleBugs } from "./PassPicker";
@@ -32,7 +32,7 @@ export const SHORTCUTS: Shortcut[] = [
     ["PageUp", "PageDown"],
   ),
   shortcut("[ ]", "Previous or next stage", (which) => turnStage(way(which))),
-  shortcut("s", "Side by side", () => look({ both: !sight.peek().both })),
+  shortcut("s", "Side by side", () => look({ both: !viewpoint.peek().both })),
   shortcut("b", "Put the bug back, or take it out", toggleBugs),
   shortcut("1 2 3 4", "Graph, Output, Diff, Run", (which) => look({ tab: TABS[which]?.[0] })),
   shortcut("f", "Fit the graph", () => zoom("fit")),

@@ -19,7 +19,7 @@ export function command(options: Options, file: string): string {
   const words = [
     ...(passes.length ? ["-p", passes.join(",")] : []),
     ...bugs.flatMap((bug) => ["--bug", bug]),
-    ...(snippet && snippet > 1 ? ["--snippet", String(snippet)] : []),
+    ...(snippet ? ["--snippet", String(snippet)] : []),
     ...(dialect ? ["--dialect", dialect] : []),
     ...(name ? [`--function=${name}`] : []),
   ];
@@ -38,10 +38,12 @@ type Report = {
   dialect: Dialect | null;
   command: string;
   findings: Diagnostic[];
+  /** Empty if there are errors. */
+  verdict: string;
   link: string | null;
 };
 
-export function markdown({ text, dialect, command, findings, link }: Report): string {
+export function markdown({ text, dialect, command, findings, verdict, link }: Report): string {
   const lines = findings.map(({ line, column, severity, code, message, path }) => {
     return `${line}:${column}: ${severity}[${code}]: ${message}${path.length > 1 ? `\n  path: ${path.join(" → ")}` : ""}`;
   });
@@ -51,7 +53,7 @@ export function markdown({ text, dialect, command, findings, link }: Report): st
     "### Command",
     fenced(command, "sh"),
     "### Findings",
-    lines.length ? fenced(lines.join("\n")) : "None.",
+    fenced([...lines, verdict].join("\n")),
     ...(link ? [`[Open in Edgecase](<${link}>)`] : []),
   ];
   return `${parts.join("\n\n")}\n`;

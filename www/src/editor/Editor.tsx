@@ -8,6 +8,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { chosenRange, hovered, inSource, mentions, selectAt, spotAt, valueAt } from "../state/selection";
 import { current, edit, generation, paste, text } from "../state/store";
+import { pointedAt } from "../state/ui";
 import { answer, dialect, inspection, isLog, isStale, stage } from "../state/view";
 import { languageOf } from "./languages";
 import { basics, type Highlight, highlight, scrollTo } from "./setup";
@@ -42,6 +43,7 @@ export function Editor(): JSX.Element {
       followSelection,
       followListing,
       followScroll,
+      followPointing,
     ];
     const stops = followers.map((follow) => effect(() => follow(view)));
     return () => {
@@ -55,21 +57,35 @@ export function Editor(): JSX.Element {
 function report(update: ViewUpdate): void {
   if (update.transactions.some((transaction) => transaction.annotation(fromState))) return;
   if (update.docChanged) {
-    let isPaste = false;
-    update.changes.iterChanges((from, to, _start, _end, inserted) => {
-      isPaste ||= from === 0 && to === update.startState.doc.length && inserted.length > 20;
-    });
-    isPaste &&= !update.transactions.some(
-      (change) => change.isUserEvent("undo") || change.isUserEvent("redo"),
-    );
     const now = update.state.doc.toString();
     held = now;
     // Not from here: the state's followers update this editor too.
-    queueMicrotask(() => (isPaste ? paste(now) : edit(now)));
+    queueMicrotask(() => (isPaste(update) ? paste(now) : edit(now, removedBy(update))));
   } else if (update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
     const { head, empty } = update.state.selection.main;
     if (empty) queueMicrotask(() => selectAt(head));
   }
+}
+
+/** Whether a whole other text has been put in place of the old one. */
+function isPaste({ changes, startState, transactions }: ViewUpdate): boolean {
+  if (transactions.some((change) => change.isUserEvent("undo") || change.isUserEvent("redo"))) return false;
+  let isWhole = false;
+  changes.iterChanges((from, to, _start, _end, inserted) => {
+    isWhole ||= from === 0 && to === startState.doc.length && inserted.length > 20;
+  });
+  return isWhole;
+}
+
+function removedBy({ changes, startState, transactions }: ViewUpdate): number {
+  let removed = 0;
+  changes.iterChangedRanges((from, to) => {
+    removed += to - from;
+  });
+  // Of typing over a selection, the editor may report only the part that differs.
+  const { from, to } = startState.selection.main;
+  const isTyped = transactions.some((change) => change.isUserEvent("input.type"));
+  return isTyped && removed > 0 ? Math.max(removed, to - from) : removed;
 }
 
 function hover(event: MouseEvent, view: EditorView): void {
@@ -102,7 +118,7 @@ function followLanguage(view: EditorView): void {
 function followFindings(view: EditorView): void {
   const [now, shown] = [answer.value, stage.value];
   // Places in an older text would be wrong; the editor moves the markers that it has along.
-  if (now?.state.text !== held) return;
+  if (now?.text !== held) return;
   const { survey, problem } = now.view;
   const findings =
     survey.stages[shown]?.findings ?? (problem && problem.code !== "usage" && held.trim() ? [problem] : []);
@@ -136,7 +152,7 @@ let listing = "";
 /** In a report, a log or a long module, the function on show is brought on screen. */
 function followListing(view: EditorView): void {
   const [now, shown] = [answer.value, inspection.value];
-  if (now?.state.text !== held || !shown || isStale.value) return;
+  if (now?.text !== held || !shown || isStale.value) return;
   const key = [now.generation, now.view.snippet, shown.function, isLog.value && now.view.stage].join();
   if (key === listing) return;
   listing = key;
@@ -145,10 +161,20 @@ function followListing(view: EditorView): void {
   const { scrollTop, clientHeight } = view.scrollDOM;
   // On a phone the editor may be hidden, and have no height yet.
   const isSeen = scrollTop <= top && top < scrollTop + (clientHeight || innerHeight) * 0.8;
-  if (!isSeen && (!view.hasFocus || current.peek()?.change === "paste")) scrollTo(view, offset, "start");
+  if (!isSeen && (!view.hasFocus || current.peek()?.change.kind === "paste")) scrollTo(view, offset, "start");
 }
 
 function followScroll(view: EditorView): void {
   const range = chosenRange.value;
   if (range && !view.hasFocus) scrollTo(view, range[0]);
+}
+
+function followPointing(view: EditorView): void {
+  const place = pointedAt.value;
+  if (!place) return;
+  // On a phone, the editor is only just being shown.
+  requestAnimationFrame(() => {
+    view.dispatch({ selection: { anchor: Math.min(place.offset, view.state.doc.length) } });
+    scrollTo(view, place.offset, "start");
+  });
 }

@@ -1,20 +1,25 @@
 // The page's side of the worker: one call at a time, and a fresh worker after a crash or a time-out.
 
-import type { Calls, Reply, Request } from "./worker";
+import type { Calls, Reply, Request, TextCalls } from "./worker";
 
 const TIME_LIMIT_MS = 30_000;
 
+/** The engine could not be downloaded or compiled, so the text is not to blame. */
+export class LoadError extends Error {}
+
 export class Engine {
   private worker: Worker | null = null;
+  /** The text that the worker holds. */
+  private text = "";
   private queue: Promise<unknown> = Promise.resolve();
 
-  call<Name extends keyof Calls>(
-    name: Name,
-    ...args: Parameters<Calls[Name]>
-  ): Promise<ReturnType<Calls[Name]>> {
-    const answer = this.queue.then(() => this.send({ name, args }));
-    this.queue = answer.catch(() => {});
-    return answer as Promise<ReturnType<Calls[Name]>>;
+  call<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>) {
+    return this.enqueue({ name, args }) as Promise<ReturnType<Calls[Name]>>;
+  }
+
+  /** A call about `text`, which only crosses to the worker if that holds another. */
+  ask<Name extends keyof TextCalls>(text: string, name: Name, ...args: Parameters<TextCalls[Name]>) {
+    return this.enqueue({ name, args, text }) as Promise<ReturnType<TextCalls[Name]>>;
   }
 
   /** Calls that are under way never end. */
@@ -22,26 +27,49 @@ export class Engine {
     this.worker?.terminate();
   }
 
-  private async send(request: Request): Promise<unknown> {
-    this.worker ??= new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
-    const worker = this.worker;
-    let timer = 0;
-    const reply = await new Promise<Reply>((resolve) => {
-      timer = setTimeout(
-        () => resolve({ crash: `no answer in ${TIME_LIMIT_MS / 1000} seconds` }),
-        TIME_LIMIT_MS,
-      );
-      worker.onmessage = (event: MessageEvent<Reply>) => resolve(event.data);
-      worker.onerror = (event) => resolve({ crash: event.message || "the worker did not load" });
-      worker.postMessage(request);
-    });
-    clearTimeout(timer);
+  private enqueue(request: Request): Promise<unknown> {
+    const answer = this.queue.then(() => this.send(request));
+    this.queue = answer.catch(() => {});
+    return answer;
+  }
+
+  private async send({ text = this.text, ...call }: Request): Promise<unknown> {
+    const worker = this.worker ?? (await this.start());
+    const request = text === this.text ? call : { ...call, text };
+    this.text = text;
+
+    const reply = await exchange(worker, request, TIME_LIMIT_MS);
     if ("value" in reply) return reply.value;
     if ("error" in reply) throw new Error(reply.error);
-    worker.terminate();
-    this.worker = null;
+    this.discardWorker();
     throw new Error(reply.crash);
   }
+
+  /** A download may take as long as it takes. */
+  private async start(): Promise<Worker> {
+    const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+    this.worker = worker;
+    const reply = await exchange(worker, { name: "start", args: [] });
+    if (!("crash" in reply)) return worker;
+    this.discardWorker();
+    throw new LoadError(`the engine did not load (${reply.crash})`);
+  }
+
+  private discardWorker(): void {
+    this.stop();
+    this.worker = null;
+    this.text = "";
+  }
+}
+
+function exchange(worker: Worker, request: Request, limit?: number): Promise<Reply> {
+  let timer = 0;
+  return new Promise<Reply>((resolve) => {
+    if (limit) timer = setTimeout(() => resolve({ crash: `no answer in ${limit / 1000} seconds` }), limit);
+    worker.onmessage = (event: MessageEvent<Reply>) => resolve(event.data);
+    worker.onerror = (event) => resolve({ crash: event.message || "the worker did not load" });
+    worker.postMessage(request);
+  }).finally(() => clearTimeout(timer));
 }
 
 export const engine = new Engine();

@@ -5,7 +5,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Picture } from "../generated/Picture";
 import { hovered, nameOf } from "../state/selection";
-import { look, sight } from "../state/store";
+import { look, selection, viewpoint } from "../state/store";
 import { isPresenting } from "../state/ui";
 import { around, Camera } from "./camera";
 import { Drawing } from "./Drawing";
@@ -28,7 +28,7 @@ export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
   const [svg, scene, camera] = [useRef<SVGSVGElement>(null), useRef<SVGGElement>(null), useRef<Camera>(null)];
   const viewport = useSignal({ seen: { x: 0, y: 0, width: 0, height: 0 }, scale: 1 });
   const isMain = picture === main;
-  const chosenKey = main.blocks.find(({ name }) => name === sight.value.block)?.key;
+  const chosenKey = main.blocks.find(({ name }) => name === selection.value.block)?.key;
   const chosen = picture.blocks.findIndex(({ key }) => key === chosenKey);
   const latest = useRef({ picture, subject: "", chosenKey, lit: "" });
   const largest = isPresenting.value ? 1.8 : 1.1;
@@ -69,7 +69,7 @@ export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
     else if (was.chosenKey !== chosenKey && now) camera.current?.reveal(now.rect);
     // A step or a finding that the user has asked for is brought on screen, whatever is chosen.
     const path = around(litBlocks.map(({ rect }) => rect));
-    if (path && was.lit !== lit && (sight.peek().finding !== null || sight.peek().step))
+    if (path && was.lit !== lit && (viewpoint.peek().finding !== null || viewpoint.peek().step))
       camera.current?.reveal(path);
   }, [picture, subject, chosenKey]);
 
@@ -83,10 +83,10 @@ export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
 
   // The engine's markup is not Preact's to patch, so these classes are set by hand.
   useLayoutEffect(() => {
-    const value = hovered.value ?? picture.values.find(([, name]) => name === sight.value.value)?.[0];
+    const value = hovered.value ?? picture.values.find(([, name]) => name === selection.value.value)?.[0];
     const marked =
       scene.current?.querySelectorAll(
-        `[data-value="${value}"], .chosen > [data-op="${isMain ? sight.value.op : ""}"]`,
+        `[data-value="${value}"], .chosen > [data-op="${isMain ? selection.value.op : ""}"]`,
       ) ?? [];
     for (const element of marked) element.classList.add("picked");
     return () => {
@@ -102,12 +102,14 @@ export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
   const onClick = ({ target }: MouseEvent): void => {
     const [index, value] = [numberAt(target, "index") ?? -1, numberAt(target, "value")];
     const name = picture.blocks[index]?.name;
-    if (name && (target as Element).closest(".fold")) look({ unfolded: [...sight.value.unfolded, name] });
+    if (name && (target as Element).closest(".fold")) look({ unfolded: [...viewpoint.value.unfolded, name] });
     else choose(index, numberAt(target, "op"), value === null ? null : nameOf(picture, value));
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {
-    const [block, { op, unfolded }] = [picture.blocks[chosen], sight.value];
+    const block = picture.blocks[chosen];
+    const { op } = selection.value;
+    const { unfolded } = viewpoint.value;
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.shiftKey && block && /^Arrow(Up|Down)/.test(event.key)) {
       const next = Math.max(

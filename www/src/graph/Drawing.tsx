@@ -27,8 +27,13 @@ export function Drawing({ picture, seen, scale, classOf }: Props): JSX.Element {
   return (
     <>
       <Markup svg={markup.join("")} />
-      {picture.blocks.map(({ name, rect, svg, class: own }, index) => {
-        const shared = { class: `${own} ${classOf(index)}`, "data-block": name, "data-index": index };
+      {picture.blocks.map(({ name, rect, svg, is_lit, class: own }, index) => {
+        const shared = {
+          class: `${own} ${classOf(index)}`,
+          "data-block": name,
+          "data-index": index,
+          "data-lit": is_lit ? "" : undefined,
+        };
         return isSmall || (scale >= MIN_SCALE && overlaps(rect, near)) ? (
           <Markup key={name} svg={svg} transform={`translate(${rect.x} ${rect.y})`} {...shared} />
         ) : (

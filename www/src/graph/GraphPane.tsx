@@ -3,7 +3,7 @@ import { Message } from "../chrome/Message";
 import type { Overlay } from "../generated/Overlay";
 import type { Picture } from "../generated/Picture";
 import { chosenBlock, mentions } from "../state/selection";
-import { look, sight } from "../state/store";
+import { look, selection, viewpoint } from "../state/store";
 import { isPresenting } from "../state/ui";
 import { answer, inspection, isStale } from "../state/view";
 import { Canvas, order } from "./Canvas";
@@ -84,7 +84,7 @@ function Tools({ picture }: { picture: Picture }): JSX.Element {
       {query.value && <output>{found.length === 1 ? "1 block" : `${found.length} blocks`}</output>}
       <select
         aria-label="Overlay"
-        value={sight.value.overlay ?? ""}
+        value={selection.value.overlay ?? ""}
         onChange={({ currentTarget }) => look({ overlay: (currentTarget.value || null) as Overlay | null })}
       >
         <option value="">No overlay</option>
@@ -95,8 +95,8 @@ function Tools({ picture }: { picture: Picture }): JSX.Element {
       <label title="Show locations, metadata, long types and mangled names">
         <input
           type="checkbox"
-          checked={sight.value.details}
-          onChange={() => look({ details: !sight.value.details })}
+          checked={viewpoint.value.details}
+          onChange={() => look({ details: !viewpoint.value.details })}
         />{" "}
         Details
       </label>

@@ -1,6 +1,6 @@
 import { engine, messageOf } from "../engine/engine";
 import { download } from "../state/files";
-import { state } from "../state/store";
+import { question, text } from "../state/store";
 import { complain } from "../state/ui";
 import { inspection } from "../state/view";
 
@@ -10,8 +10,8 @@ const [MAX_SIDE, MAX_AREA] = [16_000, 64e6];
 
 export async function exportGraph(format: (typeof FORMATS)[number]): Promise<void> {
   try {
-    const text = await engine.call("export", state.peek(), format === "dot" ? "dot" : "svg");
-    const file = new Blob([text], { type: format === "dot" ? "text/vnd.graphviz" : "image/svg+xml" });
+    const graph = await engine.ask(text.peek(), "export", question.peek(), format === "dot" ? "dot" : "svg");
+    const file = new Blob([graph], { type: format === "dot" ? "text/vnd.graphviz" : "image/svg+xml" });
     const name = inspection
       .peek()
       ?.function.replace(/[^\w.-]+/g, "_")

@@ -3,22 +3,22 @@
 import { computed, effect, signal } from "@preact/signals";
 import { engine } from "../engine/engine";
 import type { Picture } from "../generated/Picture";
-import { sight, state } from "../state/store";
+import { question, selection, text } from "../state/store";
 import { inspection } from "../state/view";
 
 export const query = signal("");
 const alive = signal(new Set<number>());
-const lifeOf = computed(() => (sight.value.overlay === "life" ? sight.value.value : null));
+const lifeOf = computed(() => (selection.value.overlay === "life" ? selection.value.value : null));
 
 effect(() => {
   alive.value = new Set();
   if (lifeOf.value === null || !inspection.value) return;
   let isCurrent = true;
-  const show = (blocks: number[]): void => {
+  const show = (blocks: Uint32Array): void => {
     if (isCurrent) alive.value = new Set(blocks);
   };
   // A text that does not parse has no life to show, and the view says why.
-  engine.call("life", state.peek()).then(show, () => {});
+  engine.ask(text.peek(), "life", question.peek(), selection.peek()).then(show, () => {});
   return () => {
     isCurrent = false;
   };
@@ -38,7 +38,7 @@ export function classifier(picture: Picture, chosen: number, isMain: boolean): (
 }
 
 function tinter({ blocks }: Picture, chosen: number, isMain: boolean): (block: number) => string {
-  switch (sight.value.overlay) {
+  switch (selection.value.overlay) {
     case "loops":
       return (block) => {
         const { loop_depth = 0, loop_header } = blocks[block] ?? {};
@@ -62,7 +62,7 @@ function tinter({ blocks }: Picture, chosen: number, isMain: boolean): (block: n
 
 /** Each tint with its meaning, or else what to do to get any. */
 export const legend = computed((): [tint: string, meaning: string][] => {
-  const { overlay, block, value } = sight.value;
+  const { overlay, block, value } = selection.value;
   if (overlay === "loops")
     return [
       ["tint-1", "in a loop"],

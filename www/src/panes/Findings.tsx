@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { Message } from "../chrome/Message";
 import type { Diagnostic } from "../generated/Diagnostic";
-import { choose, look, sight, text } from "../state/store";
-import { isPresenting, isRevealed, phonePane } from "../state/ui";
-import { inspection, problem, stage, survey } from "../state/view";
+import { choose, look, text, viewpoint } from "../state/store";
+import { isPresenting, isRevealed, phonePane, pointedAt } from "../state/ui";
+import { inspection, isOnShow, problem, stage, survey } from "../state/view";
 
 export function Findings(): JSX.Element | null {
   if (isPresenting.value && !isRevealed.value) {
@@ -19,7 +19,7 @@ export function Findings(): JSX.Element | null {
     );
   }
   if (!survey.value || text.value.trim() === "") return null;
-  const { stages, checked, functions } = survey.value;
+  const { stages, functions } = survey.value;
   const shown = stages[stage.value];
   const findings = shown?.findings ?? (problem.value ? [problem.value] : []);
   const titles = new Map(functions.length > 1 ? functions.map(({ name, title }) => [name, title]) : []);
@@ -27,28 +27,34 @@ export function Findings(): JSX.Element | null {
   const listed = findings.filter(({ severity }) => severity === "error").length;
   return (
     <ul class="list" {...{ tabindex: findings.length ? undefined : 0 }}>
-      {shown?.errors === 0 && (
-        <li class="clean">
-          <b>No errors.</b> Checked: {checked.join(", ")}.
-        </li>
-      )}
+      {shown?.errors === 0 && shown.verdict && <Verdict sentences={shown.verdict} />}
       {findings.map((finding) => {
-        const index = counts.get(finding.function) ?? 0;
-        counts.set(finding.function, index + 1);
-        return (
-          <Finding
-            key={`${finding.function} ${index}`}
-            finding={finding}
-            index={index}
-            title={titles.get(finding.function)}
-          />
-        );
+        const home = `${finding.snippet} ${finding.function}`;
+        const index = counts.get(home) ?? 0;
+        counts.set(home, index + 1);
+        const title = isOnShow(finding) ? titles.get(finding.function) : `Snippet ${finding.snippet},`;
+        return <Finding key={`${home} ${index}`} finding={finding} index={index} title={title} />;
       })}
       {shown && shown.errors > listed && (
         <li class="clean">And {shown.errors - listed} more errors, which the edgecase command lists.</li>
       )}
     </ul>
   );
+}
+
+/** The words are the engine's, which knows what was judged. The first of them are the answer. */
+function Verdict({ sentences }: { sentences: string }): JSX.Element {
+  const [, answer = "", rest = ""] = /^([^.:]*.?)(.*)/s.exec(sentences) ?? [];
+  return (
+    <li class={`clean ${isJudged(sentences) ? "judged" : ""}`}>
+      <b>{answer}</b>
+      <Message text={rest} />
+    </li>
+  );
+}
+
+export function isJudged(verdict: string): boolean {
+  return verdict.startsWith("No errors");
 }
 
 /** `index` counts within the finding's function. */
@@ -62,18 +68,23 @@ function Finding({
   title?: string;
 }): JSX.Element {
   const { code, severity, message, path, line, column } = finding;
-  const isHere = finding.function === inspection.value?.function;
+  const isHere = isOnShow(finding) && finding.function === inspection.value?.function;
   const show = (): void => {
     const then = { finding: index, step: null, block: null, op: null };
     if (isHere) look(then);
-    else if (finding.function) choose({ function: finding.function }, then);
-    phonePane.value = "result";
+    else if (finding.function && isOnShow(finding)) choose({ function: finding.function }, then);
+    else if (finding.function) choose({ snippet: finding.snippet, function: finding.function }, then);
+
+    // What could not be read has no graph.
+    const isOnlyText = !finding.function || code === "syntax";
+    phonePane.value = isOnlyText ? "editor" : "result";
+    if (isOnlyText) pointedAt.value = { offset: finding.from };
   };
   return (
     <li data-finding={code}>
       <button
         type="button"
-        aria-current={isHere && sight.value.step === null && index === inspection.value?.lit}
+        aria-current={isHere && viewpoint.value.step === null && index === inspection.value?.lit}
         onClick={show}
       >
         <span class={`badge ${severity}`} title={severity}>

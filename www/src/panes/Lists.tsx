@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { Tabs } from "../chrome/Tabs";
-import { look, sight } from "../state/store";
+import { look, selection } from "../state/store";
 import { showDialog } from "../state/ui";
-import { inspection, isLog, stage, survey } from "../state/view";
+import { inspection, isLog, ownFindings, stage, survey } from "../state/view";
 import { Findings } from "./Findings";
 import { LogStages, LogTools } from "./LogStages";
 import { ErrorCount } from "./Stages";
@@ -12,8 +12,8 @@ export function Lists(): JSX.Element {
   const errors = survey.value?.stages[stage.value]?.errors ?? 0;
   const count = inspection.value?.steps.length ?? 0;
   // A log is first of all its stages.
-  const showsSecond = sight.value.steps !== isLog.value;
-  const hasFault = survey.value?.stages[stage.value]?.findings.some(({ severity }) => severity !== "note");
+  const showsSecond = selection.value.steps !== isLog.value;
+  const hasFault = ownFindings.value.some(({ severity }) => severity !== "note");
   return (
     <section class="lists" aria-label="Findings and steps">
       <div class="bar">

@@ -5,7 +5,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { Message } from "../chrome/Message";
 import { engine } from "../engine/engine";
 import { selectAt } from "../state/selection";
-import { sight, state } from "../state/store";
+import { question, selection, text } from "../state/store";
 import { notice } from "../state/ui";
 import { settled, stage, survey } from "../state/view";
 import { ErrorCount, goToStage, turnStage } from "./Stages";
@@ -50,7 +50,9 @@ export function LogStages(): JSX.Element {
 }
 
 async function followInstruction(): Promise<void> {
-  const touched = await engine.call("nextTouch", state.peek()).catch(() => null);
+  const touched = await engine
+    .ask(text.peek(), "nextTouch", question.peek(), selection.peek())
+    .catch(() => null);
   notice.value = { text: "No later stage touches that instruction" };
   if (!touched) return;
   notice.value = {
@@ -68,7 +70,7 @@ export function LogTools(): JSX.Element {
       {unchecked > 0 && <output>{unchecked} stages to check…</output>}
       <button
         type="button"
-        disabled={sight.value.op === null}
+        disabled={selection.value.op === null}
         title="Choose an instruction first"
         onClick={followInstruction}
       >

@@ -3,15 +3,17 @@
 import type { ComponentChildren, JSX } from "preact";
 import { Message, sentence } from "../chrome/Message";
 import { choosePasses } from "../chrome/PassPicker";
+import { hasUnsaved } from "../drafts/drafts";
+import { LoadError } from "../engine/engine";
 import { examples } from "../examples";
 import { lessons, startLesson } from "../lessons";
 import { text } from "../state/store";
-import { notice } from "../state/ui";
+import { notice, showDialog } from "../state/ui";
 import { crash, dialect, problem, retry, survey } from "../state/view";
 
 type Props = { tone: "error" | "warning" | "info"; text: string; children?: ComponentChildren };
 
-function Notice({ tone, text, children }: Props): JSX.Element {
+export function Notice({ tone, text, children }: Props): JSX.Element {
   return (
     <div class={`notice ${tone}`} role={tone === "error" ? "alert" : "status"}>
       <span>
@@ -22,7 +24,7 @@ function Notice({ tone, text, children }: Props): JSX.Element {
   );
 }
 
-function Action({ label, run }: { label: string; run: () => void }): JSX.Element {
+export function Action({ label, run }: { label: string; run: () => void }): JSX.Element {
   return (
     <button type="button" onClick={run}>
       {label}
@@ -43,18 +45,32 @@ export function PageNotice(): JSX.Element | null {
   );
 }
 
+export function UnsavedNotice(): JSX.Element | null {
+  if (!hasUnsaved.value) return null;
+  return (
+    <Notice
+      tone="error"
+      text="A draft is not saved: the browser has no room for it, or allows no storage. Delete other drafts, or use Share to keep it as a file"
+    >
+      <Action label="Show the drafts" run={() => showDialog("drafts")} />
+    </Notice>
+  );
+}
+
 export function Notices(): JSX.Element | null {
   if (crash.value) {
+    const { message } = crash.value;
+    const cause =
+      crash.value instanceof LoadError
+        ? message
+        : `The engine stopped on this text (${message}) and has been restarted`;
     return (
-      <Notice
-        tone="error"
-        text={`The engine stopped on this text (${crash.value}) and has been restarted. Your text is safe`}
-      >
+      <Notice tone="error" text={`${cause}. Your text is safe`}>
         <Action label="Try again" run={retry} />
       </Notice>
     );
   }
-  if (!survey.value) return null;
+  if (!survey.value) return <p class="empty late">Loading the engine. You can paste and edit meanwhile.</p>;
   if (text.value.trim() === "")
     return <p class="empty">Paste a reproducer, drop a file, or open one of the examples.</p>;
   const { misfit, idle_bugs, passes, named_pass } = survey.value;

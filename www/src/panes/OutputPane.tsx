@@ -7,7 +7,7 @@ import { CopyButton } from "../chrome/Dialog";
 import { outputLanguageOf } from "../editor/languages";
 import { basics, highlight, readOnly, scrollTo } from "../editor/setup";
 import { chosenBlock, currentStep, inSource, select, spotAt } from "../state/selection";
-import { sight } from "../state/store";
+import { selection } from "../state/store";
 import { dialect, inspection, isStale } from "../state/view";
 
 const language = new Compartment();
@@ -41,7 +41,7 @@ export function OutputPane(): JSX.Element {
       if (name !== shown.name) scrollTo(view, output.start, "start");
       shown = { text: output.text, name };
       const place = currentStep.value ?? findings?.[lit ?? -1];
-      const chosen = { block: chosenBlock.value, op: sight.value.op ?? 0 };
+      const chosen = { block: chosenBlock.value, op: selection.value.op ?? 0 };
       const spot = chosen.block >= 0 && !currentStep.value ? chosen : place && spotAt(place.from, inSource);
       const range = spot && output.ops[spot.block]?.[spot.op];
       highlight(view, range ? [{ range, kind: "chosen" }] : []);

@@ -2,8 +2,8 @@ import type { JSX } from "preact";
 import { Tabs } from "../chrome/Tabs";
 import type { Tab } from "../generated/Tab";
 import { GraphPane } from "../graph/GraphPane";
-import { choose, look, sight } from "../state/store";
-import { inspection, isBusy, isLog, problem, stage, survey } from "../state/view";
+import { choose, look, viewpoint } from "../state/store";
+import { inspection, isBusy, isLog, ownFindings, problem, survey } from "../state/view";
 import { DiffPane } from "./DiffPane";
 import { Notices } from "./Notices";
 import { OutputPane } from "./OutputPane";
@@ -18,7 +18,7 @@ export const TABS: [Tab, string][] = [
 ];
 
 export function Result(): JSX.Element {
-  const { tab } = sight.value;
+  const { tab } = viewpoint.value;
   return (
     <section class="result" aria-label="Result">
       <div class="bar">
@@ -45,10 +45,9 @@ function Progress(): JSX.Element {
 }
 
 function FunctionPicker(): JSX.Element | null {
-  const { functions = [], stages } = survey.value ?? {};
+  const { functions = [], stages = [] } = survey.value ?? {};
   if (functions.length === 0) return null;
-  const findings =
-    (isLog.value ? stages?.flatMap((each) => each.findings) : stages?.[stage.value]?.findings) ?? [];
+  const findings = isLog.value ? stages.flatMap((each) => each.findings) : ownFindings.value;
   const faulty = new Set(
     findings.flatMap((finding) => (finding.severity === "error" ? [finding.function] : [])),
   );

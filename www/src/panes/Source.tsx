@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
+import { TextActions } from "../chrome/TextActions";
 import { Editor } from "../editor/Editor";
 import type { Dialect } from "../generated/Dialect";
 import { choose, options } from "../state/store";
 import { showDialog } from "../state/ui";
-import { dialect, isLog, survey } from "../state/view";
+import { dialect, isLog, stage, survey } from "../state/view";
 
-const TITLES: Record<Dialect, string> = {
+export const DIALECTS: Record<Dialect, string> = {
   llvm: "LLVM IR",
   mir: "MIR",
   cir: "ClangIR",
@@ -29,8 +30,10 @@ export function Source(): JSX.Element {
             choose({ dialect: (currentTarget.value || null) as Dialect | null })
           }
         >
-          <option value="">{dialect.value && !forced ? TITLES[dialect.value] : "Tell from the text"}</option>
-          {Object.entries(TITLES).map(([name, title]) => (
+          <option value="">
+            {dialect.value && !forced ? DIALECTS[dialect.value] : "Tell from the text"}
+          </option>
+          {Object.entries(DIALECTS).map(([name, title]) => (
             <option key={name} value={name}>
               Read as {title}
             </option>
@@ -43,6 +46,7 @@ export function Source(): JSX.Element {
             Get its MIR
           </button>
         )}
+        <TextActions />
       </div>
       <Editor />
     </section>
@@ -50,7 +54,7 @@ export function Source(): JSX.Element {
 }
 
 function SnippetPicker(): JSX.Element | null {
-  const { snippets = [], has_log, options } = survey.value ?? {};
+  const { snippets = [], stages, has_log, options } = survey.value ?? {};
   if (snippets.length < 2 && !has_log) return null;
   const onChange = ({ currentTarget: { value } }: { currentTarget: HTMLSelectElement }): void => {
     if (value) choose({ snippet: Number(value), function: null }, { stage: null, compares: false });
@@ -58,11 +62,14 @@ function SnippetPicker(): JSX.Element | null {
   };
   // A log's dumps are in its list of stages.
   const listed = isLog.value && snippets.length > MAX_LISTED ? [] : snippets;
+  const errors = stages?.[stage.value]?.findings.filter(({ severity }) => severity === "error");
+  const faulty = new Set(errors?.map(({ snippet }) => snippet));
   return (
     <select class="snippet" aria-label="Snippet" value={options?.snippet ?? ""} onChange={onChange}>
       {listed.map(({ dialect, line }, index) => (
         <option key={line} value={index + 1}>
-          Snippet {index + 1} of {snippets.length}: {TITLES[dialect]}, line {line}
+          Snippet {index + 1} of {snippets.length}: {DIALECTS[dialect]}, line {line}
+          {faulty.has(index + 1) ? " (error)" : ""}
         </option>
       ))}
       {has_log && <option value="">All listings, as stages</option>}

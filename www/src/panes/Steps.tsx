@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Message } from "../chrome/Message";
 import { chosenRange, goToStep, stepBy } from "../state/selection";
-import { sight } from "../state/store";
+import { selection, viewpoint } from "../state/store";
 import { inspection, survey } from "../state/view";
 
 /** How many steps are listed on each side of the current one. */
@@ -10,7 +10,7 @@ const WINDOW = 100;
 const SIGNS = { change: "changed", refusal: "refused", note: "noted", fault: "fault" };
 
 export function Stepper({ count }: { count: number }): JSX.Element {
-  const { step } = sight.value;
+  const { step } = viewpoint.value;
   const button = (label: string, sign: string, onClick: () => void): JSX.Element => (
     <button type="button" aria-label={label} title={label} onClick={onClick}>
       {sign}
@@ -41,9 +41,10 @@ export function Stepper({ count }: { count: number }): JSX.Element {
 
 export function Steps(): JSX.Element {
   const list = useRef<HTMLUListElement>(null);
-  const [steps, { step }] = [inspection.value?.steps ?? [], sight.value];
+  const steps = inspection.value?.steps ?? [];
+  const { step } = viewpoint.value;
   // The steps that are about the chosen instruction stand out.
-  const start = sight.value.op === null ? undefined : chosenRange.value?.[0];
+  const start = selection.value.op === null ? undefined : chosenRange.value?.[0];
   const centre =
     (start === undefined ? undefined : steps.find(({ from }) => from === start)?.number) ?? step ?? 0;
   useEffect(

@@ -1,35 +1,43 @@
 // Files in and out. A file is a text to paste, or a whole state that Share saved.
 
-import { parseDraft } from "./drafts";
+import { parseDraft } from "../drafts/format";
+import { engine, messageOf } from "../engine/engine";
+import { lesson } from "../lessons";
 import { open, paste } from "./store";
-import { complain } from "./ui";
+import { complain, notice } from "./ui";
 
 export const STATE_ENDING = ".edgecase.json";
-const MAX_FILE_MIB = 32;
+const MAX_TEXT_MIB = 32;
+const MAX_TEXT = MAX_TEXT_MIB << 20;
 
+/** A file that is refused replaces nothing. */
 export async function openFile(file: File): Promise<void> {
-  const isState = file.name.endsWith(".json") && file.name.includes("edgecase");
-  // JSON can take two bytes for one.
-  if (file.size > (MAX_FILE_MIB << 20) * (isState ? 2 : 1)) {
-    return complain(
-      `\`${file.name}\` is larger than the page's limit of ${MAX_FILE_MIB} MiB. The \`edgecase\` command reads more.`,
-    );
+  try {
+    await openContent(file);
+    lesson.value = null;
+    if (notice.peek()?.isError) notice.value = null;
+  } catch (error) {
+    complain(`\`${file.name}\` was not opened: ${messageOf(error)}`);
   }
-  const text = await readText(file);
-  if (!isState) return paste(text);
-  const draft = parseDraft(text);
-  if (draft) open(draft.state);
-  else complain(`\`${file.name}\` is damaged, or from a newer Edgecase.`);
 }
 
-/** Unlike `File.text`, this goes by a byte order mark, and so reads what PowerShell's `>` writes. */
-function readText(file: File): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result as string);
-    reader.onerror = () => reject(reader.error);
-    reader.readAsText(file);
-  });
+async function openContent(file: File): Promise<void> {
+  const tooLarge = new Error(
+    `it is larger than the page's limit of ${MAX_TEXT_MIB} MiB. The \`edgecase\` command reads more`,
+  );
+  // JSON and UTF-16 can take two bytes for one.
+  if (file.size > 2 * MAX_TEXT) throw tooLarge;
+  const text = await engine.call("decodeFile", new Uint8Array(await file.arrayBuffer()));
+
+  // A saved state is known by its content, whatever it has been renamed to.
+  const draft = parseDraft(text);
+  if (!draft && (file.name.endsWith(STATE_ENDING) || /^\s*\{\s*"version":\s*\d+,\s*"saved"/.test(text))) {
+    throw new Error("it is damaged, or from a newer Edgecase");
+  }
+  if (new Blob([draft?.state.text ?? text]).size > MAX_TEXT) throw tooLarge;
+
+  if (draft) open(draft.state);
+  else paste(text);
 }
 
 export function acceptDrops(): void {

@@ -3,7 +3,7 @@
 import { computed, signal } from "@preact/signals";
 import type { Picture } from "../generated/Picture";
 import type { PictureOp } from "../generated/PictureOp";
-import { choose, look, sight } from "./store";
+import { choose, look, selection, viewpoint } from "./store";
 import { inspection, isStale, survey } from "./view";
 
 export type Range = readonly [from: number, to: number];
@@ -12,15 +12,16 @@ export type Spot = { block: number; op: number };
 const picture = computed(() => (isStale.value ? null : (inspection.value?.picture ?? null)));
 
 export const chosenBlock = computed(
-  () => picture.value?.blocks.findIndex(({ name }) => name === sight.value.block) ?? -1,
+  () => picture.value?.blocks.findIndex(({ name }) => name === selection.value.block) ?? -1,
 );
-export const currentStep = computed(() => inspection.value?.steps[(sight.value.step ?? 0) - 1] ?? null);
+export const currentStep = computed(() => inspection.value?.steps[(viewpoint.value.step ?? 0) - 1] ?? null);
 
 /** The part of the pasted text that the chosen op, block, step or finding stands for. */
 export const chosenRange = computed((): Range | null => {
   const block = picture.value?.blocks[chosenBlock.value];
-  const op = block?.ops[sight.value.op ?? -1];
-  const place = currentStep.value ?? (picture.value && inspection.value?.findings[sight.value.finding ?? -1]);
+  const op = block?.ops[selection.value.op ?? -1];
+  const place =
+    currentStep.value ?? (picture.value && inspection.value?.findings[viewpoint.value.finding ?? -1]);
   if (op) return [op[0], op[1]];
   return place ? [place.from, place.to] : (block?.source ?? null);
 });
@@ -96,6 +97,6 @@ export function goToStep(step: number): void {
 
 /** From the output, forwards starts at the first step, and backwards at the last. */
 export function stepBy(delta: 1 | -1): void {
-  const now = sight.peek().step;
+  const now = viewpoint.peek().step;
   goToStep(now === null ? (delta > 0 ? 1 : Number.POSITIVE_INFINITY) : now + delta);
 }

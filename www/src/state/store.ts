@@ -1,77 +1,110 @@
-// The one state that links and drafts hold, and every way to change it.
+// The one state that links and drafts hold, and every way to change it. The engine is asked about the
+// text, the options and the viewpoint. The selection is the page's own business.
 
 import { batch, computed, signal } from "@preact/signals";
+import type { OnScreen } from "../generated/OnScreen";
 import type { Options } from "../generated/Options";
-import type { Sight } from "../generated/Sight";
-import type { State } from "../generated/State";
+import type { Question } from "../generated/Question";
+import type { Selection } from "../generated/Selection";
+import type { Viewpoint } from "../generated/Viewpoint";
 
-const noOptions: Options = { dialect: null, passes: [], bugs: [], function: null, snippet: null };
-const noSelection = { block: null, op: null, value: null } satisfies Partial<Sight>;
-const noPosition = { stage: null, step: null, finding: null } satisfies Partial<Sight>;
-const plainSight: Sight = {
-  ...noSelection,
-  ...noPosition,
-  tab: "graph",
-  steps: false,
-  compares: false,
-  both: false,
-  overlay: null,
-  details: false,
-  unfolded: [],
-};
-
+export type State = Question & { text: string; selection: Selection };
 /** A state as it is stored or written down, where fields may be missing. */
-export type Sketch = { text: string; options?: Partial<Options>; sight?: Partial<Sight> };
-
-export function complete({ text, options, sight }: Sketch): State {
-  // The editor counts a line break as one character, and so must the engine's offsets.
-  return {
-    text: text.replace(/\r\n?/g, "\n"),
-    options: { ...noOptions, ...options },
-    sight: { ...plainSight, ...sight },
-  };
-}
+export type Sketch = { text: string; options?: Partial<Options>; sight?: Partial<OnScreen> };
 
 /**
- * What the last change was. `open` brings a text from elsewhere, `paste` and `edit` make the user's own,
+ * What was last done. `open` brings a text from elsewhere, `paste` and `edit` make the user's own,
  * `choice` is worth an entry in the history, and `look` is not.
  */
-export type Change = "open" | "paste" | "edit" | "choice" | "look";
+export type Change =
+  | { kind: "open"; draft?: string }
+  | { kind: "edit"; removed: number }
+  | { kind: "paste" | "choice" | "look" };
+
+const BLANK: State = {
+  text: "",
+  options: { dialect: null, passes: [], bugs: [], function: null, snippet: null },
+  viewpoint: {
+    tab: "graph",
+    stage: null,
+    compares: false,
+    step: null,
+    both: false,
+    finding: null,
+    details: false,
+    unfolded: [],
+  },
+  selection: { steps: false, block: null, op: null, value: null, overlay: null },
+};
 
 export const current = signal<{ state: State; change: Change } | null>(null);
-export const state = computed(() => current.value?.state ?? complete({ text: "" }));
+export const state = computed(() => current.value?.state ?? BLANK);
 export const text = computed(() => state.value.text);
 export const options = computed(() => state.value.options);
-export const sight = computed(() => state.value.sight);
+export const viewpoint = computed(() => state.value.viewpoint);
+export const selection = computed(() => state.value.selection);
+export const question = computed((): Question => ({ options: options.value, viewpoint: viewpoint.value }));
 /** Counts the texts that have been opened or pasted, so that views can start afresh. */
 export const generation = signal(0);
 
-function set(change: Change, patch: Partial<State>): void {
+export function toSketch({ text, options, viewpoint, selection }: State): Sketch {
+  return { text, options, sight: { ...viewpoint, ...selection } };
+}
+
+function fromSketch({ text, options, sight }: Sketch): State {
+  // The editor counts a line break as one character, and so must the engine's offsets.
+  return { ...patched(BLANK, options, sight), text: text.replace(/\r\n?/g, "\n") };
+}
+
+function patched(old: State, options?: Partial<Options>, onScreen?: Partial<OnScreen>): State {
+  return {
+    text: old.text,
+    options: merged(old.options, options),
+    viewpoint: merged<Viewpoint>(old.viewpoint, onScreen),
+    selection: merged<Selection>(old.selection, onScreen),
+  };
+}
+
+/** Takes from `patch` only the fields that `old` has, and is `old` itself if none of them changes. */
+function merged<T extends object>(old: T, patch?: Partial<T>): T {
+  const isChange = ([field, value]: [string, unknown]): boolean =>
+    field in old && value !== undefined && value !== old[field as keyof T];
+  const changes = Object.entries(patch ?? {}).filter(isChange);
+  return changes.length > 0 ? { ...old, ...Object.fromEntries(changes) } : old;
+}
+
+function set(change: Change, next: State): void {
   batch(() => {
-    current.value = { state: { ...state.peek(), ...patch }, change };
-    if (change === "open" || change === "paste") generation.value++;
+    current.value = { state: next, change };
+    if (change.kind === "open" || change.kind === "paste") generation.value++;
   });
 }
 
-export function open(sketch: Sketch): void {
-  set("open", complete(sketch));
+/** `draft` is the id of the draft that it comes from. */
+export function open(sketch: Sketch, draft?: string): void {
+  set({ kind: "open", draft }, fromSketch(sketch));
 }
 
 /** A paste opens with no pass, so that the user's own fault shows first. */
 export function paste(text: string): void {
-  set("paste", complete({ text }));
+  set({ kind: "paste" }, fromSketch({ text }));
 }
 
-export function edit(text: string): void {
-  set("edit", { text, sight: { ...sight.peek(), op: null, finding: null } });
+/** `removed` counts the characters of the old text that were deleted or typed over. */
+export function edit(text: string, removed: number): void {
+  set({ kind: "edit", removed }, { ...patched(state.peek(), {}, { op: null, finding: null }), text });
 }
 
-export function choose(patch: Partial<Options>, then: Partial<Sight> = {}, change: Change = "choice"): void {
-  const leaves = "function" in patch || "snippet" in patch;
-  const reset = leaves ? { ...noSelection, step: null, finding: null, unfolded: [] } : noPosition;
-  set(change, { options: { ...options.peek(), ...patch }, sight: { ...sight.peek(), ...reset, ...then } });
+export function choose(
+  patch: Partial<Options>,
+  then: Partial<OnScreen> = {},
+  kind: "choice" | "look" = "choice",
+): void {
+  const leavesFunction = "function" in patch || "snippet" in patch;
+  const reset = leavesFunction ? { block: null, op: null, value: null, unfolded: [] } : { stage: null };
+  set({ kind }, patched(state.peek(), patch, { step: null, finding: null, ...reset, ...then }));
 }
 
-export function look(patch: Partial<Sight>): void {
-  set("tab" in patch ? "choice" : "look", { sight: { ...sight.peek(), ...patch } });
+export function look(patch: Partial<OnScreen>): void {
+  set({ kind: "tab" in patch ? "choice" : "look" }, patched(state.peek(), {}, patch));
 }

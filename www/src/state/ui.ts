@@ -14,9 +14,12 @@ export const isRevealed = signal(false);
 export const showsEditor = signal(false);
 
 export const notice = signal<Notice | null>(null);
-export const dialog = signal<"share" | "help" | "reduce" | "llc" | null>(null);
+export const dialog = signal<"share" | "drafts" | "help" | "reduce" | "llc" | null>(null);
 /** The one pane that a phone has room for. */
 export const phonePane = signal<"editor" | "result" | "lists">("result");
+
+/** A place in the text that the editor is asked to go to. */
+export const pointedAt = signal<{ offset: number } | null>(null);
 
 export function present(isOn: boolean): void {
   isPresenting.value = isOn;

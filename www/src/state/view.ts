@@ -1,21 +1,24 @@
 // Keeps the engine's view of the state up to date. Changes that come while it works are taken together.
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import { engine, messageOf } from "../engine/engine";
+import { engine } from "../engine/engine";
 import type { Bug } from "../generated/Bug";
+import type { Diagnostic } from "../generated/Diagnostic";
 import type { Inspection } from "../generated/Inspection";
 import type { Options } from "../generated/Options";
-import type { State } from "../generated/State";
+import type { Question } from "../generated/Question";
 import type { View } from "../generated/View";
-import { choose, current, generation, look, options, sight, state } from "./store";
+import { choose, current, generation, look, options, question, selection, text } from "./store";
 
-/** The newest answer, with the state that it answers. */
-export const answer = signal<{ view: View; state: State; generation: number } | null>(null);
+type Asked = { text: string; question: Question; generation: number };
+
+/** The newest answer, with what it answers. */
+export const answer = signal<(Asked & { view: View }) | null>(null);
 export const survey = computed(() => answer.value?.view.survey ?? null);
 export const problem = computed(() => answer.value?.view.problem ?? null);
 /** Stays while the text does not parse. */
 export const inspection = signal<Inspection | null>(null);
-export const crash = signal<string | null>(null);
+export const crash = signal<Error | null>(null);
 export const isBusy = signal(false);
 export const isStale = computed(() => problem.value !== null || crash.value !== null);
 
@@ -23,6 +26,14 @@ export const snippet = computed(() => survey.value?.snippets[(answer.value?.view
 export const dialect = computed(() => snippet.value?.dialect ?? null);
 export const stage = computed(() => answer.value?.view.stage ?? 0);
 export const isLog = computed(() => Boolean(survey.value?.has_log) && survey.value?.options.snippet === null);
+
+/** Whether it is in the snippet on show. A stage's findings cover all snippets. */
+export function isOnShow({ snippet }: Diagnostic): boolean {
+  return snippet === null || snippet === answer.value?.view.snippet;
+}
+
+/** The findings of the stage and the snippet on show. */
+export const ownFindings = computed(() => survey.value?.stages[stage.value]?.findings.filter(isOnShow) ?? []);
 
 /** The options with which the command would come to the stage on show. */
 export const effectiveOptions = computed((): Options => {
@@ -37,20 +48,12 @@ export const effectiveOptions = computed((): Options => {
   };
 });
 
-/** What the view depends on, apart from the text. The selection is the page's own business. */
-function question({
-  options,
-  sight: { tab, stage, compares, step, both, finding, details, unfolded },
-}: State): string {
-  return JSON.stringify([options, tab, stage, compares, step, both, finding, details, unfolded]);
-}
-
-let asked: { state: State; generation: number } | null = null;
+let asked: Asked | null = null;
 let waiting: (() => void)[] = [];
 
 function isAsked(): boolean {
   if (asked?.generation !== generation.peek()) return false;
-  return asked.state.text === state.peek().text && question(asked.state) === question(state.peek());
+  return asked.text === text.peek() && asked.question === question.peek();
 }
 
 async function refresh(): Promise<void> {
@@ -58,13 +61,14 @@ async function refresh(): Promise<void> {
   isBusy.value = true;
   // Each answer about a long log has some more of its stages checked.
   while (!isAsked() || (survey.peek()?.unchecked && !crash.peek())) {
-    const [now, start] = [{ state: state.peek(), generation: generation.peek() }, performance.now()];
+    const start = performance.now();
+    const now = { text: text.peek(), question: question.peek(), generation: generation.peek() };
     asked = now;
     try {
-      const view = await engine.call("view", now.state);
+      const view = await engine.ask(now.text, "view", now.question);
       if (now.generation === generation.peek()) show(view, now);
     } catch (error) {
-      crash.value = messageOf(error);
+      crash.value = error as Error;
     }
     requestAnimationFrame(() => setTimeout(() => performance.measure("edgecase:update", { start })));
   }
@@ -73,26 +77,27 @@ async function refresh(): Promise<void> {
   waiting = [];
 }
 
-function show(view: View, from: { state: State; generation: number }): void {
+function show(view: View, from: Asked): void {
   const [previous, old] = [answer.peek(), inspection.peek()];
   const isNewText = previous?.generation !== from.generation;
   batch(() => {
     answer.value = { view, ...from };
     crash.value = null;
     // Another text's graph would only mislead, unless a paste has just broken this one.
-    const keepsOld = from.state.text.trim() !== "" && (!isNewText || view.survey.snippets.length > 0);
+    const keepsOld = from.text.trim() !== "" && (!isNewText || view.survey.snippets.length > 0);
     inspection.value = view.inspection ?? (keepsOld ? old : null);
-    if (!isNewText && previous.state.text === from.state.text && old && view.inspection) {
+    if (!isNewText && previous.text === from.text && old && view.inspection) {
       keepSelection(old, view.inspection);
     }
     const passes = snippet.value?.passes;
-    if (isNewText && current.peek()?.change === "paste" && passes?.length) choose({ passes }, {}, "look");
+    if (isNewText && current.peek()?.change.kind === "paste" && passes?.length)
+      choose({ passes }, {}, "look");
   });
 }
 
 /** A pass may have given the chosen block another name, or other ops. */
 function keepSelection(old: Inspection, now: Inspection): void {
-  const chosen = old.picture.blocks.find((block) => block.name === sight.peek().block);
+  const chosen = old.picture.blocks.find((block) => block.name === selection.peek().block);
   if (!chosen || old.function !== now.function) return;
   const same = now.picture.blocks.find((block) => block.key === chosen.key);
   if (same && (same.name !== chosen.name || same.text !== chosen.text)) look({ block: same.name, op: null });
@@ -111,7 +116,7 @@ export function settled(): Promise<void> {
 effect(() => {
   if (!current.value || isAsked()) return;
   // Short texts follow each key; long ones wait for a pause in the typing.
-  const delay = current.value.change === "edit" ? Math.min(300, state.peek().text.length / 1000) : 0;
+  const delay = current.value.change.kind === "edit" ? Math.min(300, text.peek().length / 1000) : 0;
   const timer = setTimeout(refresh, delay);
   return () => clearTimeout(timer);
 });
