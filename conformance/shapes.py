@@ -91,3 +91,21 @@ def sil(stage: str, form: str, ownership: str, body: str, functions: int) -> str
     tail = "  %none = tuple ()\n  return %none : $()\n}\n"
     definitions = "".join(f"sil {form}@f{f} {head}{body}{tail}" for f in range(functions))
     return f"sil_stage {stage}\nimport Builtin\nclass Res {{}}\n{definitions}"
+
+
+def live_values(count: int) -> str:
+    """SIL in which all values are alive at once, and the one in the middle leaks."""
+    made = "".join(f"  %v{i} = copy_value %a : $Res\n" for i in range(count))
+    destroyed = "".join(f"  destroy_value %v{i} : $Res\n" for i in range(count) if i != count // 2)
+    return sil("canonical", "[ossa] ", "@guaranteed ", made + destroyed, 1)
+
+
+def many_exits(count: int) -> str:
+    """LLVM IR in which every block may leave for one PHI, and the last uses a value that is not defined."""
+    ways = ("label %exit, label %b{}", "label %b{}, label %exit")
+    blocks = "".join(
+        f"b{i}:\n  %c{i} = icmp eq i32 %n, {i}\n  br i1 %c{i}, {ways[i % 3 == 0].format(i + 1)}\n" for i in range(count)
+    )
+    entries = ", ".join(f"[ {i}, %b{i} ]" for i in range(count + 1))
+    last = f"b{count}:\n  %x = add i32 %n, %lost\n  br label %exit\n"
+    return f"define i32 @f0(i32 %n) {{\n{blocks}{last}exit:\n  %r = phi i32 {entries}\n  ret i32 %r\n}}\n"

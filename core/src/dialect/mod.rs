@@ -45,6 +45,14 @@ pub enum Dialect {
 }
 
 impl Dialect {
+    /// What starts a comment.
+    pub(crate) fn comment(self) -> &'static str {
+        match self {
+            Dialect::Llvm | Dialect::Mir => ";",
+            Dialect::Cir | Dialect::Sil | Dialect::Cpp => "//",
+        }
+    }
+
     /// Its name in a sentence.
     pub fn title(self) -> &'static str {
         match self {

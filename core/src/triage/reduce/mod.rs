@@ -1,20 +1,22 @@
 //! Shrinks a text for as long as one finding stays.
 //!
-//! Each [`Tactic`] offers a list of small removals. As in delta debugging, the search tries the whole list,
-//! then halves, quarters and so on, and keeps every try that is smaller and that the [`Oracle`] accepts.
-//! Rounds of all tactics repeat until one gains nothing. Tactics keep to what the real tools accept, as the
-//! checkers do not know all of those rules. Names stay as they are until a round ends.
+//! Each [`Tactic`] offers a list of small removals. As in delta debugging, the search tries the whole list of
+//! every tactic, then their halves, quarters and so on, and keeps each try that is smaller and that the
+//! [`Oracle`] accepts. It turns coarser again when the text has shrunk much, so that the many fine tries are
+//! made on a small text. Tactics keep to what the real tools accept, as the checkers do not know all of those
+//! rules. Names stay as they are until a round ends.
 
-mod edit;
+mod editor;
 mod items;
 mod oracle;
+mod removal;
 mod strip;
 mod yaml;
 
 use std::ops::Range;
 
-use edit::Edit;
 pub use oracle::Oracle;
+use removal::Removal;
 
 use crate::dialect::{Dialect, Module};
 use crate::ir::{Function, Journal, Rewriter};
@@ -30,7 +32,7 @@ enum Tactic {
     Members,
     /// Any lines at all, for a text that does not parse.
     Lines,
-    Edit(Edit),
+    Inside(Removal),
 }
 
 /// What makes later tries cheap comes first.
@@ -40,26 +42,35 @@ const TACTICS: [Tactic; 13] = [
     Tactic::Declarations,
     Tactic::Comments,
     Tactic::Lines,
-    Tactic::Edit(Edit::DeadEnds),
-    Tactic::Edit(Edit::Edges),
-    Tactic::Edit(Edit::Ops),
-    Tactic::Edit(Edit::OpsWithUsers),
-    Tactic::Edit(Edit::Regions),
-    Tactic::Edit(Edit::Merges),
-    Tactic::Edit(Edit::Bypasses),
+    Tactic::Inside(Removal::Edges),
+    Tactic::Inside(Removal::DeadEnds),
+    Tactic::Inside(Removal::Ops),
+    Tactic::Inside(Removal::OpsWithUsers),
+    Tactic::Inside(Removal::Regions),
+    Tactic::Inside(Removal::Merges),
+    Tactic::Inside(Removal::Bypasses),
     Tactic::Members,
 ];
+
+/// No list is cut into more parts, so a text that will not shrink costs a bounded number of tries.
+const MAX_PARTS: usize = 256;
 
 pub struct Search {
     best: String,
     dialect: Dialect,
     oracle: Oracle,
+    /// Into how many parts each tactic's list is cut in this sweep.
+    parts: usize,
     /// The index of the tactic under way.
     tactic: usize,
-    /// The removals to try next. The search works backwards, so that a success renumbers none that are to come.
-    next: Range<usize>,
-    chunk: usize,
-    has_gained: bool,
+    /// The removals to try next, once they have been counted. The search works backwards, so that a success
+    /// renumbers none that are to come.
+    next: Option<Range<usize>>,
+    /// For each tactic, whether it has tried each of its removals alone on the text as it is.
+    is_spent: [bool; TACTICS.len()],
+    /// The length of the text when this sweep began, and when this round did.
+    sweep_start: usize,
+    round_start: usize,
 }
 
 /// Counts the removals that a tactic offers, and tells it which to make.
@@ -69,6 +80,10 @@ struct Picker {
 }
 
 impl Picker {
+    fn new(chosen: Range<usize>) -> Picker {
+        Picker { chosen, offered: 0 }
+    }
+
     fn takes(&mut self) -> bool {
         self.offered += 1;
         self.chosen.contains(&(self.offered - 1))
@@ -77,15 +92,16 @@ impl Picker {
 
 impl Search {
     pub fn new(text: &str, dialect: Dialect, oracle: Oracle) -> Search {
-        let next = 0..usize::MAX;
         Search {
             best: text.to_owned(),
             dialect,
             oracle,
+            parts: 1,
             tactic: 0,
-            chunk: next.len(),
-            next,
-            has_gained: false,
+            next: None,
+            is_spent: [false; TACTICS.len()],
+            sweep_start: text.len(),
+            round_start: text.len(),
         }
     }
 
@@ -95,25 +111,37 @@ impl Search {
 
     /// Makes one try. Returns false once there is nothing left to try.
     pub fn step(&mut self) -> bool {
-        let Some(&tactic) = TACTICS.get(self.tactic) else { return self.end_round() };
-        let mut picker = Picker { chosen: self.next.clone(), offered: 0 };
-        if let Some(text) = self.apply(tactic, &mut picker)
+        let Some(&tactic) = TACTICS.get(self.tactic) else { return self.end_sweep() };
+        let chosen = match self.next.take() {
+            Some(chosen) => chosen,
+            None => self.last_part(tactic),
+        };
+
+        if !chosen.is_empty()
+            && let Some(text) = self.apply(tactic, &mut Picker::new(chosen.clone()))
             && size(&text) < size(&self.best)
             && self.oracle.accepts(&text)
         {
-            (self.best, self.has_gained) = (text, true);
+            self.best = text;
+            self.is_spent.fill(false);
         }
-        let mut end = self.next.start.min(picker.offered);
-        if end == 0 {
-            (self.chunk, end) = (self.chunk.min(picker.offered), picker.offered);
-            if self.chunk <= 1 {
-                (self.tactic, self.chunk, self.next) = (self.tactic + 1, usize::MAX, 0..usize::MAX);
-                return true;
-            }
-            self.chunk = self.chunk.div_ceil(2);
+
+        match chosen.start {
+            0 => self.tactic += 1,
+            end => self.next = Some(end.saturating_sub(chosen.len())..end),
         }
-        self.next = end.saturating_sub(self.chunk)..end;
         true
+    }
+
+    /// Where a tactic starts in this sweep.
+    fn last_part(&mut self, tactic: Tactic) -> Range<usize> {
+        if self.is_spent[self.tactic] {
+            return 0..0;
+        }
+        let mut counter = Picker::new(0..0);
+        self.apply(tactic, &mut counter);
+        self.is_spent[self.tactic] = counter.offered <= self.parts;
+        counter.offered - counter.offered.div_ceil(self.parts)..counter.offered
     }
 
     fn apply(&self, tactic: Tactic, picker: &mut Picker) -> Option<String> {
@@ -130,20 +158,35 @@ impl Search {
                 text.split_inclusive('\n').filter(|_| !picker.takes()).collect()
             }
             Tactic::Lines => return None,
-            Tactic::Edit(edit) => reprint(text, &module, |_, f| {
+            Tactic::Inside(removal) => reprint(text, &module, |_, f| {
                 let mut rw = Rewriter::new(f, Journal::default());
-                let is_sound = edit.apply(&module, &mut rw, picker);
+                let is_sound = removal.apply(&module, &mut rw, self.oracle.offset(), picker);
                 let (f, _, events) = rw.finish();
                 (is_sound && !events.is_empty()).then_some(f)
             }),
         })
     }
 
-    /// Closes the gaps in the numbers, and starts again if the round has gained anything.
-    fn end_round(&mut self) -> bool {
-        if !std::mem::take(&mut self.has_gained) {
-            return false;
+    /// Goes on with finer parts, or with coarser ones if the text has lost a quarter.
+    fn end_sweep(&mut self) -> bool {
+        let has_shrunk = self.best.len() * 4 <= self.sweep_start * 3;
+        (self.tactic, self.sweep_start) = (0, self.best.len());
+        self.parts = if has_shrunk { self.parts.div_ceil(2) } else { self.parts * 2 };
+        if self.parts <= MAX_PARTS && self.is_spent.contains(&false) {
+            return true;
         }
+
+        // Another round is worth its cost if this one has gained more than a trifle.
+        let has_gained = self.best.len() + self.round_start / 100 < self.round_start;
+        if self.best.len() < self.round_start {
+            self.renumber();
+        }
+        (self.parts, self.round_start) = (1, self.best.len());
+        has_gained
+    }
+
+    /// Closes the gaps in the numbers.
+    fn renumber(&mut self) {
         let (module, mut renamed) = (Module::open(self.dialect, &self.best), Vec::new());
         let mut text = reprint(&self.best, &module, |index, mut f| {
             renamed.extend(module.renumber(index, &mut f));
@@ -151,16 +194,13 @@ impl Search {
         });
         module.mend(&mut text, &renamed);
         // Printers add comments of their own.
-        text =
-            strip::comments(&text, self.dialect, &mut Picker { chosen: 0..usize::MAX, offered: 0 });
+        text = strip::comments(&text, self.dialect, &mut Picker::new(0..usize::MAX));
         if self.dialect == Dialect::Cir {
             text = strip::reindent(&text);
         }
         if self.oracle.adopts(&self.best, &text) {
             self.best = text;
         }
-        self.tactic = 0;
-        true
     }
 }
 

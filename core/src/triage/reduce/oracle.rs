@@ -13,12 +13,19 @@ pub struct Oracle {
     passes: Vec<Pass>,
     bugs: Vec<Bug>,
     wanted: Sighting,
+    /// Where it is in the last text that was accepted.
+    offset: u32,
     /// The errors that the text had from the start.
     known: FxHashSet<Fault>,
 }
 
-/// A fault, and the wording of its message without names and numbers, which says how it shows.
-type Sighting = (Fault, String);
+/// A fault, and how it shows.
+#[derive(Clone, Default, PartialEq)]
+struct Sighting {
+    fault: Fault,
+    /// The message, without names and numbers.
+    wording: String,
+}
 
 /// A finding, less what changes as the text around it goes.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -48,48 +55,64 @@ impl Oracle {
             passes,
             bugs,
             wanted: Sighting::default(),
+            offset: 0,
             known: FxHashSet::default(),
         };
-        let faults = oracle.faults(text);
-        let shown = faults.iter().filter(|(fault, _)| {
+        let seen = oracle.look(text);
+        let shown = seen.iter().filter(|(Sighting { fault, .. }, _)| {
             !fault.is_in_input && function.is_none_or(|name| name == fault.function)
         });
-        let wanted = shown.clone().find(|(fault, _)| fault.code == code);
-        oracle.wanted = wanted
-            .cloned()
-            .ok_or_else(|| shown.map(|(fault, _)| fault.code).collect::<Vec<_>>())?;
-        oracle.known = faults.into_iter().map(|(fault, _)| fault).collect();
+        let Some(wanted) = shown.clone().find(|(sighting, _)| sighting.fault.code == code) else {
+            return Err(shown.map(|(sighting, _)| sighting.fault.code).collect());
+        };
+
+        (oracle.wanted, oracle.offset) = wanted.clone();
+        oracle.known = seen.into_iter().map(|(sighting, _)| sighting.fault).collect();
         Ok(oracle)
     }
 
     pub fn function(&self) -> &str {
-        &self.wanted.0.function
+        &self.wanted.fault.function
     }
 
     pub fn is_about_syntax(&self) -> bool {
-        self.wanted.0.code == "syntax"
+        self.wanted.fault.code == "syntax"
     }
 
-    pub fn accepts(&self, text: &str) -> bool {
-        let faults = self.faults(text);
-        faults.contains(&self.wanted)
-            && faults.iter().all(|(fault, _)| !fault.is_serious || self.known.contains(fault))
+    pub fn offset(&self) -> u32 {
+        self.offset
+    }
+
+    pub fn accepts(&mut self, text: &str) -> bool {
+        let seen = self.look(text);
+        let is_new = |fault: &Fault| fault.is_serious && !self.known.contains(fault);
+        let wanted = seen.iter().find(|(sighting, _)| *sighting == self.wanted);
+        match wanted {
+            Some(&(_, offset)) if !seen.iter().any(|(sighting, _)| is_new(&sighting.fault)) => {
+                self.offset = offset;
+                true
+            }
+            _ => false,
+        }
     }
 
     /// Takes over the names of `new`, which is `old` with other numbers, if it has the same findings.
     pub fn adopts(&mut self, old: &str, new: &str) -> bool {
-        let (old, new) = (self.faults(old), self.faults(new));
-        let is_same =
-            old.iter().map(|(fault, _)| fault.code).eq(new.iter().map(|(fault, _)| fault.code));
-        let Some(index) = old.iter().position(|fault| is_same && *fault == self.wanted) else {
+        let (old, new) = (self.look(old), self.look(new));
+        let code = |(sighting, _): &(Sighting, u32)| sighting.fault.code;
+        let is_same = old.iter().map(code).eq(new.iter().map(code));
+        let Some(index) = old.iter().position(|(sighting, _)| is_same && *sighting == self.wanted)
+        else {
             return false;
         };
-        self.wanted = new[index].clone();
-        self.known = new.into_iter().map(|(fault, _)| fault).collect();
+
+        (self.wanted, self.offset) = new[index].clone();
+        self.known = new.into_iter().map(|(sighting, _)| sighting.fault).collect();
         true
     }
 
-    fn faults(&self, text: &str) -> Vec<Sighting> {
+    /// The findings on `text`, each with its offset.
+    fn look(&self, text: &str) -> Vec<(Sighting, u32)> {
         let module = Module::open(self.dialect, text);
         let (pipeline, mut faults) =
             (Pipeline { passes: &self.passes, bugs: &self.bugs }, Vec::new());
@@ -103,7 +126,8 @@ impl Oracle {
                     is_serious: finding.is_error() || finding.code == "not-checked",
                 };
                 let words = finding.message.split('`').step_by(2).flat_map(str::chars);
-                faults.push((fault, words.filter(|c| c.is_alphabetic()).collect()));
+                let wording = words.filter(|c| c.is_alphabetic()).collect();
+                faults.push((Sighting { fault, wording }, finding.span.start));
             };
             match Parsed::new(&module, index) {
                 Err(finding) => add(&finding, false, None),

@@ -6,7 +6,7 @@ use crate::dialect::{Dialect, Module};
 
 /// Offers each line that has a comment or is blank.
 pub fn comments(text: &str, dialect: Dialect, picker: &mut Picker) -> String {
-    let start = if matches!(dialect, Dialect::Llvm | Dialect::Mir) { ";" } else { "//" };
+    let start = dialect.comment();
     let mut result = String::new();
     for line in text.lines() {
         let is_yaml = dialect == Dialect::Mir
