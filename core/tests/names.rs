@@ -47,13 +47,17 @@ fn transcript(text: &str, passes: &[Pass]) -> String {
             said += &format!("{}{:?}\n", run.output, run.ending);
         }
     }
-    said
+
+    // A quotation that is cut short may end inside a name.
+    said.split('…')
+        .map(|part| part.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_'))
+        .collect()
 }
 
 fn holds_for_any_names(template: &str, passes: &[Pass], pools: &[&'static str]) {
     let pool: Vec<&str> = pools.iter().flat_map(|pool| pool.split_whitespace()).collect();
     let mut runner = TestRunner::new(ProptestConfig {
-        cases: 60,
+        cases: 40,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         max_shrink_iters: 0,

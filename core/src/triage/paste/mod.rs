@@ -26,7 +26,7 @@ pub use strays::strays;
 
 use crate::cpp;
 use crate::dialect::{Dialect, Module};
-use crate::text::{Source, Span};
+use crate::text::{Source, Span, gaps};
 
 pub struct Paste {
     /// In the order of the text. Never empty.
@@ -54,9 +54,12 @@ pub struct Snippet<'a> {
 pub fn read(pasted: &str, dialect: Option<Dialect>) -> Result<Paste, Refusal> {
     refuse_binary(pasted)?;
     let mut function = None;
-    let runs = split::runs(pasted, Span::new(0, pasted.len()), &mut |line| {
+    let mut runs = split::runs(pasted, Span::new(0, pasted.len()), &mut |line| {
         function = function.take().or_else(|| clues::blamed_function(line));
     });
+    if dialect.is_none() {
+        runs = sections(pasted).flat_map(|section| as_program(pasted, section, &runs)).collect();
+    }
     let mut pieces = readable(&runs);
 
     match dialect {
@@ -64,7 +67,6 @@ pub fn read(pasted: &str, dialect: Option<Dialect>) -> Result<Paste, Refusal> {
         Some(dialect) => {
             pieces.iter_mut().for_each(|piece| *piece = Piece { dialect, ..piece.literal() })
         }
-        None if is_misread_cpp(pasted, &runs) => pieces = vec![Piece::whole(pasted, Dialect::Cpp)],
         None if pieces.is_empty() => return Err(Refusal::of(pasted, &runs)),
         None => pieces.iter_mut().for_each(|piece| *piece = piece.best_reading(pasted)),
     }
@@ -87,14 +89,40 @@ fn refuse_binary(pasted: &str) -> Result<(), Refusal> {
     if memchr::memchr_iter(0, start).count() > 3 { Err(Refusal::Binary) } else { Ok(()) }
 }
 
-/// Any word may be a name in C++, so a program can look like prose or like another language.
-fn is_misread_cpp(pasted: &str, runs: &[Run]) -> bool {
+/// The parts of the text before, between and after its fences.
+fn sections(pasted: &str) -> impl Iterator<Item = Span> {
+    let length =
+        if memchr::memmem::find(pasted.as_bytes(), b"```").is_some() { pasted.len() } else { 0 };
+    let rows = rows::rows(pasted, Span::new(0, length), Margin::default());
+    gaps(pasted, rows.filter(|row| sign::is_fence(row.code())).map(|row| row.span))
+}
+
+/// The runs that start in `section`, or one for all of it if it is C++ as it stands. Any word may be a name
+/// there, so a program can look like prose or like another language.
+fn as_program(pasted: &str, section: Span, runs: &[Run]) -> Vec<Run> {
+    let before = |offset: u32| runs.partition_point(|run| run.span.start < offset);
+    let runs = &runs[before(section.start)..before(section.end)];
     let is_ir = |run: &Run| {
         run.has_head && matches!(run.language, Language::Read(dialect) if dialect != Dialect::Cpp)
     };
-    let is_all = |run: &Run| run.language == sign::CPP && run.span.range().len() == pasted.len();
-    !runs.iter().any(|run| is_ir(run) || is_all(run))
-        && Piece::whole(pasted, Dialect::Cpp).has_function(pasted)
+    let is_all = |run: &Run| run.language == sign::CPP && run.span == section;
+    if runs.iter().any(|run| is_ir(run) || is_all(run) || run.span.end > section.end) {
+        return runs.to_vec();
+    }
+
+    let margin = Margin { is_literal: true, ..Margin::default() };
+    if !(Piece { span: section, dialect: Dialect::Cpp, margin: Some(margin) }).has_function(pasted)
+    {
+        return runs.to_vec();
+    }
+    vec![Run {
+        span: section,
+        language: sign::CPP,
+        margin,
+        is_tidy: false,
+        has_head: false,
+        has_shape: true,
+    }]
 }
 
 /// The code in some whole lines of a paste.
@@ -180,7 +208,10 @@ impl Piece {
             (0..module.outlines().len()).any(|index| module.parse(index).is_ok())
         };
         match self.dialect {
-            Dialect::Cpp => cpp::lower(source.text()).is_ok_and(|lowered| parses(&lowered.cir)),
+            Dialect::Cpp => {
+                source.text().contains('{')
+                    && cpp::lower(source.text()).is_ok_and(|lowered| parses(&lowered.cir))
+            }
             Dialect::Llvm | Dialect::Mir | Dialect::Cir | Dialect::Sil => parses(source.text()),
         }
     }

@@ -9,6 +9,7 @@ use super::sign::{self, CIR, CPP, LLVM, Language, MIR, MLIR, SIL, SWIFT, Sign};
 use super::symbols::has_demangled;
 use crate::text::Span;
 
+#[derive(Clone)]
 pub struct Run {
     /// Whole rows.
     pub span: Span,
@@ -163,6 +164,9 @@ impl OpenRun {
                 if self.language() == Some(SIL) && sign::starts_like_swift(code) =>
             {
                 Sign::Unknown
+            }
+            Sign::Phrase if self.language() == Some(CPP) && sign::starts_like_cpp(code) => {
+                Sign::Code(Some(CPP))
             }
             Sign::Unknown | Sign::Label if is_inside => Sign::Code(None),
             Sign::Label if self.depth > 0 => Sign::Unknown,

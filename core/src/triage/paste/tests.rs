@@ -328,7 +328,19 @@ fn tables_and_front_matter_are_no_snippets() {
 #[test]
 fn a_program_that_compiles_is_never_cut_up() {
     let text = "int\n  the,\n  is\n;\nstruct func {};\nfunc\ninit(int before)\n{ return func(); }\nint x = 1\n| 2;";
-    assert_eq!(texts(text), [(Dialect::Cpp, text.to_owned())]);
+    for pasted in [text.to_owned(), format!("It is this:\n```c++\n{text}\n```\nWhy?")] {
+        assert_eq!(texts(&pasted), [(Dialect::Cpp, text.to_owned())]);
+    }
+}
+
+#[test]
+fn a_program_with_a_mistake_keeps_its_lines() {
+    for text in [
+        "#include <cstdio>\nusing namespace std\nint main() {}",
+        "Widget make(int before = 1,\n  int then) {\n  return\n}",
+    ] {
+        assert_eq!(texts(text), [(Dialect::Cpp, text.to_owned())]);
+    }
 }
 
 #[test]

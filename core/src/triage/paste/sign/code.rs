@@ -181,6 +181,11 @@ pub fn statement(bare: &str) -> Option<Language> {
     })
 }
 
+/// Whether a line among C++ could be a declaration that lacks its `;`.
+pub fn starts_like_cpp(line: &str) -> bool {
+    among(CPP_WORDS, first_word(line)) && !line.ends_with(['.', ':', '?', '!'])
+}
+
 pub fn is_of_any_language(bare: &str) -> bool {
     is_closed(bare) || bare.starts_with(['}', ']', ')']) || among(SHARED_WORDS, first_word(bare))
 }

@@ -6,7 +6,7 @@ mod layout;
 mod prose;
 mod swift;
 
-pub use code::{is_plain_label, starts_excerpt};
+pub use code::{is_plain_label, starts_excerpt, starts_like_cpp};
 pub use layout::{banner, is_elision, is_fence};
 pub use prose::is_diagnostic;
 pub use swift::{is_sil_sketch, starts_like_swift};

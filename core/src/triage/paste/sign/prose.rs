@@ -17,9 +17,18 @@ fn before_string(line: &str) -> &str {
     line.split('"').next().unwrap_or(line)
 }
 
-/// A statement may use a common word or two as names.
+/// A statement may use a common word or two as names, and a list of parameters any number.
 pub fn is_sentence(bare: &str) -> bool {
-    let words = before_string(bare).split_ascii_whitespace();
+    let said = before_string(bare);
+    let list = said
+        .match_indices('(')
+        .map(|(at, _)| at)
+        .find(|&at| said[..at].ends_with(char::is_alphanumeric));
+    let (before, after) = match list {
+        Some(at) => (&said[..at], said[at..].split_once(')').map_or("", |(_, after)| after)),
+        None => (said, ""),
+    };
+    let words = before.split_ascii_whitespace().chain(after.split_ascii_whitespace());
     words.filter(|word| among(ENGLISH, word)).count() > if is_closed(bare) { 2 } else { 0 }
 }
 
