@@ -13,6 +13,7 @@
 mod analysis;
 mod api;
 mod check;
+mod compare;
 mod cpp;
 mod dialect;
 mod document;

@@ -1,0 +1,1 @@
+//! Whether one version of an LLVM function does only what another may do.
