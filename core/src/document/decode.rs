@@ -24,11 +24,21 @@ pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
         return Ok(text);
     }
 
-    let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-    let (line, column) = LineIndex::new(&text[..at]).line_and_column(at as u32);
+    // Decoding again, without replacements, stops at the first fault.
+    let mut valid = String::with_capacity(text.len());
+    let _ = encoding.new_decoder().decode_to_string_without_replacement(bytes, &mut valid, true);
+    let (line, column) = LineIndex::new(&valid).line_and_column(valid.len() as u32);
     Err(Error::usage(format!(
         "line {line}, column {column} is not valid {}. If this is text, save it as UTF-8. If it is \
          a binary file, turn it into text first: `gunzip` unpacks a log, and `llvm-dis` prints bitcode",
         encoding.name()
     )))
+}
+
+#[test]
+fn names_the_first_byte_that_is_no_text() {
+    let message = |bytes: &[u8]| decode_text(bytes).unwrap_err().to_string();
+    assert!(message(b"\xef\xbf\xbd\n  \xa0").starts_with("line 2, column 3 is not valid UTF-8"));
+    assert!(message(b"\x1f\x8b\x08").starts_with("line 1, column 2 is not valid UTF-8"));
+    assert!(message(b"\xff\xfea\0\0\xd8").starts_with("line 1, column 2 is not valid UTF-16LE"));
 }

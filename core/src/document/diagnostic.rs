@@ -28,6 +28,17 @@ pub struct Diagnostic {
     pub related: Vec<Related>,
 }
 
+impl Diagnostic {
+    pub(crate) fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// Whether it keeps its function from being read at all.
+    pub(crate) fn is_unreadable(&self) -> bool {
+        matches!(&*self.code, "syntax" | "limit")
+    }
+}
+
 /// Another place that matters to a [`Diagnostic`].
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

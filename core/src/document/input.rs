@@ -58,6 +58,36 @@ impl<'a> Input<'a> {
         })
     }
 
+    /// The function to show when none is asked for: the one that a crash names, or the first with an error
+    /// among `findings`, or the first that can be read.
+    pub fn opening_function(
+        &self,
+        module: &Module<'_>,
+        findings: &[Diagnostic],
+    ) -> Result<usize, Error> {
+        self.some_function(module)?;
+        let outlines = module.outlines();
+        let suspect = self.suspect.as_deref().and_then(|name| find_function(module, name).ok());
+
+        let errors =
+            findings.iter().filter(|found| found.is_error() && found.snippet == self.number);
+        let (unreadable, faults): (Vec<_>, Vec<_>) =
+            errors.partition(|error| error.is_unreadable());
+        let faulty = faults
+            .iter()
+            .find_map(|fault| outlines.iter().position(|outline| outline.name == fault.function));
+
+        // A C++ program starts with its constructors, and what it is about is usually the longest.
+        let mut readable = (0..outlines.len())
+            .filter(|&index| unreadable.iter().all(|error| error.function != outlines[index].name));
+        let plain = if self.snippet.dialect == Dialect::Cpp {
+            readable.rev().max_by_key(|&index| outlines[index].span.range().len())
+        } else {
+            readable.next()
+        };
+        Ok(suspect.or(faulty).or(plain).unwrap_or(0))
+    }
+
     /// The IR: for C++, the ClangIR made from it.
     pub fn text(&self) -> &str {
         self.lowered.as_ref().map_or(self.snippet.source.text(), |lowered| &lowered.cir)

@@ -8,10 +8,13 @@ pub mod diagnostic;
 pub mod hints;
 pub mod input;
 mod options;
+pub mod pair;
 pub mod report;
 pub mod state;
 pub mod threads;
 pub mod version;
+
+use std::collections::BTreeMap;
 
 pub(crate) use decode::within_limit;
 pub use decode::{MAX_INPUT, decode_text};
@@ -25,6 +28,9 @@ pub use report::{Report, Step};
 use crate::pass::Pipeline;
 use crate::text::Severity;
 use crate::triage::paste::{self, Piece};
+
+/// The report on each snippet, by its number, or why it was refused.
+pub(crate) type BySnippet = BTreeMap<usize, Result<Report, Error>>;
 
 pub(crate) struct Document<'a> {
     pub text: &'a str,
@@ -107,29 +113,38 @@ impl<'a> Document<'a> {
     /// The findings on every snippet, each after the passes if they read it. One that is refused is a note,
     /// as long as another is read.
     pub fn check(&self, options: &Options) -> Result<Report, Error> {
-        let (fitting, numbers) = (self.fitting(options)?, self.numbers(options)?);
-        let mut reports = threads::on_all_cores(0..numbers.len(), |index| {
-            let (number, function) = (numbers[index], options.function.as_deref());
-            let input = self.input(number)?;
-            report::report(&input, function, self.pipeline(number, options), Detail::Findings)
-        });
+        let fitting = self.fitting(options)?;
+        let mut reports = self.check_each(options)?;
 
         // It would be no answer to a question about a pass, if that pass ran nowhere.
-        let asked = |number: &usize| numbers.binary_search(number).unwrap_or_default();
-        if fitting.iter().all(|number| reports[asked(number)].is_err()) {
-            return reports.swap_remove(asked(&fitting[0]));
+        if fitting.iter().all(|number| reports[number].is_err()) {
+            return reports.remove(&fitting[0]).expect("it was checked");
         }
+        if options.function.is_some() {
+            reports.retain(|_, report| !report.as_ref().is_err_and(Error::is_usage));
+        }
+        Ok(self.combine(reports))
+    }
 
+    pub fn check_each(&self, options: &Options) -> Result<BySnippet, Error> {
+        let numbers = self.numbers(options)?;
+        let reports = threads::on_all_cores(0..numbers.len(), |index| {
+            let input = self.input(numbers[index])?;
+            let pipeline = self.pipeline(numbers[index], options);
+            report::report(&input, options.function.as_deref(), pipeline, Detail::Findings)
+        });
+        Ok(numbers.into_iter().zip(reports).collect())
+    }
+
+    pub fn combine(&self, reports: BySnippet) -> Report {
         let mut whole = Report { snippets: self.pieces.len(), ..Report::default() };
-        for (number, report) in numbers.into_iter().zip(reports) {
+        for (number, report) in reports {
             match report {
                 Ok(report) => whole.absorb(report),
-                // It lacks the function that was asked for.
-                Err(error) if options.function.is_some() && error.is_usage() => {}
                 Err(error) => whole.refuse(self.note_on_refusal(number, &error)),
             }
         }
-        Ok(whole.counted())
+        whole.counted()
     }
 
     fn note_on_refusal(&self, number: usize, error: &Error) -> Diagnostic {
@@ -149,7 +164,7 @@ impl<'a> Document<'a> {
     /// The snippet to show: the first with an error among `findings`, or else the first with the function
     /// that is asked for or that a crash names, or else the first with any function.
     pub fn opening(&self, options: &Options, findings: &[Diagnostic]) -> Result<Input<'a>, Error> {
-        let mut errors = findings.iter().filter(|finding| finding.severity == Severity::Error);
+        let mut errors = findings.iter().filter(|found| found.is_error() && !found.is_unreadable());
         if let Some(number) = errors.find_map(|error| error.snippet) {
             return self.input(number);
         }

@@ -11,7 +11,7 @@ use crate::check::{Coverage, Judged, everything};
 use crate::dialect::{Module, Renamed};
 use crate::ir::{self, Journal, StepKind};
 use crate::pass::{Outcome, Parsed, Pipeline};
-use crate::text::{Finding, Severity, splice};
+use crate::text::{Finding, splice};
 use crate::triage::paste;
 
 /// What came of running the passes.
@@ -63,7 +63,7 @@ pub struct Step {
 
 impl Report {
     pub fn has_errors(&self) -> bool {
-        self.findings.iter().any(|finding| finding.severity == Severity::Error)
+        self.findings.iter().any(Diagnostic::is_error)
     }
 
     /// What a report without errors may claim, in a line on what was checked and more on what was not.

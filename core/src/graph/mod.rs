@@ -3,6 +3,7 @@
 
 mod code;
 pub mod dot;
+pub mod json;
 mod layout;
 mod marks;
 mod scene;

@@ -9,8 +9,9 @@ use super::survey::Survey;
 use crate::api::{Diagnostic, Step};
 use crate::dialect::{Flow, Module};
 use crate::document::diagnostic::Locator;
+use crate::document::pair::Pair;
 use crate::document::state::{Tab, Viewpoint};
-use crate::document::version::{Pair, Version};
+use crate::document::version::Version;
 use crate::ir::Panel;
 use crate::text::Span;
 

@@ -19,10 +19,9 @@ use self::survey::Survey;
 pub use crate::api::link::{decode, encode};
 use crate::api::{Diagnostic, Error, GraphFormat, Options, Reducer};
 use crate::document::diagnostic::Locator;
-use crate::document::input::{Input, find_function};
+use crate::document::input::find_function;
+use crate::document::pair::Pair;
 pub use crate::document::state::{OnScreen, Selection, State, Viewpoint};
-use crate::document::version::{Pair, default_function};
-use crate::text::Severity;
 
 /// All that a [`View`] depends on, apart from the text.
 #[derive(Default, Deserialize)]
@@ -190,26 +189,26 @@ fn look<T>(
         return stages::look(log, text, stage(question, survey), answer);
     }
 
-    let (piece, suspect) =
-        survey.chosen.clone().expect("a text that is no log has a chosen snippet");
-    let input = Input::new(text, piece.snippet(text), suspect)?;
+    let (document, number) = survey.document(text);
+    let input = document.input(number)?;
     let module = input.module();
 
     // Any stage's error counts, so that the choice does not jump as the user goes from one to the next.
-    let mut findings = survey.stages.iter().rev().flat_map(|stage| &stage.findings);
-    let faulty = findings
-        .find(|finding| {
-            finding.severity == Severity::Error && finding.snippet == survey.options.snippet
-        })
-        .map(|finding| &finding.function);
+    let mut findings = survey.stages.iter().rev().map(|stage| &stage.findings);
+    let is_faulty = |findings: &&Vec<Diagnostic>| {
+        findings.iter().any(|found| found.is_error() && found.snippet == input.number)
+    };
+    let findings = findings.find(is_faulty).map_or(&[][..], Vec::as_slice);
     let asked = question.options.function.as_ref();
     let index = match asked.and_then(|name| find_function(&module, name).ok()) {
         Some(index) => index,
-        None => {
-            default_function(&input, &module, |name| faulty.is_some_and(|faulty| faulty == name))?
-        }
+        None => input.opening_function(&module, findings)?,
     };
-    Ok(answer(Pair::of_passes((&input, &module, index), &survey.options, &question.viewpoint)?))
+    Ok(answer(Pair::of_passes(
+        (&input, &module, index),
+        survey.options.pipeline(),
+        &question.viewpoint,
+    )?))
 }
 
 #[cfg(all(test, feature = "typescript"))]

@@ -7,8 +7,8 @@ use crate::api::Error;
 use crate::dialect::demangle;
 use crate::document::diagnostic::Locator;
 use crate::document::input::Input;
+use crate::document::pair::Pair;
 use crate::document::state::State;
-use crate::document::version::Pair;
 use crate::text::Severity;
 use crate::triage::log::{Log, Touch};
 

@@ -5,10 +5,10 @@ use serde::Serialize;
 use super::stages;
 use crate::api::link::fits_the_page;
 use crate::dialect::{Dialect, Outline, mir};
+use crate::document::diagnostic::Locator;
 use crate::document::hints::{named_pass, run_line};
-use crate::document::input::Input;
 use crate::document::report::{Detail, reports};
-use crate::document::{Diagnostic, Document, Error, Options, Report};
+use crate::document::{BySnippet, Diagnostic, Document, Error, Options, Report};
 use crate::pass::{Bug, Pass, Pipeline};
 use crate::text::{Severity, Span};
 use crate::triage::log::Log;
@@ -42,9 +42,11 @@ pub struct Survey {
     pub has_log: bool,
     #[serde(skip)]
     pub(super) log: Option<Log>,
-    /// The chosen snippet, and the function that a crash names.
+    /// What the search for snippets has found.
     #[serde(skip)]
-    pub(super) chosen: Option<(Piece, Option<String>)>,
+    pieces: Vec<Piece>,
+    #[serde(skip)]
+    suspect: Option<String>,
     /// Why the rest is incomplete.
     #[serde(skip)]
     pub(super) failure: Option<Error>,
@@ -125,6 +127,13 @@ impl Survey {
         survey
     }
 
+    /// The document, without another search, and the number of the chosen snippet.
+    pub(super) fn document<'a>(&self, text: &'a str) -> (Document<'a>, usize) {
+        let (pieces, suspect) = (self.pieces.clone(), self.suspect.clone());
+        let document = Document { text, locator: Locator::new(text), pieces, suspect };
+        (document, self.options.snippet.unwrap_or(1))
+    }
+
     pub(super) fn check_more(&mut self, text: &str) {
         if let Some(log) = self.log.take() {
             stages::check_more(&log, text, self);
@@ -163,31 +172,30 @@ impl Survey {
         } else {
             Options { passes: Vec::new(), bugs: Vec::new(), ..all }
         };
-        let whole = if document.pieces.len() > 1 { document.check(&all).ok() } else { None };
+        let is_alone = document.pieces.len() == 1;
+        let reports = if is_alone { BySnippet::new() } else { document.check_each(&all)? };
 
-        let number = match (asked.snippet.filter(|_| document.numbers(asked).is_ok()), &whole) {
-            (Some(number), _) => number,
-            (None, Some(whole)) => document
-                .opening(&all, &whole.findings)
-                .ok()
-                .and_then(|input| input.number)
-                .unwrap_or(1),
-            (None, None) => 1,
+        let opening =
+            || document.opening(&all, &document.combine(reports.clone()).findings).ok()?.number;
+        let snippet = match asked.snippet {
+            Some(number) if document.numbers(asked).is_ok() => Some(number),
+            _ if is_alone => None,
+            _ => opening(),
         };
-        self.chosen = Some((document.pieces[number - 1], document.suspect.clone()));
-        self.options =
-            Options { dialect: asked.dialect, snippet: Some(number), ..Options::default() };
-        self.run_passes(text, &document.input(number)?, asked, whole.as_ref())
+        self.options = Options { dialect: asked.dialect, snippet, ..Options::default() };
+        (self.pieces, self.suspect) = (document.pieces.clone(), document.suspect.clone());
+        self.run_passes(&document, asked, reports)
     }
 
-    /// `whole` is the report on all snippets, if there are several.
+    /// `others` has the snippets that are not on show, at their last stage.
     fn run_passes(
         &mut self,
-        text: &str,
-        input: &Input<'_>,
+        document: &Document<'_>,
         asked: &Options,
-        whole: Option<&Report>,
+        others: BySnippet,
     ) -> Result<(), Error> {
+        let (text, number) = (document.text, self.options.snippet.unwrap_or(1));
+        let input = &document.input(number)?;
         let (dialect, module) = (input.snippet.dialect, input.module());
         match asked.pipeline().fits(dialect) {
             Ok(()) => {
@@ -207,14 +215,15 @@ impl Survey {
 
         // Each stage, and then the last one again without each of its switches.
         let Options { passes, bugs, .. } = &self.options;
-        let others = |bug: &Bug| bugs.iter().copied().filter(|other| other != bug).collect();
-        let others: Vec<Vec<Bug>> = bugs.iter().map(others).collect();
+        let all_but = |bug: &Bug| bugs.iter().copied().filter(|other| other != bug).collect();
+        let fewer: Vec<Vec<Bug>> = bugs.iter().map(all_but).collect();
         let pipelines: Vec<_> = (0..=passes.len())
             .map(|count| Pipeline { passes: &passes[..count], bugs })
-            .chain(others.iter().map(|bugs| Pipeline { passes, bugs }))
+            .chain(fewer.iter().map(|bugs| Pipeline { passes, bugs }))
             .collect();
         let mut stages = reports(input, &module, None, &pipelines, Detail::Output)?;
         let (without, last) = (stages.split_off(passes.len() + 1), &stages[passes.len()]);
+
         let is_same = |other: &Report| {
             other.output == last.output && other.findings.len() == last.findings.len()
         };
@@ -224,20 +233,21 @@ impl Survey {
             .filter(|(_, other)| is_same(other))
             .map(|(&bug, _)| bug)
             .collect();
+
         let names = std::iter::once("").chain(passes.iter().map(|pass| pass.name()));
         for (pass, mut report) in names.zip(stages) {
             let output = std::mem::take(&mut report.output);
-            let verdict = whole.unwrap_or(&report).verdict();
-            let mut stage =
-                StageSummary { pass: pass.to_owned(), output, verdict, ..StageSummary::default() };
+            let mut all = others.clone();
+            all.insert(number, Ok(report));
+            let whole = document.combine(all);
 
-            // The other snippets stand at their last stage.
-            let elsewhere = whole
-                .iter()
-                .flat_map(|whole| &whole.findings)
-                .filter(|finding| finding.snippet != input.number);
-            report.findings.extend(elsewhere.cloned());
-            stage.set_findings(report.findings);
+            let mut stage = StageSummary {
+                pass: pass.to_owned(),
+                output,
+                verdict: whole.verdict(),
+                ..StageSummary::default()
+            };
+            stage.set_findings(whole.findings);
             self.stages.push(stage);
         }
         Ok(())

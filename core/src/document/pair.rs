@@ -1,0 +1,154 @@
+//! The version on show, and the one that it is set beside: from the passes, or from two listings.
+
+use rustc_hash::FxHashMap;
+
+use super::state::Viewpoint;
+use super::version::{Home, Version};
+use super::{Error, Step, report};
+use crate::analysis::Matching;
+use crate::graph::Marks;
+use crate::ir::{BlockId, Event, Function, Journal, Snapshot};
+use crate::pass::{Outcome, Parsed, Pipeline};
+use crate::text::Finding;
+
+pub(crate) struct Pair<'a> {
+    pub shown: Version<'a>,
+    /// The version before; or, beside the input, the one after.
+    pub other: Option<Version<'a>>,
+    pub shown_is_first: bool,
+    pub steps: Vec<Step>,
+}
+
+impl<'a> Pair<'a> {
+    pub fn of_passes(
+        home: Home<'a>,
+        pipeline: Pipeline<'_>,
+        viewpoint: &Viewpoint,
+    ) -> Result<Pair<'a>, Error> {
+        let replay = Replay { home, pipeline, input: parse(home)? };
+        let last = pipeline.passes.len();
+
+        // Stage `n` has had `n` passes. Only the last needs its steps in words.
+        let mut stages: Vec<Outcome> =
+            (0..=last).map(|count| replay.run(count, Journal::new(count == last, None))).collect();
+        let steps = report::steps(home.0, home.1, home.2, &stages[0].checked, &stages[last]);
+        if last == 0 {
+            let shown = replay.at_stage(stages.remove(0));
+            return Ok(Pair { shown, other: None, shown_is_first: true, steps });
+        }
+
+        // A step overrides the stage. One that no pass takes, such as a repair, shows the last stage.
+        let stage = match viewpoint.step {
+            Some(0) => 0,
+            Some(_) => last,
+            None => viewpoint.stage.map_or(last, |stage| stage.min(last)),
+        };
+        let around_step = viewpoint.step.and_then(|step| replay.around_step(step));
+        let ([mut before, mut after], events) = around_step.unwrap_or_else(|| {
+            let after = stages.remove(stage.max(1));
+            let before = stages.remove(stage.max(1) - 1);
+            let events = after.events[before.events.len()..].to_vec();
+            ([before, after].map(|outcome| replay.at_stage(outcome)), events)
+        });
+
+        [before.marks, after.marks] =
+            Marks::from_events(&before.function, &after.function, &events);
+        let (shown, other) = if stage == 0 { (before, after) } else { (after, before) };
+        Ok(Pair { shown, other: Some(other), shown_is_first: stage == 0, steps })
+    }
+
+    /// Two listings of a function that were read apart. The places of `findings` lie in the paste.
+    pub fn of_listings(
+        new: Home<'a>,
+        old: Option<Home<'a>>,
+        findings: Vec<Finding>,
+    ) -> Result<Pair<'a>, Error> {
+        let listing = |home| -> Result<_, Error> {
+            Ok(Version { is_listing: true, ..Version::new(home, parse(home)?.function) })
+        };
+        let mut shown = Version { findings, ..listing(new)? };
+        let mut other = old.and_then(|old| listing(old).ok());
+
+        if let Some(other) = &mut other {
+            let (old, new) = (&other.function, &shown.function);
+            let matching = Matching::new(old, new);
+            let partner = |block| Some((block, new[matching.new_block(block)?].name.to_string()));
+            other.partners = old.blocks(old.body()).filter_map(partner).collect();
+            [other.marks, shown.marks] = Marks::from_matching(old, new, &matching);
+        }
+        Ok(Pair { shown, other, shown_is_first: false, steps: Vec::new() })
+    }
+
+    pub fn in_order(&self) -> Option<[&Version<'a>; 2]> {
+        let other = self.other.as_ref()?;
+        Some(if self.shown_is_first { [&self.shown, other] } else { [other, &self.shown] })
+    }
+}
+
+fn parse((input, module, index): Home<'_>) -> Result<Parsed, Error> {
+    let name = &module.outlines()[index].name;
+    Parsed::new(module, index).map_err(|finding| input.diagnose(&finding, name).into())
+}
+
+/// No version is stored. Each comes from running the passes again, as far as it takes.
+struct Replay<'a, 'p> {
+    home: Home<'a>,
+    pipeline: Pipeline<'p>,
+    input: Parsed,
+}
+
+impl<'a> Replay<'a, '_> {
+    /// Runs the first `count` passes.
+    fn run(&self, count: usize, journal: Journal) -> Outcome {
+        let pipeline = Pipeline { passes: &self.pipeline.passes[..count], ..self.pipeline };
+        pipeline.run(self.home.1, self.input.clone(), journal)
+    }
+
+    fn at_stage(&self, outcome: Outcome) -> Version<'a> {
+        let mut findings: Vec<_> =
+            outcome.journal.findings.into_iter().map(|(raised, _)| raised).collect();
+        follow_renumbering(&mut findings, &self.input.function, &outcome.function);
+        findings.extend(outcome.checked);
+
+        let is_changed = !outcome.events.is_empty();
+        Version { findings, is_changed, ..Version::new(self.home, outcome.function) }
+    }
+
+    /// The function after `step`, and what that step did. None if the passes take no such step.
+    fn at_step(&self, step: usize) -> Option<(Version<'a>, Vec<Event>)> {
+        let journal = self.run(self.pipeline.passes.len(), Journal::new(false, Some(step))).journal;
+        let Snapshot { function, subject, events, panel } = journal.snapshot?;
+        let raised = journal.findings.into_iter().filter(|&(_, at)| at == step);
+
+        let version = Version {
+            findings: raised.map(|(finding, _)| finding).collect(),
+            is_changed: true,
+            subject: Some(subject),
+            panel,
+            ..Version::new(self.home, function)
+        };
+        Some((version, events))
+    }
+
+    /// The function before and after `step`, and what that step did.
+    fn around_step(&self, step: usize) -> Option<([Version<'a>; 2], Vec<Event>)> {
+        let (after, events) = self.at_step(step)?;
+        let before = match self.at_step(step - 1) {
+            Some((before, _)) => Version { subject: None, ..before },
+            None => Version::new(self.home, self.input.function.clone()),
+        };
+        Some(([before, after], events))
+    }
+}
+
+/// A pass names blocks as the input does, and they may have been renumbered since.
+fn follow_renumbering(findings: &mut [Finding], input: &Function, output: &Function) {
+    let blocks = input.blocks(input.body()).filter(|&block| output.contains_block(block));
+    let blocks: FxHashMap<&str, BlockId> =
+        blocks.map(|block| (&*input[block].name, block)).collect();
+    for name in findings.iter_mut().flat_map(|finding| &mut finding.path) {
+        if let Some(&block) = blocks.get(name.as_str()) {
+            *name = output[block].name.to_string();
+        }
+    }
+}
