@@ -110,6 +110,7 @@ fn a_missing_semicolon_is_reported_where_it_is_missing() {
         "void f() $ void g() {}",
         "int a = 1 $ int b;",
         "using Number = int $ int b;",
+        "using namespace std $ int b;",
         "struct S $ int b;",
         "struct S {} $ int b;",
         "struct S {} $ static int b;",

@@ -5,7 +5,7 @@ use super::{Result, invalid, unsupported};
 use crate::text::{Finding, Span, among};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum TokenKind {
     Identifier,
     Keyword,
     Punctuation,
@@ -17,7 +17,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     pub span: Span,
 }
@@ -59,7 +59,7 @@ fn feature_beyond(word: &str) -> Option<&'static str> {
     })
 }
 
-/// The tokens, ending in [`Kind::End`], and the reason if that comes before the end of the text.
+/// The tokens, ending in [`TokenKind::End`], and the reason if that comes before the end of the text.
 pub fn tokens(text: &str) -> (Vec<Token<'_>>, Option<Box<Finding>>) {
     let mut lexer = Lexer {
         text,
@@ -70,13 +70,13 @@ pub fn tokens(text: &str) -> (Vec<Token<'_>>, Option<Box<Finding>>) {
     let mut tokens: Vec<Token<'_>> = Vec::new();
     let stop = loop {
         match lexer.significant() {
-            Ok(token) if token.kind == Kind::End => break None,
+            Ok(token) if token.kind == TokenKind::End => break None,
             Ok(token) => tokens.push(token),
             Err(finding) => break Some(finding),
         }
     };
     tokens.push(Token {
-        kind: Kind::End,
+        kind: TokenKind::End,
         text: "",
         span: tokens.last().map_or(Span::default(), |last| last.span),
     });
@@ -102,7 +102,7 @@ impl<'a> Lexer<'a> {
             match token.text {
                 "[" | "__attribute__" if token.text != "[" || self.rest().starts_with('[') => {
                     if self.attribute(usize::from(token.text == "["))? {
-                        return Ok(Token { kind: Kind::Keyword, text: NO_RETURN, ..token });
+                        return Ok(Token { kind: TokenKind::Keyword, text: NO_RETURN, ..token });
                     }
                 }
                 text => match feature_beyond(text) {
@@ -128,7 +128,7 @@ impl<'a> Lexer<'a> {
                 ")" | "]" => return Ok(never_returns),
                 _ if name == "noreturn" => never_returns = true,
                 "," | "::" => {}
-                _ if token.kind == Kind::String || among(HARMLESS_ATTRIBUTES, name) => {}
+                _ if token.kind == TokenKind::String || among(HARMLESS_ATTRIBUTES, name) => {}
                 "" => return invalid(token.span, "the text ends in an attribute"),
                 _ => return unsupported(token.span, format!("the attribute `{name}`")),
             }
@@ -137,16 +137,17 @@ impl<'a> Lexer<'a> {
 
     fn token(&mut self) -> Result<Token<'a>> {
         self.skip_space()?;
-        let (rest, start) = (self.rest(), self.at);
+        let rest = self.rest();
+        let start = self.at;
         let here = |length: usize| Span::new(start, start + length);
         let is_word = |c: char| c.is_alphanumeric() || c == '_';
         let (kind, length) = match rest.chars().next() {
-            None => (Kind::End, 0),
+            None => (TokenKind::End, 0),
             Some(quote @ ('"' | '\'')) => {
                 let Some(length) = quoted_length(rest.as_bytes()) else {
                     return invalid(here(1), "this quote is never closed");
                 };
-                (if quote == '"' { Kind::String } else { Kind::Character }, length)
+                (if quote == '"' { TokenKind::String } else { TokenKind::Character }, length)
             }
             Some(_)
                 if rest
@@ -155,7 +156,7 @@ impl<'a> Lexer<'a> {
                     .starts_with(|c: char| c.is_ascii_digit()) =>
             {
                 (
-                    Kind::Number,
+                    TokenKind::Number,
                     rest.find(|c| !is_word(c) && c != '.' && c != '\'').unwrap_or(rest.len()),
                 )
             }
@@ -165,10 +166,10 @@ impl<'a> Lexer<'a> {
                     return unsupported(here(word.len()), "raw and wide literals");
                 }
                 let is_keyword = self.keywords.binary_search(&word).is_ok();
-                (if is_keyword { Kind::Keyword } else { Kind::Identifier }, word.len())
+                (if is_keyword { TokenKind::Keyword } else { TokenKind::Identifier }, word.len())
             }
             Some(first) => match self.punctuation.iter().find(|&mark| rest.starts_with(mark)) {
-                Some(mark) => (Kind::Punctuation, mark.len()),
+                Some(mark) => (TokenKind::Punctuation, mark.len()),
                 None => {
                     return invalid(
                         here(first.len_utf8()),
@@ -179,11 +180,11 @@ impl<'a> Lexer<'a> {
         };
         self.at += length;
         let (kind, text) = match &rest[..length] {
-            "and" => (Kind::Punctuation, "&&"),
-            "or" => (Kind::Punctuation, "||"),
-            "not" => (Kind::Punctuation, "!"),
-            "xor" => (Kind::Punctuation, "^"),
-            "not_eq" => (Kind::Punctuation, "!="),
+            "and" => (TokenKind::Punctuation, "&&"),
+            "or" => (TokenKind::Punctuation, "||"),
+            "not" => (TokenKind::Punctuation, "!"),
+            "xor" => (TokenKind::Punctuation, "^"),
+            "not_eq" => (TokenKind::Punctuation, "!="),
             text => (kind, text),
         };
         Ok(Token { kind, text, span: here(length) })

@@ -53,7 +53,8 @@ pub fn character(token: Token<'_>) -> Result<i128> {
 
 /// What stands between the quotes.
 pub fn bytes(token: Token<'_>) -> Result<Vec<u8>> {
-    let (mut rest, mut bytes) = (&token.text[1..token.text.len() - 1], Vec::new());
+    let mut rest = &token.text[1..token.text.len() - 1];
+    let mut bytes = Vec::new();
     while let Some((plain, escape)) = rest.split_once('\\') {
         bytes.extend(plain.bytes());
         let (radix, start, most) = match escape.as_bytes()[0] {

@@ -9,12 +9,12 @@ use super::program::{ClassId, EnumId, Program};
 /// An array is const, and never its element.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type {
-    pub kind: Kind,
+    pub kind: TypeKind,
     pub is_const: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum TypeKind {
     Void,
     Bool,
     /// That of `nullptr`.
@@ -106,21 +106,21 @@ impl Int {
     }
 }
 
-impl From<Kind> for Type {
-    fn from(kind: Kind) -> Type {
+impl From<TypeKind> for Type {
+    fn from(kind: TypeKind) -> Type {
         Type { kind, is_const: false }
     }
 }
 
 impl From<Int> for Type {
     fn from(int: Int) -> Type {
-        Kind::Int(int).into()
+        TypeKind::Int(int).into()
     }
 }
 
 impl Type {
-    pub const VOID: Type = Type { kind: Kind::Void, is_const: false };
-    pub const BOOL: Type = Type { kind: Kind::Bool, is_const: false };
+    pub const VOID: Type = Type { kind: TypeKind::Void, is_const: false };
+    pub const BOOL: Type = Type { kind: TypeKind::Bool, is_const: false };
 
     pub fn plain(self) -> Type {
         self.kind.into()
@@ -131,28 +131,28 @@ impl Type {
     }
 
     pub fn class(self) -> Option<ClassId> {
-        if let Kind::Class(class) = self.kind { Some(class) } else { None }
+        if let TypeKind::Class(class) = self.kind { Some(class) } else { None }
     }
 
     pub fn is_pointer(self) -> bool {
-        matches!(self.kind, Kind::Pointer(_))
+        matches!(self.kind, TypeKind::Pointer(_))
     }
 
     pub fn is_reference(self) -> bool {
-        matches!(self.kind, Kind::Reference { .. })
+        matches!(self.kind, TypeKind::Reference { .. })
     }
 
     pub fn is_array(self) -> bool {
-        matches!(self.kind, Kind::Array(..))
+        matches!(self.kind, TypeKind::Array(..))
     }
 
     pub fn is_function(self) -> bool {
-        matches!(self.kind, Kind::Function(_))
+        matches!(self.kind, TypeKind::Function(_))
     }
 
     /// Whether its values are built in place, and never passed around in a register.
     pub fn is_object(self) -> bool {
-        matches!(self.kind, Kind::Class(_) | Kind::Array(..))
+        matches!(self.kind, TypeKind::Class(_) | TypeKind::Array(..))
     }
 }
 
@@ -183,35 +183,42 @@ impl Program {
     }
 
     pub fn pointer_to(&mut self, ty: Type) -> Type {
-        Kind::Pointer(self.intern(ty)).into()
+        TypeKind::Pointer(self.intern(ty)).into()
     }
 
     /// A reference to a reference collapses.
     pub fn reference_to(&mut self, ty: Type, is_rvalue: bool) -> Type {
         match ty.kind {
-            Kind::Reference { to, is_rvalue: inner } => {
-                Kind::Reference { to, is_rvalue: is_rvalue && inner }
+            TypeKind::Reference { to, is_rvalue: inner } => {
+                TypeKind::Reference { to, is_rvalue: is_rvalue && inner }
             }
-            _ => Kind::Reference { to: self.intern(ty), is_rvalue },
+            _ => TypeKind::Reference { to: self.intern(ty), is_rvalue },
         }
         .into()
     }
 
     pub fn array_of(&mut self, element: Type, length: u32) -> Type {
-        Type { kind: Kind::Array(self.intern(element.plain()), length), is_const: element.is_const }
+        Type {
+            kind: TypeKind::Array(self.intern(element.plain()), length),
+            is_const: element.is_const,
+        }
     }
 
     pub fn function_type(&mut self, signature: Signature) -> Type {
         let weight =
             signature.params.iter().chain([&signature.result]).map(|&ty| self.weight(ty)).sum();
-        Kind::Function(self.signatures.intern(signature, weight)).into()
+        TypeKind::Function(self.signatures.intern(signature, weight)).into()
     }
 
     /// What a pointer or a reference leads to, or an array holds. Any other type stays.
     pub fn inner(&self, ty: Type) -> Type {
         match ty.kind {
-            Kind::Pointer(to) | Kind::Reference { to, .. } => self.types.items[to as usize].0,
-            Kind::Array(element, _) => self.types.items[element as usize].0.const_if(ty.is_const),
+            TypeKind::Pointer(to) | TypeKind::Reference { to, .. } => {
+                self.types.items[to as usize].0
+            }
+            TypeKind::Array(element, _) => {
+                self.types.items[element as usize].0.const_if(ty.is_const)
+            }
             _ => ty,
         }
     }
@@ -229,7 +236,7 @@ impl Program {
     }
 
     pub fn signature(&self, ty: Type) -> Option<&Signature> {
-        if let Kind::Function(index) = ty.kind {
+        if let TypeKind::Function(index) = ty.kind {
             Some(&self.signatures.items[index as usize].0)
         } else {
             None
@@ -239,11 +246,11 @@ impl Program {
     /// Bounds the depth of any recursion over the type, and the length of its spelling.
     pub fn weight(&self, ty: Type) -> usize {
         1 + match ty.kind {
-            Kind::Pointer(to) | Kind::Reference { to, .. } | Kind::Array(to, _) => {
+            TypeKind::Pointer(to) | TypeKind::Reference { to, .. } | TypeKind::Array(to, _) => {
                 self.types.items[to as usize].1
             }
-            Kind::Function(index) => self.signatures.items[index as usize].1,
-            Kind::Class(class) => self[class].depth,
+            TypeKind::Function(index) => self.signatures.items[index as usize].1,
+            TypeKind::Class(class) => self[class].depth,
             _ => 0,
         }
     }
@@ -251,8 +258,8 @@ impl Program {
     /// The integer type that holds its values.
     pub fn int(&self, ty: Type) -> Option<Int> {
         match ty.kind {
-            Kind::Int(int) => Some(int),
-            Kind::Enum(id) => Some(self[id].underlying),
+            TypeKind::Int(int) => Some(int),
+            TypeKind::Enum(id) => Some(self[id].underlying),
             _ => None,
         }
     }
@@ -260,9 +267,9 @@ impl Program {
     /// The type that arithmetic on it is done in, if it is a number.
     pub fn promoted(&self, ty: Type) -> Option<Int> {
         match ty.kind {
-            Kind::Bool => Some(Int::Signed),
-            Kind::Int(int) => Some(int.max(Int::Signed)),
-            Kind::Enum(id) => self[id].promoted,
+            TypeKind::Bool => Some(Int::Signed),
+            TypeKind::Int(int) => Some(int.max(Int::Signed)),
+            TypeKind::Enum(id) => self[id].promoted,
             _ => None,
         }
     }
@@ -270,12 +277,14 @@ impl Program {
     /// Size and alignment, if it is complete.
     pub fn layout(&self, ty: Type) -> Option<(u64, u64)> {
         match ty.kind {
-            Kind::Void | Kind::Auto | Kind::Function(_) | Kind::Array(_, 0) => None,
-            Kind::Bool => Some((1, 1)),
-            Kind::Int(_) | Kind::Enum(_) => self.int(ty).map(|int| (int.size(), int.size())),
-            Kind::Null | Kind::Pointer(_) | Kind::Reference { .. } => Some((8, 8)),
-            Kind::Class(class) => self[class].layout,
-            Kind::Array(_, length) => self
+            TypeKind::Void | TypeKind::Auto | TypeKind::Function(_) | TypeKind::Array(_, 0) => None,
+            TypeKind::Bool => Some((1, 1)),
+            TypeKind::Int(_) | TypeKind::Enum(_) => {
+                self.int(ty).map(|int| (int.size(), int.size()))
+            }
+            TypeKind::Null | TypeKind::Pointer(_) | TypeKind::Reference { .. } => Some((8, 8)),
+            TypeKind::Class(class) => self[class].layout,
+            TypeKind::Array(_, length) => self
                 .layout(self.inner(ty))
                 .map(|(size, align)| (size.saturating_mul(length.into()), align)),
         }
@@ -289,17 +298,17 @@ impl Program {
             text => text + " ",
         };
         let name = match ty.kind {
-            Kind::Void => "void".into(),
-            Kind::Bool => "bool".into(),
-            Kind::Null => "nullptr_t".into(),
-            Kind::Auto => "auto".into(),
-            Kind::Int(int) => int.facts().0.into(),
-            Kind::Enum(id) => self.qualified(&self[id].name),
-            Kind::Class(id) => self.qualified(&self[id].name),
-            Kind::Pointer(_) => return spaced() + if ty.is_const { "*const" } else { "*" },
-            Kind::Reference { is_rvalue, .. } => spaced() + if is_rvalue { "&&" } else { "&" },
-            Kind::Array(_, length) => return format!("{}[{length}]", inner()),
-            Kind::Function(index) => {
+            TypeKind::Void => "void".into(),
+            TypeKind::Bool => "bool".into(),
+            TypeKind::Null => "nullptr_t".into(),
+            TypeKind::Auto => "auto".into(),
+            TypeKind::Int(int) => int.facts().0.into(),
+            TypeKind::Enum(id) => self.qualified(&self[id].name),
+            TypeKind::Class(id) => self.qualified(&self[id].name),
+            TypeKind::Pointer(_) => return spaced() + if ty.is_const { "*const" } else { "*" },
+            TypeKind::Reference { is_rvalue, .. } => spaced() + if is_rvalue { "&&" } else { "&" },
+            TypeKind::Array(_, length) => return format!("{}[{length}]", inner()),
+            TypeKind::Function(index) => {
                 let Signature { params, result, .. } = &self.signatures.items[index as usize].0;
                 let params: Vec<_> = params.iter().map(|&param| self.spell(param)).collect();
                 format!("{}({})", self.spell(*result), params.join(", "))

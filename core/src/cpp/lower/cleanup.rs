@@ -114,10 +114,8 @@ impl<'p> Lowering<'_, 'p> {
     /// Moves a guard that began at `mark` out of its arm, so that later temporaries die before it acts.
     fn hoist(&mut self, mut cleanup: Cleanup, mark: Mark, throws: usize) {
         let (address, ty) = self.address_in(&mut cleanup.action);
-        let (slot, flag) = (
-            self.out.alloca("cleanup.save", 8, false, &ty),
-            self.alloca("cleanup.isactive", Type::BOOL, false),
-        );
+        let slot = self.out.alloca("cleanup.save", 8, false, &ty);
+        let flag = self.alloca("cleanup.isactive", Type::BOOL, false);
         let address = std::mem::replace(address, slot);
         let Some(branch) = &mut self.branch else { return };
         self.out.insert(branch.start, |out| out.set(flag, false));
@@ -152,7 +150,8 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     pub(super) fn close_to(&mut self, depth: usize) {
-        let (at, unwinds) = (self.out.at, self.unwinds);
+        let at = self.out.at;
+        let unwinds = self.unwinds;
         for cleanup in self.cleanups.split_off(depth).into_iter().rev() {
             self.out.at = cleanup.span;
             let kind = match cleanup.when {
@@ -218,8 +217,9 @@ impl<'p> Lowering<'_, 'p> {
 
     /// An exception that comes out of `work` ends the program.
     pub(super) fn terminating<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (start, throws, unwinds) =
-            (self.out.mark(), self.throws, std::mem::take(&mut self.unwinds));
+        let start = self.out.mark();
+        let throws = self.throws;
+        let unwinds = std::mem::take(&mut self.unwinds);
         let done = work(self);
         if self.throws > throws {
             self.out.insert(start, |out| out.line("cir.try {".into()));

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::writer::Value;
 use crate::cpp::program::*;
-use crate::cpp::types::{Int, Kind, Type};
+use crate::cpp::types::{Int, Type, TypeKind};
 
 impl<'p> Lowering<'_, 'p> {
     /// The value of a scalar, or the address of a place.
@@ -88,30 +88,30 @@ impl<'p> Lowering<'_, 'p> {
         value!(
             self,
             "cir.get_member {object}[{number}] {{name = \"{name}\"}} : {} -> {}",
-            self.pointer(Kind::Class(class).into()),
+            self.pointer(TypeKind::Class(class).into()),
             self.pointer(*ty)
         )
     }
 
     pub(super) fn base(&mut self, object: Value, class: ClassId) -> Value {
         let [from, to] = [class, self.program[class].base.unwrap_or(class)]
-            .map(|class| self.pointer(Kind::Class(class).into()));
+            .map(|class| self.pointer(TypeKind::Class(class).into()));
         value!(self, "cir.base_class_addr {object} : {from} nonnull [0] -> {to}")
     }
 
     fn cast(&mut self, value: Value, from: Type, to: Type) -> Value {
-        let (source, target) =
-            (if from.is_array() { self.pointer(from) } else { self.ty(from) }, self.ty(to));
-        let is_address = |ty: Type| matches!(ty.kind, Kind::Pointer(_) | Kind::Null);
+        let source = if from.is_array() { self.pointer(from) } else { self.ty(from) };
+        let target = self.ty(to);
+        let is_address = |ty: Type| matches!(ty.kind, TypeKind::Pointer(_) | TypeKind::Null);
         let kind = match (is_address(from), is_address(to)) {
             _ if source == target => return value,
             _ if from.is_array() => "array_to_ptrdecay",
             (true, true) => "bitcast",
-            (true, false) if to.kind == Kind::Bool => "ptr_to_bool",
+            (true, false) if to.kind == TypeKind::Bool => "ptr_to_bool",
             (true, false) => "ptr_to_int",
             (false, true) => "int_to_ptr",
-            _ if to.kind == Kind::Bool => "int_to_bool",
-            _ if from.kind == Kind::Bool => "bool_to_int",
+            _ if to.kind == TypeKind::Bool => "int_to_bool",
+            _ if from.kind == TypeKind::Bool => "bool_to_int",
             _ => "integral",
         };
         value!(self, "cir.cast {kind} {value} : {source} -> {target}")
@@ -200,7 +200,8 @@ impl<'p> Lowering<'_, 'p> {
         let is_step =
             matches!((op, &value.kind), (Arithmetic::Add | Arithmetic::Sub, ExprKind::Int(1)))
                 && !within.is_pointer();
-        let (operand, address) = ((!is_step).then(|| self.evaluate(value)), self.evaluate(target));
+        let operand = (!is_step).then(|| self.evaluate(value));
+        let address = self.evaluate(target);
         let old = self.load(address, target.ty);
         let wide = self.cast(old, target.ty, within);
         let new = match operand {
@@ -227,7 +228,8 @@ impl<'p> Lowering<'_, 'p> {
         whole: &Expr,
     ) -> Value {
         let test = self.evaluate(test);
-        let ty = Some(whole).filter(|whole| destination.is_none() && whole.ty.kind != Kind::Void);
+        let ty =
+            Some(whole).filter(|whole| destination.is_none() && whole.ty.kind != TypeKind::Void);
         let ty = ty
             .map(|whole| if whole.is_place() { self.pointer(whole.ty) } else { self.ty(whole.ty) });
         self.branching(|this| {
@@ -276,10 +278,11 @@ impl<'p> Lowering<'_, 'p> {
             let args = self.arguments(args, is_backwards);
             return self.call_function(function, &args);
         }
-        let (pointer, args) = (self.evaluate(callee), self.arguments(args, is_backwards));
+        let pointer = self.evaluate(callee);
+        let args = self.arguments(args, is_backwards);
         let result =
             self.program.signature(self.program.inner(callee.ty)).map(|signature| signature.result);
-        let result = result.filter(|ty| ty.kind != Kind::Void).map(|ty| self.ty(ty));
+        let result = result.filter(|ty| ty.kind != TypeKind::Void).map(|ty| self.ty(ty));
         self.emit_call(
             &pointer.to_string(),
             Some(&self.ty(callee.ty)),
@@ -313,10 +316,10 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     pub(super) fn call_function(&mut self, id: FunctionId, args: &[(Value, String)]) -> Value {
-        let (function, callee) =
-            (&self.program[id], format!("@{}", self.module.function(id, self.out.at)));
+        let function = &self.program[id];
+        let callee = format!("@{}", self.module.function(id, self.out.at));
         let result = Some(function.signature.result)
-            .filter(|ty| ty.kind != Kind::Void)
+            .filter(|ty| ty.kind != TypeKind::Void)
             .map(|ty| self.ty(ty));
         self.emit_call(&callee, None, args, result.as_deref(), !function.is_noexcept)
     }

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use crate::cpp::program::*;
-use crate::cpp::types::{Kind, Signature, Type};
+use crate::cpp::types::{Signature, Type, TypeKind};
 
 /// Each operator with its code, and the code that it has with one operand.
 const OPERATORS: &str = "+ plps - ming * mlde & anad / dv % rm | or ^ eo ~ co ! nt = aS < lt > gt += pL -= mI *= mL /= dV \
@@ -93,7 +93,7 @@ impl<'p> Mangler<'p> {
             Owner::Namespace(id) => Component::Namespace(id),
             Owner::Class(id) => match self.abbreviation(id) {
                 Some(short) => return self.text.push_str(short),
-                None => Component::Type(Kind::Class(id).into()),
+                None => Component::Type(TypeKind::Class(id).into()),
             },
         };
         if let Some(name) = self.program.name_of(owner) {
@@ -131,7 +131,9 @@ impl<'p> Mangler<'p> {
         });
         self.prefix(name.owner);
         last(self);
-        self.text.extend(is_nested.then_some('E'));
+        if is_nested {
+            self.text.push('E');
+        }
         let _ = match local {
             Some((_, ordinal @ 1..=10)) => write!(self.text, "_{}", ordinal - 1),
             Some((_, ordinal @ 11..)) => write!(self.text, "__{}_", ordinal - 1),
@@ -160,10 +162,8 @@ impl<'p> Mangler<'p> {
     }
 
     fn operator(&self, function: &Function) -> Option<&'static str> {
-        let (op, words) = (
-            function.name.text.strip_prefix("operator")?,
-            OPERATORS.split(' ').collect::<Vec<_>>(),
-        );
+        let op = function.name.text.strip_prefix("operator")?;
+        let words = OPERATORS.split(' ').collect::<Vec<_>>();
         let codes = words.chunks(2).find(|pair| pair[0] == op)?[1];
         let is_unary =
             function.signature.params.len() + usize::from(function.role != Role::Free) == 1;
@@ -180,22 +180,25 @@ impl<'p> Mangler<'p> {
     }
 
     fn ty(&mut self, ty: Type) {
-        let (program, inner) = (self.program, self.program.inner(ty));
+        let program = self.program;
+        let inner = self.program.inner(ty);
         let (lead, inner) = match ty.kind {
-            Kind::Array(_, length) => (format!("A{length}_"), inner),
+            TypeKind::Array(_, length) => (format!("A{length}_"), inner),
             _ if ty.is_const => ("K".into(), ty.plain()),
-            Kind::Pointer(_) => ("P".into(), inner),
-            Kind::Reference { is_rvalue, .. } => (if is_rvalue { "O" } else { "R" }.into(), inner),
-            Kind::Void | Kind::Auto => return self.text.push('v'),
-            Kind::Bool => return self.text.push('b'),
-            Kind::Null => return self.text.push_str("Dn"),
-            Kind::Int(int) => return self.text.push(int.letter()),
-            Kind::Enum(id) => return self.named_type(ty, &program[id].name),
-            Kind::Class(id) => match self.abbreviation(id) {
+            TypeKind::Pointer(_) => ("P".into(), inner),
+            TypeKind::Reference { is_rvalue, .. } => {
+                (if is_rvalue { "O" } else { "R" }.into(), inner)
+            }
+            TypeKind::Void | TypeKind::Auto => return self.text.push('v'),
+            TypeKind::Bool => return self.text.push('b'),
+            TypeKind::Null => return self.text.push_str("Dn"),
+            TypeKind::Int(int) => return self.text.push(int.letter()),
+            TypeKind::Enum(id) => return self.named_type(ty, &program[id].name),
+            TypeKind::Class(id) => match self.abbreviation(id) {
                 Some(short) => return self.text.push_str(short),
                 None => return self.named_type(ty, &program[id].name),
             },
-            Kind::Function(_) => {
+            TypeKind::Function(_) => {
                 ("F".into(), program.signature(ty).map_or(Type::VOID, |signature| signature.result))
             }
         };

@@ -33,7 +33,7 @@ mod writer;
 use rustc_hash::FxHashMap;
 
 use super::program::*;
-use super::types::{Kind, Type};
+use super::types::{Type, TypeKind};
 use super::{Lowered, Purpose};
 use crate::text::Span;
 use cleanup::{Branch, Cleanup};
@@ -92,19 +92,20 @@ impl<'m, 'p> Lowering<'m, 'p> {
 
     /// The lines between the braces.
     fn function(mut self, function: &'p Function, body: &'p Body) -> Vec<Line> {
-        let this = function.role.class().map(|class| self.pointer(Kind::Class(class).into()));
+        let this = function.role.class().map(|class| self.pointer(TypeKind::Class(class).into()));
         if let Some(pointer) = &this {
             let slot = self.out.alloca("this", 8, true, pointer);
             emit!(self, "cir.store %arg0, {slot} : {pointer}, !cir.ptr<{pointer}>");
             self.this = value!(self, "cir.load {slot} : !cir.ptr<{pointer}>, {pointer}");
         }
         for (&param, number) in body.params.iter().zip(usize::from(this.is_some())..) {
-            let (slot, ty) = (self.slot(param, true), self.ty(self.program[param].ty));
+            let slot = self.slot(param, true);
+            let ty = self.ty(self.program[param].ty);
             emit!(self, "cir.store %arg{number}, {slot} : {ty}, !cir.ptr<{ty}>");
         }
 
         let ty = function.signature.result;
-        self.result = (ty.kind != Kind::Void).then(|| (self.alloca(RESULT, ty, false), ty));
+        self.result = (ty.kind != TypeKind::Void).then(|| (self.alloca(RESULT, ty, false), ty));
         if let Some((slot, ty)) = self.result.filter(|_| function.is_main()) {
             let zero = self.constant(0, ty);
             self.store(zero, slot, ty);

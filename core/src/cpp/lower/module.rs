@@ -6,7 +6,7 @@ use super::spelling::{Spelling, characters};
 use super::writer::Line;
 use super::{Lowering, mangle};
 use crate::cpp::program::*;
-use crate::cpp::types::{Kind, Type};
+use crate::cpp::types::{Type, TypeKind};
 use crate::cpp::{Lowered, Purpose};
 use crate::text::Span;
 
@@ -70,8 +70,8 @@ impl<'p> Module<'p> {
         written.sort_unstable();
         written.into_iter().for_each(|(_, id)| self.define(FunctionId(id)));
         for (variable, value) in &program.startup {
-            let (symbol, span) =
-                (self.numbered("__cxx_global_var_init"), program[*variable].name.span);
+            let symbol = self.numbered("__cxx_global_var_init");
+            let span = program[*variable].name.span;
             self.helper(&symbol, None, span, |this| {
                 this.full_expression(|this| _ = this.build_static(*variable, value))
             });
@@ -122,15 +122,18 @@ impl<'p> Module<'p> {
     fn define(&mut self, id: FunctionId) {
         let function = &self.program[id];
         if let Some(body) = &function.body {
-            let (span, symbol) = (function.name.span, quoted(mangle::function(self.program, id)));
+            let span = function.name.span;
+            let symbol = quoted(mangle::function(self.program, id));
             let lines = Lowering::new(self, span).function(function, body);
             self.add_definition(self.header(function, &symbol), lines, span);
         }
     }
 
     fn header(&self, function: &Function, symbol: &str) -> String {
-        let (signature, has_body) = (&function.signature, function.body.is_some());
-        let this = function.role.class().map(|class| self.spelling.ty(Kind::Class(class).into()));
+        let signature = &function.signature;
+        let has_body = function.body.is_some();
+        let this =
+            function.role.class().map(|class| self.spelling.ty(TypeKind::Class(class).into()));
         let types = this
             .iter()
             .map(|class| format!("!cir.ptr<{class}>"))
@@ -147,7 +150,7 @@ impl<'p> Module<'p> {
             "dso_local"
         };
         let mut header = format!("cir.func {linkage} @{symbol}({})", params.join(", "));
-        if signature.result.kind != Kind::Void {
+        if signature.result.kind != TypeKind::Void {
             header += &format!(" -> {}", self.spelling.ty(signature.result));
         }
         match (function.role, this) {
@@ -160,7 +163,7 @@ impl<'p> Module<'p> {
                     [only] if self.program.without_reference(only).class() != Some(class) => {
                         "custom"
                     }
-                    [Type { kind: Kind::Reference { is_rvalue: true, .. }, .. }] => "move",
+                    [Type { kind: TypeKind::Reference { is_rvalue: true, .. }, .. }] => "move",
                     [_] => "copy",
                     _ => "custom",
                 };
@@ -243,7 +246,8 @@ impl<'p> Module<'p> {
     }
 
     pub fn global(&mut self, id: VariableId, span: Span) -> String {
-        let (symbol, variable) = (quoted(mangle::variable(self.program, id)), &self.program[id]);
+        let symbol = quoted(mangle::variable(self.program, id));
+        let variable = &self.program[id];
         if self.written.insert(symbol.clone()) {
             let line = match &variable.storage {
                 Storage::Static { value: Some(value), is_internal } => {
@@ -336,15 +340,13 @@ impl<'p> Module<'p> {
         let base = class
             .base
             .filter(|_| class.is_base_public)
-            .map(|base| self.type_info(Kind::Class(base).into(), span));
-        let (table, text) = (
-            if base.is_some() {
-                "_ZTVN10__cxxabiv120__si_class_type_infoE"
-            } else {
-                "_ZTVN10__cxxabiv117__class_type_infoE"
-            },
-            quoted(format!("_ZTS{name}")),
-        );
+            .map(|base| self.type_info(TypeKind::Class(base).into(), span));
+        let table = if base.is_some() {
+            "_ZTVN10__cxxabiv120__si_class_type_infoE"
+        } else {
+            "_ZTVN10__cxxabiv117__class_type_infoE"
+        };
+        let text = quoted(format!("_ZTS{name}"));
         if self.written.insert(table.into()) {
             self.globals.push((
                 format!("cir.global \"private\" external @{table} : !cir.ptr<!cir.ptr<!u8i>>"),
@@ -398,7 +400,8 @@ impl<'p> Module<'p> {
 }
 
 fn indent(lines: impl Iterator<Item = Line>) -> Lowered {
-    let (mut lowered, mut depth) = (Lowered { cir: String::new(), origins: Vec::new() }, 0);
+    let mut lowered = Lowered { cir: String::new(), origins: Vec::new() };
+    let mut depth = 0;
     for (line, span) in lines {
         depth -= usize::from(line.starts_with('}'));
         lowered.origins.push((lowered.cir.len() as u32, span));

@@ -5,7 +5,7 @@ use super::cleanup::{Action, Cleanup};
 use super::writer::{Extent, Value};
 use crate::cpp::Purpose;
 use crate::cpp::program::*;
-use crate::cpp::types::{Int, Kind, Type};
+use crate::cpp::types::{Int, Type, TypeKind};
 
 const VOID_POINTER: &str = "!cir.ptr<!void>";
 
@@ -117,7 +117,8 @@ impl<'p> Lowering<'_, 'p> {
 
     /// Its destruction is left to `__cxa_atexit`.
     pub(super) fn build_static(&mut self, variable: VariableId, value: &'p Expr) -> Value {
-        let (ty, symbol) = (self.program[variable].ty, self.module.global(variable, self.out.at));
+        let ty = self.program[variable].ty;
+        let symbol = self.module.global(variable, self.out.at);
         let place = value!(self, "cir.get_global @{symbol} : {}", self.pointer(ty));
         self.initialize(place, value);
         if let Some(destructor) = self.program.destructor(ty) {
@@ -126,7 +127,8 @@ impl<'p> Lowering<'_, 'p> {
             } else {
                 self.module.function(destructor, self.out.at)
             };
-            let (pointer, takes_any) = (self.pointer(ty), "!cir.ptr<!cir.func<(!cir.ptr<!void>)>>");
+            let pointer = self.pointer(ty);
+            let takes_any = "!cir.ptr<!cir.func<(!cir.ptr<!void>)>>";
             let function =
                 value!(self, "cir.get_global @{destructor} : !cir.ptr<!cir.func<({pointer})>>");
             let function = value!(
@@ -147,8 +149,8 @@ impl<'p> Lowering<'_, 'p> {
     /// The parts that are done are destroyed if a later one throws.
     fn aggregate(&mut self, place: Value, ty: Type, parts: &'p [Expr]) {
         let class = ty.class().expect("an aggregate that is no array is a class");
-        let (first_field, mut guards) =
-            (usize::from(self.program[class].base.is_some()), Vec::new());
+        let first_field = usize::from(self.program[class].base.is_some());
+        let mut guards = Vec::new();
         for (index, part) in parts.iter().enumerate() {
             let address = match index.checked_sub(first_field) {
                 Some(field) => self.field(place, class, field),
@@ -172,7 +174,8 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn stride(&mut self, pointer: Value, element: Type, by: i128) -> Value {
-        let (by, ty) = (self.constant(by, Int::Long.into()), self.pointer(element));
+        let by = self.constant(by, Int::Long.into());
+        let ty = self.pointer(element);
         value!(self, "cir.ptr_stride {pointer}, {by} : ({ty}, !s64i) -> {ty}")
     }
 
@@ -253,10 +256,9 @@ impl<'p> Lowering<'_, 'p> {
         self.out.line("cir.do {".into());
         let place = self.cursor(slot, element);
         if let Some(index) = index {
-            let (number, index) = (
-                value!(self, "cir.ptr_diff {place}, {first} : {} -> !s64i", self.pointer(element)),
-                self.slot(index, true),
-            );
+            let number =
+                value!(self, "cir.ptr_diff {place}, {first} : {} -> !s64i", self.pointer(element));
+            let index = self.slot(index, true);
             self.store(number, index, Int::Long.into());
         }
         self.full_expression(|this| this.initialize(place, value));
@@ -270,7 +272,7 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn destroy(&mut self, place: Value, ty: Type) {
         match (ty.kind, self.program.destructor(ty)) {
             (_, None) => {}
-            (Kind::Array(..), _) => {
+            (TypeKind::Array(..), _) => {
                 let ([first, end, slot], element) =
                     (self.bounds(place, ty), self.program.inner(ty));
                 self.set_cursor(slot, end, element);
@@ -323,8 +325,9 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     pub(super) fn delete(&mut self, pointer: &'p Expr) -> Value {
-        let (place, ty, text) =
-            (self.evaluate(pointer), self.program.inner(pointer.ty), self.ty(pointer.ty));
+        let place = self.evaluate(pointer);
+        let ty = self.program.inner(pointer.ty);
+        let text = self.ty(pointer.ty);
         let exists = value!(self, "cir.cast ptr_to_bool {place} : {text} -> !cir.bool");
         emit!(self, "cir.if {exists} {{");
         let memory = value!(self, "cir.cast bitcast {place} : {text} -> {VOID_POINTER}");
@@ -339,7 +342,8 @@ impl<'p> Lowering<'_, 'p> {
 
     pub(super) fn throw(&mut self, value: Option<&'p Expr>) -> Value {
         let operands = value.map_or(String::new(), |value| {
-            let (pointer, at) = (self.pointer(value.ty), self.out.at);
+            let pointer = self.pointer(value.ty);
+            let at = self.out.at;
             let place = value!(self, "cir.alloc.exception {} -> {pointer}", self.size(value.ty));
             self.initialize(place, value);
             let destructor = self

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::writer::Line;
 use crate::cpp::program::{Class, ClassId, Program};
-use crate::cpp::types::{Kind, Signature, Type};
+use crate::cpp::types::{Signature, Type, TypeKind};
 
 pub struct Spelling<'p> {
     program: &'p Program,
@@ -67,15 +67,17 @@ impl<'p> Spelling<'p> {
                     .map(|&param| self.spell(param, record))
                     .chain(is_variadic.then(|| "...".into()))
                     .collect();
-                let result = (result.kind != Kind::Void)
+                let result = (result.kind != TypeKind::Void)
                     .then(|| format!(" -> {}", self.spell(*result, record)));
                 format!("!cir.func<({}){}>", params.join(", "), result.unwrap_or_default())
             }
-            (Kind::Bool, ..) => "!cir.bool".into(),
-            (Kind::Class(class), ..) => record(class),
-            (Kind::Null, ..) => "!cir.ptr<!void>".into(),
-            (Kind::Pointer(_) | Kind::Reference { .. }, ..) => format!("!cir.ptr<{}>", inner()),
-            (Kind::Array(_, length), ..) => format!("!cir.array<{} x {length}>", inner()),
+            (TypeKind::Bool, ..) => "!cir.bool".into(),
+            (TypeKind::Class(class), ..) => record(class),
+            (TypeKind::Null, ..) => "!cir.ptr<!void>".into(),
+            (TypeKind::Pointer(_) | TypeKind::Reference { .. }, ..) => {
+                format!("!cir.ptr<{}>", inner())
+            }
+            (TypeKind::Array(_, length), ..) => format!("!cir.array<{} x {length}>", inner()),
             _ => "!void".into(),
         }
     }
@@ -83,9 +85,9 @@ impl<'p> Spelling<'p> {
     /// With its type. An object can only be zero.
     pub fn constant(&self, number: i128, ty: Type) -> String {
         match ty.kind {
-            Kind::Bool => format!("#{}", number != 0),
-            Kind::Int(_) | Kind::Enum(_) => format!("#cir.int<{number}> : {}", self.ty(ty)),
-            Kind::Class(_) | Kind::Array(..) => format!("#cir.zero : {}", self.ty(ty)),
+            TypeKind::Bool => format!("#{}", number != 0),
+            TypeKind::Int(_) | TypeKind::Enum(_) => format!("#cir.int<{number}> : {}", self.ty(ty)),
+            TypeKind::Class(_) | TypeKind::Array(..) => format!("#cir.zero : {}", self.ty(ty)),
             _ => format!("#cir.ptr<null> : {}", self.ty(ty)),
         }
     }
@@ -93,8 +95,9 @@ impl<'p> Spelling<'p> {
     /// What takes room in it.
     fn members(&self, class: ClassId) -> impl Iterator<Item = Type> {
         let Class { base, fields, .. } = &self.program[class];
-        let base =
-            base.filter(|&base| !self.program[base].is_empty).map(|base| Kind::Class(base).into());
+        let base = base
+            .filter(|&base| !self.program[base].is_empty)
+            .map(|base| TypeKind::Class(base).into());
         base.into_iter().chain(fields.iter().map(|field| field.ty))
     }
 
@@ -150,7 +153,8 @@ impl<'p> Spelling<'p> {
 
     /// An entry of `cir.record_layouts`.
     pub fn record_layout(&self, id: ClassId) -> Option<String> {
-        let (class, name) = (&self.program[id], &self.records[id.0 as usize].0);
+        let class = &self.program[id];
+        let name = &self.records[id.0 as usize].0;
         let key = if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
             name.clone()
         } else {

@@ -4,7 +4,7 @@ use super::Lowering;
 use super::cleanup::{Action, Cleanup};
 use super::writer::{Extent, Value};
 use crate::cpp::program::*;
-use crate::cpp::types::{Kind, Type};
+use crate::cpp::types::{Type, TypeKind};
 
 impl<'p> Lowering<'_, 'p> {
     /// The objects that it declares die at its end.
@@ -181,7 +181,8 @@ impl<'p> Lowering<'_, 'p> {
 
     /// The loop's cleanup also runs if the initializer throws, so then a flag has to hold it back.
     fn condition_variable(&mut self, variable: VariableId, value: &'p Expr) -> Vec<Cleanup> {
-        let (start, throws) = (self.out.mark(), self.throws);
+        let start = self.out.mark();
+        let throws = self.throws;
         let mut cleanups = self.declare(variable, value);
         if self.throws > throws && !cleanups.is_empty() {
             let flag = self.alloca("cleanup.isactive", Type::BOOL, false);
@@ -244,7 +245,9 @@ impl<'p> Lowering<'_, 'p> {
                 self.module.type_info(self.program.without_reference(ty), handler.span)
             )
         });
-        let (token, caught, exception) = (self.out.argument(), self.out.fresh(), self.out.fresh());
+        let token = self.out.argument();
+        let caught = self.out.fresh();
+        let exception = self.out.fresh();
         self.out.close(format!("}} catch {what} ({token}: !cir.eh_token) {{"));
         emit!(
             self,
@@ -253,8 +256,8 @@ impl<'p> Lowering<'_, 'p> {
         self.open(Cleanup::new(Action::EndCatch(caught), handler.span));
         if let Some((param, ty)) = param {
             let kind = match ty.kind {
-                Kind::Reference { .. } => "reference",
-                Kind::Pointer(_) => "pointer",
+                TypeKind::Reference { .. } => "reference",
+                TypeKind::Pointer(_) => "pointer",
                 _ => "scalar",
             };
             emit!(

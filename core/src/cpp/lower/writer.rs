@@ -143,7 +143,8 @@ impl Writer {
     }
 
     pub fn alloca(&mut self, name: &str, align: u64, is_initialized: bool, ty: &str) -> Value {
-        let (slot, init) = (self.fresh(), if is_initialized { " init" } else { "" });
+        let slot = self.fresh();
+        let init = if is_initialized { " init" } else { "" };
         self.runs[0].push((
             format!("{slot} = cir.alloca \"{name}\" align({align}){init} : !cir.ptr<{ty}>"),
             self.at,
@@ -209,7 +210,8 @@ impl Writer {
 
     /// The arguments of regions are numbered after the function's `params`.
     pub fn finish(self, params: usize) -> Vec<Line> {
-        let (mut numbers, mut count) = (vec![None; self.values as usize + 1], 0);
+        let mut numbers = vec![None; self.values as usize + 1];
+        let mut count = 0;
         let renumber = |(text, span): Line| {
             let mut pieces = text.split('%');
             let mut line = pieces.next().unwrap_or_default().to_owned();

@@ -5,7 +5,7 @@ use crate::cpp::ast::{
     Access, Base, Body, Class, Declaration, Definition, Enum, Initializer, Item, Name, Specifiers,
     Words,
 };
-use crate::cpp::lexer::Kind;
+use crate::cpp::lexer::TokenKind;
 use crate::cpp::{Result, invalid, literal, unsupported};
 
 impl<'a> Parser<'a> {
@@ -30,7 +30,7 @@ impl<'a> Parser<'a> {
 
     fn declaration(&mut self, list: &mut Vec<Declaration>) -> Result<()> {
         let is_outermost = self.place == Place::Namespace;
-        if self.is("extern") && self.peek(1).kind == Kind::String && is_outermost {
+        if self.is("extern") && self.peek(1).kind == TokenKind::String && is_outermost {
             self.bump();
             let is_c = self.bump().text == "\"C\"";
             let inner = if self.is("{") {
@@ -114,7 +114,8 @@ impl<'a> Parser<'a> {
         if self.is("asm") {
             return unsupported(self.here(), "inline assembly");
         }
-        let (specifiers, mut items) = (self.specifiers()?, Vec::new());
+        let specifiers = self.specifiers()?;
+        let mut items = Vec::new();
         while !self.is(";") || !items.is_empty() {
             self.item(&specifiers, &mut items)?;
             if items.last().is_some_and(|item| matches!(item.body, Body::Written(_)))
@@ -127,8 +128,8 @@ impl<'a> Parser<'a> {
     }
 
     fn item(&mut self, specifiers: &Specifiers, items: &mut Vec<Item>) -> Result<()> {
-        let (has_type, is_member) =
-            (!matches!(specifiers.base, Base::None), matches!(self.place, Place::Class(_)));
+        let has_type = !matches!(specifiers.base, Base::None);
+        let is_member = matches!(self.place, Place::Class(_));
         let declarator = *self.declarator(has_type && !is_member)?;
         let mut item = Item { declarator, ..Item::default() };
         if item.declarator.name.last.is_empty() {
@@ -139,10 +140,11 @@ impl<'a> Parser<'a> {
         }
         if self.eat("asm") {
             self.expect("(")?;
-            if self.peek(0).kind != Kind::String {
+            if self.peek(0).kind != TokenKind::String {
                 return self.expected("a symbol");
             }
-            let (span, symbol) = (self.here(), literal::bytes(self.bump())?);
+            let span = self.here();
+            let symbol = literal::bytes(self.bump())?;
             if symbol.is_empty()
                 || !symbol.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
             {
@@ -168,8 +170,8 @@ impl<'a> Parser<'a> {
                 if self.place != Place::Function
                     && matches!(self.peek(0).text, "{" | ":" | "try") =>
             {
-                let (mark, place) =
-                    (self.undo.len(), std::mem::replace(&mut self.place, Place::Function));
+                let mark = self.undo.len();
+                let place = std::mem::replace(&mut self.place, Place::Function);
                 if let Some(class) = item.declarator.name.qualifiers.last() {
                     self.hide_by_members(class);
                 }
@@ -200,7 +202,8 @@ impl<'a> Parser<'a> {
     }
 
     fn definition(&mut self) -> Result<Box<Definition>> {
-        let (has_handlers, mut parts) = (self.eat("try"), Vec::new());
+        let has_handlers = self.eat("try");
+        let mut parts = Vec::new();
         while self.eat(if parts.is_empty() { ":" } else { "," }) {
             let name = self.name()?;
             if !self.is("(") && !self.is("{") {
@@ -214,7 +217,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn class(&mut self) -> Result<Base> {
-        let (is_struct, name) = (self.bump().text == "struct", self.optional_name()?);
+        let is_struct = self.bump().text == "struct";
+        let name = self.optional_name()?;
         let text = self.token(self.at - 1).text;
         if self.is("{")
             || self.is(":")
@@ -254,7 +258,8 @@ impl<'a> Parser<'a> {
 
     pub(super) fn enumeration(&mut self) -> Result<Base> {
         self.bump();
-        let (is_scoped, name) = (self.eat("class") || self.eat("struct"), self.optional_name()?);
+        let is_scoped = self.eat("class") || self.eat("struct");
+        let name = self.optional_name()?;
         let underlying = if self.eat(":") { Some(self.nested(Self::specifiers)?) } else { None };
         if self.is(";") {
             return unsupported(name.span, "enums that are declared without their values");

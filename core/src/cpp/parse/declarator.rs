@@ -2,8 +2,8 @@
 
 use super::{Parser, Place};
 use crate::cpp::ast::{Base, Declarator, ExprKind, Layer, Prototype, Specifiers, TypeName, Words};
-use crate::cpp::lexer::{Kind as TokenKind, NO_RETURN};
-use crate::cpp::types::{Int, Kind, Type};
+use crate::cpp::lexer::{NO_RETURN, TokenKind};
+use crate::cpp::types::{Int, Type, TypeKind};
 use crate::cpp::{Result, unsupported};
 
 pub(super) fn word(text: &str) -> Option<Words> {
@@ -35,7 +35,7 @@ fn builtin(words: &[&str]) -> Option<Type> {
     let (signed, unsigned) = match (&sign[..], &size[..]) {
         ([], ["void"]) => return Some(Type::VOID),
         ([], ["bool"]) => return Some(Type::BOOL),
-        ([], ["auto"]) => return Some(Kind::Auto.into()),
+        ([], ["auto"]) => return Some(TypeKind::Auto.into()),
         ([], ["char"]) => return Some(Int::Char.into()),
         ([_, _, ..], _) => return None,
         (_, ["char"]) => (Int::SignedChar, Int::UnsignedChar),
@@ -111,7 +111,8 @@ impl Parser<'_> {
 
     /// The type after `new` or `operator`, where a bracket means something else.
     pub(super) fn type_without_suffixes(&mut self) -> Result<TypeName> {
-        let (start, specifiers) = (self.here(), self.type_specifiers()?);
+        let start = self.here();
+        let specifiers = self.type_specifiers()?;
         let mut declarator =
             Box::new(Declarator { layers: self.pointers(), ..Declarator::default() });
         declarator.name.span = self.since(start);
@@ -173,7 +174,8 @@ impl Parser<'_> {
     }
 
     fn prototype(&mut self) -> Result<Box<Prototype>> {
-        let (mut prototype, place) = (Box::<Prototype>::default(), self.place);
+        let mut prototype = Box::<Prototype>::default();
+        let place = self.place;
         self.expect("(")?;
         if self.peek(1).text == ")" {
             self.eat("void");

@@ -5,8 +5,8 @@ use super::declarator::is_builtin;
 use crate::cpp::ast::{
     Base, Cast, Declarator, Expr, ExprKind, Initializer, Name, Node, Specifiers, TypeName,
 };
-use crate::cpp::lexer::Kind as TokenKind;
-use crate::cpp::types::{Int, Kind, Type};
+use crate::cpp::lexer::TokenKind;
+use crate::cpp::types::{Int, Type, TypeKind};
 use crate::cpp::{Result, literal, too_deep, unsupported};
 use crate::text::{MAX_NESTING, Span};
 
@@ -61,7 +61,8 @@ fn height(kind: &ExprKind) -> usize {
 impl Parser<'_> {
     /// One that ends with the last token read.
     pub(super) fn node(&self, kind: ExprKind, start: Span) -> Result<Expr> {
-        let (height, span) = (height(&kind), self.since(start));
+        let height = height(&kind);
+        let span = self.since(start);
         if height > MAX_NESTING {
             too_deep(span)
         } else {
@@ -114,7 +115,8 @@ impl Parser<'_> {
     }
 
     fn braces(&mut self) -> Result<Expr> {
-        let (start, list) = (self.here(), self.arguments("{", "}")?);
+        let start = self.here();
+        let list = self.arguments("{", "}")?;
         self.node(ExprKind::Braces(list), start)
     }
 
@@ -152,7 +154,8 @@ impl Parser<'_> {
     }
 
     fn prefix(&mut self) -> Result<Expr> {
-        let (operator, operand) = (self.bump(), self.nested(Self::unary)?);
+        let operator = self.bump();
+        let operand = self.nested(Self::unary)?;
         self.node(ExprKind::Prefix(operator.text.into(), operand), operator.span)
     }
 
@@ -163,7 +166,8 @@ impl Parser<'_> {
     }
 
     fn c_cast(&mut self) -> Result<Expr> {
-        let (start, ty) = (self.here(), self.enclosed_type("(", ")")?);
+        let start = self.here();
+        let ty = self.enclosed_type("(", ")")?;
         if self.is("{") {
             return unsupported(self.since(start), "compound literals");
         }
@@ -238,7 +242,8 @@ impl Parser<'_> {
     fn named_cast(&mut self) -> Result<Expr> {
         let keyword = self.bump();
         let cast = if keyword.text == "static_cast" { Cast::Static } else { Cast::Reinterpret };
-        let (ty, operand) = (self.enclosed_type("<", ">")?, self.parenthesized()?);
+        let ty = self.enclosed_type("<", ">")?;
+        let operand = self.parenthesized()?;
         self.node(ExprKind::Cast(cast, ty, operand), keyword.span)
     }
 
@@ -290,7 +295,7 @@ impl Parser<'_> {
                 ExprKind::String(bytes)
             }
             (_, "true" | "false") => ExprKind::Literal((token.text == "true").into(), Type::BOOL),
-            (_, "nullptr") => ExprKind::Literal(0, Kind::Null.into()),
+            (_, "nullptr") => ExprKind::Literal(0, TypeKind::Null.into()),
             (_, "NULL") => ExprKind::Literal(0, Int::Long.into()),
             (_, "this") => ExprKind::This,
             _ => return self.expected("an expression"),

@@ -3,7 +3,7 @@
 
 use super::declarator::{is_builtin, word};
 use super::{Parser, Place};
-use crate::cpp::lexer::Kind;
+use crate::cpp::lexer::TokenKind;
 use crate::text::among;
 
 /// Keywords that never stand in the middle of an expression or after a type.
@@ -21,7 +21,7 @@ impl<'a> Parser<'a> {
     /// Where the possibly qualified identifier that starts at `index` ends.
     fn after_name(&self, mut index: usize) -> Option<usize> {
         index += usize::from(self.text(index) == "::");
-        while self.token(index).kind == Kind::Identifier {
+        while self.token(index).kind == TokenKind::Identifier {
             if self.text(index + 1) != "::" {
                 return Some(index + 1);
             }
@@ -32,12 +32,13 @@ impl<'a> Parser<'a> {
 
     fn after_type_name(&self, index: usize) -> Option<usize> {
         let end = self.after_name(index)?;
-        let (last, is_qualified) = (self.text(end - 1), end > index + 1);
+        let last = self.text(end - 1);
+        let is_qualified = end > index + 1;
         let is_known =
             self.types.contains(last) && (is_qualified || self.hidden.get(last) != Some(&true));
         // Outside functions every value has been seen, so an unknown name is best reported as a type.
         let is_unknown = self.place == Place::Namespace && !self.seen.contains(last);
-        (is_known || is_unknown || self.token(end).kind == Kind::Identifier).then_some(end)
+        (is_known || is_unknown || self.token(end).kind == TokenKind::Identifier).then_some(end)
     }
 
     /// Where the specifiers that start at `index` end, and whether they could also start an expression.
@@ -76,7 +77,7 @@ impl<'a> Parser<'a> {
     /// Past `(*x)`, `(x)` or the like, and the brackets after it.
     fn after_parenthesized_declarator(&self, open: usize, needs_name: bool) -> Option<usize> {
         let name = self.after_pointers(open + 1);
-        let has_name = self.token(name).kind == Kind::Identifier;
+        let has_name = self.token(name).kind == TokenKind::Identifier;
         let mut index = name + usize::from(has_name);
         if self.text(index) == "[" && name > open + 1 {
             index = self.after_brackets(index);
@@ -102,7 +103,7 @@ impl<'a> Parser<'a> {
             }),
             "*" | "&" | "&&" | "const" => true,
             "[" => self.is("auto"),
-            text => self.token(end).kind == Kind::Identifier || word(text).is_some(),
+            text => self.token(end).kind == TokenKind::Identifier || word(text).is_some(),
         }
     }
 
@@ -130,7 +131,7 @@ impl<'a> Parser<'a> {
     /// Whether the name at `index` stands where only a declarator can.
     fn is_declared(&self, index: usize) -> bool {
         let before = self.token(index - 1);
-        let follows_type = before.kind == Kind::Identifier || is_builtin(before.text);
+        let follows_type = before.kind == TokenKind::Identifier || is_builtin(before.text);
         follows_type
             || matches!(before.text, "*" | "&" | ",")
                 && matches!(self.text(index + 1), ";" | "=" | "," | "[")
@@ -139,7 +140,7 @@ impl<'a> Parser<'a> {
     /// Whether what comes next cannot go on with the statement or the declaration before it.
     pub(super) fn is_past_statement(&self) -> bool {
         let token = self.peek(0);
-        token.kind == Kind::End || token.text == "}" || among(OPENING_WORDS, token.text)
+        token.kind == TokenKind::End || token.text == "}" || among(OPENING_WORDS, token.text)
     }
 
     /// Whether what comes next, after a class or an enum, can be no declarator of that type.
@@ -153,7 +154,7 @@ impl<'a> Parser<'a> {
 
         // A member that is defined outside its class, or a name that is followed by another.
         let is_defined = self.text(self.at - 1) == "}";
-        let is_declared = |end| self.token(self.after_pointers(end)).kind == Kind::Identifier;
+        let is_declared = |end| self.token(self.after_pointers(end)).kind == TokenKind::Identifier;
         is_defined
             && (text == "~"
                 || self.text(start + 1) == "::"
@@ -200,7 +201,7 @@ impl<'a> Parser<'a> {
     /// Whether the `(` that comes next groups a declarator, and does not hold parameters.
     pub(super) fn is_grouping(&self) -> bool {
         let is_value =
-            self.peek(1).kind == Kind::Identifier && !self.types.contains(self.peek(1).text);
+            self.peek(1).kind == TokenKind::Identifier && !self.types.contains(self.peek(1).text);
         self.is("(")
             && (matches!(self.peek(1).text, "*" | "&" | "&&")
                 || is_value && matches!(self.peek(2).text, ")" | "::"))
@@ -209,7 +210,7 @@ impl<'a> Parser<'a> {
     /// Whether a name that is declared without a type comes next: that of a constructor, say.
     pub(super) fn is_special_member(&self) -> bool {
         let Some(end) = self.after_name(self.at) else {
-            return self.peek(0).kind == Kind::Identifier;
+            return self.peek(0).kind == TokenKind::Identifier;
         };
         let last = self.text(end - 1);
         let is_constructor = match end - self.at {

@@ -13,7 +13,7 @@ use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{Declaration, Name};
-use super::lexer::{self, Kind, Token};
+use super::lexer::{self, Token, TokenKind};
 use super::{Result, invalid, too_deep, unsupported};
 use crate::text::{MAX_NESTING, Span};
 
@@ -87,7 +87,7 @@ impl<'a> Parser<'a> {
 
     fn bump(&mut self) -> Token<'a> {
         let token = self.peek(0);
-        self.at += usize::from(token.kind != Kind::End);
+        self.at += usize::from(token.kind != TokenKind::End);
         token
     }
 
@@ -119,7 +119,7 @@ impl<'a> Parser<'a> {
 
     fn expected<T>(&self, what: &str) -> Result<T> {
         match self.peek(0) {
-            Token { kind: Kind::End, span, .. } => {
+            Token { kind: TokenKind::End, span, .. } => {
                 invalid(span, format!("expected {what}, but the text ends"))
             }
             Token { text, span, .. } => {
@@ -129,7 +129,7 @@ impl<'a> Parser<'a> {
     }
 
     fn identifier(&mut self) -> Result<&'a str> {
-        if self.peek(0).kind == Kind::Identifier {
+        if self.peek(0).kind == TokenKind::Identifier {
             Ok(self.bump().text)
         } else {
             self.expected("a name")
@@ -178,16 +178,17 @@ impl<'a> Parser<'a> {
 
     /// An empty name, unless one comes next.
     fn optional_name(&mut self) -> Result<Name> {
-        let is_there = self.peek(0).kind == Kind::Identifier || self.is("::");
+        let is_there = self.peek(0).kind == TokenKind::Identifier || self.is("::");
         if is_there { self.name() } else { Ok(Name { span: self.here(), ..Name::default() }) }
     }
 
     fn name(&mut self) -> Result<Name> {
-        let (start, mut name) = (self.here(), Name::default());
+        let start = self.here();
+        let mut name = Name::default();
         if self.eat("::") {
             name.qualifiers.push("".into());
         }
-        while self.peek(0).kind == Kind::Identifier && self.peek(1).text == "::" {
+        while self.peek(0).kind == TokenKind::Identifier && self.peek(1).text == "::" {
             name.qualifiers.push(self.bump().text.into());
             self.bump();
         }
@@ -213,12 +214,12 @@ impl<'a> Parser<'a> {
             "new" | "delete" | "," | "&&" | "||" => {
                 return unsupported(token.span, format!("overloads of `{}`", token.text));
             }
-            _ if token.kind == Kind::String => {
+            _ if token.kind == TokenKind::String => {
                 return unsupported(token.span, "user-defined literals");
             }
             "(" => "()",
             "[" => "[]",
-            text if token.kind == Kind::Punctuation => text,
+            text if token.kind == TokenKind::Punctuation => text,
             _ => {
                 name.last = "operator".into();
                 name.conversion = Some(Box::new(self.nested(Self::type_without_suffixes)?));

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::cpp::ast::{Declaration, Handler, Head, Stmt, StmtKind, TypeName, Words};
-use crate::cpp::lexer::Kind;
+use crate::cpp::lexer::TokenKind;
 use crate::cpp::{Result, invalid, unsupported};
 use crate::text::Span;
 
@@ -26,7 +26,8 @@ impl Parser<'_> {
 
     /// The body of an `if` or a loop, which is a scope with or without braces.
     fn body(&mut self) -> Result<Vec<Stmt>> {
-        let (mark, mut list) = (self.undo.len(), Vec::new());
+        let mark = self.undo.len();
+        let mut list = Vec::new();
         if self.is("{") {
             list = self.braced()?;
         } else {
@@ -65,7 +66,7 @@ impl Parser<'_> {
             StmtKind::Case(Some(self.assignment()?))
         } else if self.eat("default") {
             StmtKind::Case(None)
-        } else if self.peek(0).kind == Kind::Identifier && self.peek(1).text == ":" {
+        } else if self.peek(0).kind == TokenKind::Identifier && self.peek(1).text == ":" {
             StmtKind::Label(self.bump().text.into())
         } else {
             return Ok(None);
@@ -139,7 +140,8 @@ impl Parser<'_> {
     }
 
     fn do_statement(&mut self) -> Result<Stmt> {
-        let (span, body) = (self.bump().span, self.body()?);
+        let span = self.bump().span;
+        let body = self.body()?;
         self.expect("while")?;
         let condition = self.parenthesized()?;
         self.expect(";").map(|()| stmt(StmtKind::Do(body, condition), span))
@@ -155,9 +157,11 @@ impl Parser<'_> {
 
     /// The loop, with an empty body.
     fn for_head(&mut self) -> Result<Stmt> {
-        let (start, body) = (self.bump().span, Vec::new());
+        let start = self.bump().span;
+        let body = Vec::new();
         self.expect("(")?;
-        let (mut init, mut condition) = (None, self.clause()?);
+        let mut init = None;
+        let mut condition = self.clause()?;
         if !self.is(":") {
             self.expect(";")?;
             (init, condition) = (condition, self.clause()?);
@@ -188,7 +192,8 @@ impl Parser<'_> {
     pub(super) fn handlers(&mut self) -> Result<Vec<Handler>> {
         let mut handlers = Vec::new();
         while handlers.is_empty() || self.is("catch") {
-            let (start, mark) = (self.here(), self.undo.len());
+            let start = self.here();
+            let mark = self.undo.len();
             self.expect("catch")?;
             self.expect("(")?;
             let param = if self.eat("...") { None } else { Some(self.type_name()?) };

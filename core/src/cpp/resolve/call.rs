@@ -6,7 +6,7 @@ use super::special::Special;
 use super::{Resolver, braces, lvalue, node, prvalue};
 use crate::cpp::ast::{self, ExprKind as Written};
 use crate::cpp::program::*;
-use crate::cpp::types::{Kind, Signature, Type};
+use crate::cpp::types::{Signature, Type, TypeKind};
 use crate::cpp::{Result, invalid, unsupported};
 use crate::text::Span;
 
@@ -22,14 +22,16 @@ impl<'a> Resolver<'a> {
                 self.arguments(arguments).and_then(|args| self.call_name(name, args, span))
             }
             Written::Member(object, name) => {
-                let (object, args) = (self.expression(object)?, self.arguments(arguments)?);
+                let object = self.expression(object)?;
+                let args = self.arguments(arguments)?;
                 match name.conversion.as_ref().map(|ty| self.type_name(ty)).transpose()? {
                     Some(ty) => self.temporary_of(ty, Init::Direct(vec![object]), span),
                     None => self.call_member(object, name, args, span),
                 }
             }
             _ => {
-                let (callee, args) = (self.expression(callee)?, self.arguments(arguments)?);
+                let callee = self.expression(callee)?;
+                let args = self.arguments(arguments)?;
                 self.call_value(callee, args, span)
             }
         }
@@ -54,7 +56,7 @@ impl<'a> Resolver<'a> {
             self.add_associated(&mut candidates, &name.last, &args);
         }
         let this = self.frame.this.filter(|&this| {
-            class.is_some_and(|class| self.distance(this, Kind::Class(class).into()).is_some())
+            class.is_some_and(|class| self.distance(this, TypeKind::Class(class).into()).is_some())
         });
         let object = this.map(|this| self.this_object(this, name.span));
         if candidates.is_empty() {
@@ -146,7 +148,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn called(&mut self, call: ExprKind, result: Type, span: Span) -> Result<Expr> {
-        if result.kind != Kind::Void {
+        if result.kind != TypeKind::Void {
             self.layout(result, span)?;
         }
         Ok(self.dereferenced(prvalue(call, result, span)))
@@ -154,8 +156,9 @@ impl<'a> Resolver<'a> {
 
     /// A value of a reference type is the place that it refers to.
     pub(super) fn dereferenced(&self, value: Expr) -> Expr {
-        let Kind::Reference { is_rvalue, .. } = value.ty.kind else { return value };
-        let (ty, span) = (self.program.inner(value.ty), value.span);
+        let TypeKind::Reference { is_rvalue, .. } = value.ty.kind else { return value };
+        let ty = self.program.inner(value.ty);
+        let span = value.span;
         node(
             ExprKind::Deref(value),
             ty,
@@ -170,7 +173,7 @@ impl<'a> Resolver<'a> {
             let ty = match (signature.params.get(index), self.program.promoted(arg.ty)) {
                 (Some(&param), _) => param,
                 (None, Some(int)) => int.into(),
-                (None, None) if arg.ty.class().is_none() && arg.ty.kind != Kind::Void => {
+                (None, None) if arg.ty.class().is_none() && arg.ty.kind != TypeKind::Void => {
                     self.decayed(arg.ty)
                 }
                 (None, None) => {
@@ -225,15 +228,17 @@ impl<'a> Resolver<'a> {
         args: Vec<Expr>,
         span: Span,
     ) -> Result<Expr> {
-        let (callee, mut args) =
-            (self.function_value(function, span)?, self.pass_to(function, args, span)?);
-        let (result, mut effect) = (self.program[function].signature.result, None);
+        let callee = self.function_value(function, span)?;
+        let mut args = self.pass_to(function, args, span)?;
+        let result = self.program[function].signature.result;
+        let mut effect = None;
         match (self.program[function].role.class(), object) {
             (Some(class), Some(object)) => {
                 let object = self.materialized(object);
                 let target = self.upcast(object, class);
                 if self.callable(function).is_trivial {
-                    let (ty, value) = (target.ty, self.dereferenced(args.remove(0)));
+                    let ty = target.ty;
+                    let value = self.dereferenced(args.remove(0));
                     return Ok(lvalue(ExprKind::Assign { target, value }, ty, span));
                 }
                 let pointer = self.program.pointer_to(target.ty);

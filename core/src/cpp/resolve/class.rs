@@ -4,7 +4,7 @@ use super::scope::{CONSTRUCTORS, Entity};
 use super::{Callable, FieldFacts, Members, Resolver};
 use crate::cpp::ast::{self, Access, Declaration, Initializer, Words};
 use crate::cpp::program::{Class, ClassId, Field, Origin, Owner};
-use crate::cpp::types::{Kind, Type};
+use crate::cpp::types::{Type, TypeKind};
 use crate::cpp::{Result, invalid, too_deep, unsupported};
 use crate::text::{MAX_NESTING, Span};
 
@@ -15,7 +15,8 @@ impl<'a> Resolver<'a> {
 
     /// `stands_alone` if the declaration declares nothing else, as in `struct S;`.
     pub(super) fn class(&mut self, written: &'a ast::Class, stands_alone: bool) -> Result<Type> {
-        let (name, declares) = (&written.name, stands_alone || written.members.is_some());
+        let name = &written.name;
+        let declares = stands_alone || written.members.is_some();
         let earlier = match self.qualifier(name)? {
             Some(_) => Some(self.look_up_type(name)?),
             None if declares => self.scopes[self.scope].tags.get(&name.last).copied(),
@@ -37,8 +38,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn new_class(&mut self, written: &ast::Class) -> Type {
-        let (class, name) = (ClassId(self.members.len() as u32), self.type_label(&written.name));
-        self.bind_tag(&name.text, Kind::Class(class).into());
+        let class = ClassId(self.members.len() as u32);
+        let name = self.type_label(&written.name);
+        self.bind_tag(&name.text, TypeKind::Class(class).into());
         let scope = self.new_scope(Some(self.scope), Owner::Class(class));
         let is_exception = self.is_library && name.text == "exception";
         self.members.push(Members {
@@ -48,7 +50,7 @@ impl<'a> Resolver<'a> {
             ..Members::default()
         });
         self.program.classes.push(Class { name, is_struct: written.is_struct, ..Class::default() });
-        Kind::Class(class).into()
+        TypeKind::Class(class).into()
     }
 
     fn define_class(
@@ -75,7 +77,7 @@ impl<'a> Resolver<'a> {
         let outer_frame = std::mem::take(&mut self.frame);
         self.open_classes += 1;
         self.within(scope, |this| {
-            this.bind_tag(&this.program[class].name.text.clone(), Kind::Class(class).into());
+            this.bind_tag(&this.program[class].name.text.clone(), TypeKind::Class(class).into());
             this.scopes[scope].access =
                 if written.is_struct { Access::Public } else { Access::Private };
             this.declarations(members)?;
@@ -142,7 +144,7 @@ impl<'a> Resolver<'a> {
     /// The base and the fields.
     pub(super) fn part_types(&self, class: ClassId) -> Vec<Type> {
         let Class { base, fields, .. } = &self.program[class];
-        base.map(|base| Kind::Class(base).into())
+        base.map(|base| TypeKind::Class(base).into())
             .into_iter()
             .chain(fields.iter().map(|field| field.ty))
             .collect()
@@ -151,9 +153,11 @@ impl<'a> Resolver<'a> {
     /// Whether it ends in padding.
     fn lay_out(&mut self, class: ClassId) -> Result<bool> {
         let Class { base, fields, name, .. } = &self.program[class];
-        let (span, parts) = (name.span, self.part_types(class));
+        let span = name.span;
+        let parts = self.part_types(class);
         let has_empty_base = base.is_some_and(|base| self.program[base].is_empty);
-        let (mut end, mut align) = (0u64, 1);
+        let mut end = 0u64;
+        let mut align = 1;
         for &ty in &parts[usize::from(has_empty_base)..] {
             let (size, part_align) = self.layout(ty, span)?;
             (end, align) = (end.next_multiple_of(part_align) + size, align.max(part_align));
@@ -196,7 +200,7 @@ impl<'a> Resolver<'a> {
 
     /// Default member initializers see the whole class.
     fn member_defaults(&mut self, class: ClassId, members: &'a [Declaration]) -> Result<()> {
-        self.frame.this = Some(Kind::Class(class).into());
+        self.frame.this = Some(TypeKind::Class(class).into());
         let items = members.iter().flat_map(|member| {
             if let Declaration::Simple(_, items) = member { &items[..] } else { &[] }
         });

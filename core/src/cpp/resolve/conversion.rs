@@ -5,7 +5,7 @@ use super::ranking::Allow;
 use super::{Resolver, braces, constant, node, prvalue};
 use crate::cpp::ast::Cast;
 use crate::cpp::program::*;
-use crate::cpp::types::{Kind, Type};
+use crate::cpp::types::{Type, TypeKind};
 use crate::cpp::{Result, invalid};
 use crate::text::Span;
 
@@ -13,24 +13,25 @@ impl Resolver<'_> {
     /// The type of its value.
     pub(super) fn decayed(&mut self, ty: Type) -> Type {
         match ty.kind {
-            Kind::Array(..) => self.program.pointer_to(self.program.inner(ty)),
-            Kind::Function(_) => self.program.pointer_to(ty.plain()),
+            TypeKind::Array(..) => self.program.pointer_to(self.program.inner(ty)),
+            TypeKind::Function(_) => self.program.pointer_to(ty.plain()),
             _ => ty.plain(),
         }
     }
 
     /// Reads a scalar, and takes the address of an array or a function. An object of a class stays.
     pub(super) fn rvalue(&mut self, expr: Expr) -> Expr {
-        let (ty, span) = (self.decayed(expr.ty), expr.span);
+        let ty = self.decayed(expr.ty);
+        let span = expr.span;
         let known = if let ExprKind::Variable(variable) = expr.kind {
             self.program[variable].constant
         } else {
             None
         };
         let kind = match expr.ty.kind {
-            Kind::Array(..) => ExprKind::Cast(self.materialized(expr)),
-            Kind::Function(_) => ExprKind::Address(expr),
-            Kind::Class(_) | Kind::Void => return expr,
+            TypeKind::Array(..) => ExprKind::Cast(self.materialized(expr)),
+            TypeKind::Function(_) => ExprKind::Address(expr),
+            TypeKind::Class(_) | TypeKind::Void => return expr,
             _ if !expr.is_place() => return expr,
             _ => known.map_or(ExprKind::Load(expr), ExprKind::Int),
         };
@@ -44,7 +45,8 @@ impl Resolver<'_> {
             let result = |this: &Self, function: FunctionId| {
                 this.program.without_reference(this.program[function].signature.result).plain()
             };
-            let (ty, all) = (result(self, function), self.conversions(&expr, Allow::Implicit));
+            let ty = result(self, function);
+            let all = self.conversions(&expr, Allow::Implicit);
             if ty.class().is_none() && all.iter().all(|&(other, _)| result(self, other) == ty) {
                 expr = self.convert(expr, ty)?;
             }
@@ -53,8 +55,9 @@ impl Resolver<'_> {
     }
 
     pub(super) fn materialized(&self, expr: Expr) -> Expr {
-        let (ty, span) = (expr.ty, expr.span);
-        if expr.is_place() || ty.kind == Kind::Void {
+        let ty = expr.ty;
+        let span = expr.span;
+        if expr.is_place() || ty.kind == TypeKind::Void {
             return expr;
         }
         node(ExprKind::Temporary(expr, Lifetime::FullExpression), ty, Category::Xvalue, span)
@@ -70,8 +73,9 @@ impl Resolver<'_> {
         while let Some(base) =
             place.ty.class().filter(|&own| own != class).and_then(|own| self.program[own].base)
         {
-            let (ty, category, span) =
-                (Type { kind: Kind::Class(base), ..place.ty }, place.category, place.span);
+            let ty = Type { kind: TypeKind::Class(base), ..place.ty };
+            let category = place.category;
+            let span = place.span;
             place = node(ExprKind::Base(place), ty, category, span);
         }
         place
@@ -82,7 +86,7 @@ impl Resolver<'_> {
         let span = value.span;
         let kind = match (constant(&value), self.program.int(to)) {
             _ if value.ty.kind == to.kind => return value,
-            (Some(number), _) if to.kind == Kind::Bool => ExprKind::Int((number != 0).into()),
+            (Some(number), _) if to.kind == TypeKind::Bool => ExprKind::Int((number != 0).into()),
             (Some(number), Some(int)) => ExprKind::Int(int.wrap(number)),
             (Some(0), None) => ExprKind::Int(0),
             _ => ExprKind::Cast(value),
@@ -109,9 +113,9 @@ impl Resolver<'_> {
             .or_else(|error| if to.is_array() { Ok(()) } else { Err(error) })?;
         match to.kind {
             _ if braces(&value).is_some() => self.list(value, to, Allow::Implicit),
-            Kind::Reference { .. } => self.bind_reference(value, to, Allow::Implicit),
-            Kind::Class(class) => self.convert_object(value, class, to),
-            Kind::Array(..) => self.characters(value, to),
+            TypeKind::Reference { .. } => self.bind_reference(value, to, Allow::Implicit),
+            TypeKind::Class(class) => self.convert_object(value, class, to),
+            TypeKind::Array(..) => self.characters(value, to),
             _ => self.convert_scalar(value, to, Allow::Implicit),
         }
     }
@@ -122,10 +126,10 @@ impl Resolver<'_> {
         to: Type,
         allow: Allow,
     ) -> Result<Expr> {
-        let (is_null_test, span) = (
-            value.ty.kind == Kind::Null && to.kind == Kind::Bool && allow == Allow::Explicit,
-            value.span,
-        );
+        let is_null_test = value.ty.kind == TypeKind::Null
+            && to.kind == TypeKind::Bool
+            && allow == Allow::Explicit;
+        let span = value.span;
         if self.standard_cost(&value, to).is_none() && !is_null_test {
             let Some((function, _)) = self.user_conversion(&value, to, allow) else {
                 return self.mismatch(&value, to);
@@ -167,7 +171,8 @@ impl Resolver<'_> {
         to: Type,
         allow: Allow,
     ) -> Result<Expr> {
-        let (target, span) = (self.program.inner(to), value.span);
+        let target = self.program.inner(to);
+        let span = value.span;
         if self.cost(&value, to, allow).is_none() {
             return self.mismatch(&value, to);
         }
@@ -202,8 +207,8 @@ impl Resolver<'_> {
         span: Span,
     ) -> Result<Expr> {
         let mut result = match to.kind {
-            Kind::Void => self.after(Some(value), prvalue(ExprKind::Nothing, to, span)),
-            Kind::Reference { is_rvalue, .. } => {
+            TypeKind::Void => self.after(Some(value), prvalue(ExprKind::Nothing, to, span)),
+            TypeKind::Reference { is_rvalue, .. } => {
                 self.cast_to_reference(cast, value, to, is_rvalue)?
             }
             _ if to.is_object() || value.ty.class().is_some() => {
@@ -211,11 +216,12 @@ impl Resolver<'_> {
             }
             _ => {
                 let value = self.rvalue(value);
-                let is_address = |ty: Type| matches!(ty.kind, Kind::Pointer(_) | Kind::Null);
+                let is_address =
+                    |ty: Type| matches!(ty.kind, TypeKind::Pointer(_) | TypeKind::Null);
                 let mixes = is_address(value.ty) != is_address(to)
-                    && to.kind != Kind::Bool
+                    && to.kind != TypeKind::Bool
                     && constant(&value) != Some(0);
-                if value.ty.kind == Kind::Void
+                if value.ty.kind == TypeKind::Void
                     || self.program.layout(to).is_none()
                     || mixes && cast == Cast::Static
                 {
@@ -235,7 +241,8 @@ impl Resolver<'_> {
         to: Type,
         is_rvalue: bool,
     ) -> Result<Expr> {
-        let (target, span) = (self.program.inner(to), value.span);
+        let target = self.program.inner(to);
+        let span = value.span;
         let is_downcast = self.distance(target, value.ty).is_some();
         let mut place = if self.distance(value.ty, target).is_some() {
             let place = self.materialized(value);
@@ -245,8 +252,8 @@ impl Resolver<'_> {
                 || cast == Cast::Reinterpret
                 || cast == Cast::Any && self.cost(&value, to, Allow::Explicit).is_none())
         {
-            let (from, pointer) =
-                (self.program.pointer_to(value.ty), self.program.pointer_to(target));
+            let from = self.program.pointer_to(value.ty);
+            let pointer = self.program.pointer_to(target);
             node(
                 ExprKind::Deref(self.cast(prvalue(ExprKind::Address(value), from, span), pointer)),
                 target,

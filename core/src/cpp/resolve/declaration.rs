@@ -62,8 +62,8 @@ impl<'a> Resolver<'a> {
         } else if text == "std" && self.owner() == Owner::Global && !self.is_library {
             return unsupported(name.span, "additions to `namespace std`");
         }
-        let (id, full_name) =
-            (NamespaceId(self.program.namespaces.len() as u32), self.new_name(text, name.span));
+        let id = NamespaceId(self.program.namespaces.len() as u32);
+        let full_name = self.new_name(text, name.span);
         self.program.namespaces.push(full_name);
         let scope = self.new_scope(Some(self.scope), Owner::Namespace(id));
         if name.last.is_empty() {
@@ -108,7 +108,8 @@ impl<'a> Resolver<'a> {
         item: &'a ast::Item,
         out: &mut Vec<Stmt>,
     ) -> Result<()> {
-        let (words, name) = (specifiers.words, &item.declarator.name);
+        let words = specifiers.words;
+        let name = &item.declarator.name;
         let base = name.conversion.as_ref().map_or(Ok(base), |to| self.type_name(to))?;
         let ty = self.declared_type(base, &item.declarator)?;
         if words.contains(Words::TYPEDEF) {

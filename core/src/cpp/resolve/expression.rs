@@ -5,7 +5,7 @@ use super::scope::Entity;
 use super::{Resolver, braces, lvalue, node, prvalue};
 use crate::cpp::ast::{self, Cast, ExprKind as Written};
 use crate::cpp::program::*;
-use crate::cpp::types::{Int, Kind, Type};
+use crate::cpp::types::{Int, Type, TypeKind};
 use crate::cpp::{Result, invalid, unsupported};
 use crate::text::Span;
 
@@ -44,11 +44,9 @@ impl<'a> Resolver<'a> {
                 self.binary(op, left, right, span)
             }
             Written::Conditional(condition, then, otherwise) => {
-                let (condition, then, otherwise) = (
-                    self.expression(condition)?,
-                    self.expression(then)?,
-                    self.expression(otherwise)?,
-                );
+                let condition = self.expression(condition)?;
+                let then = self.expression(then)?;
+                let otherwise = self.expression(otherwise)?;
                 self.conditional(condition, then, otherwise, span)
             }
             Written::Call(callee, arguments) => self.call(callee, arguments, span),
@@ -57,7 +55,8 @@ impl<'a> Resolver<'a> {
             }
             Written::Construct(ty, initializer) => self.construction(ty, initializer, span),
             Written::Cast(cast, ty, operand) => {
-                let (ty, operand) = (self.type_name(ty)?, self.expression(operand)?);
+                let ty = self.type_name(ty)?;
+                let operand = self.expression(operand)?;
                 self.explicit_cast(*cast, operand, ty, span)
             }
             Written::New(ty, initializer) => self.allocation(ty, initializer, span),
@@ -71,7 +70,8 @@ impl<'a> Resolver<'a> {
 
     /// One that evaluates no other.
     fn leaf(&mut self, expr: &'a Written, span: Span) -> Result<Expr> {
-        let (throws, size) = (self.throws, Type::from(Int::UnsignedLong));
+        let throws = self.throws;
+        let size = Type::from(Int::UnsignedLong);
         let (value, ty) = match expr {
             Written::Name(name)
                 if matches!(&*name.last, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") =>
@@ -122,8 +122,8 @@ impl<'a> Resolver<'a> {
 
     /// The text of `__func__`, or that of `__PRETTY_FUNCTION__` as Clang spells it.
     fn own_name(&self, which: &ast::Name) -> Result<String> {
-        let (program, refuse) =
-            (&self.program, || unsupported(which.span, format!("`{which}` in this place")));
+        let program = &self.program;
+        let refuse = || unsupported(which.span, format!("`{which}` in this place"));
         let function = self.frame.function.map(|function| &program[function]);
         let Some(Function { name, role, signature, is_const, .. }) =
             function.filter(|function| function.name.text != "operator")
@@ -138,7 +138,9 @@ impl<'a> Resolver<'a> {
             (Role::Free, Owner::Class(_)) => format!("static {}", program.spell(signature.result)),
             _ => program.spell(signature.result),
         };
-        result.extend((!result.is_empty() && !result.ends_with(['*', '&'])).then_some(' '));
+        if !result.is_empty() && !result.ends_with(['*', '&']) {
+            result.push(' ');
+        }
         let params: Vec<_> = signature.params.iter().map(|&ty| program.spell(ty)).collect();
         let text = format!(
             "{result}{}({}){}",
@@ -178,7 +180,8 @@ impl<'a> Resolver<'a> {
 
     /// What the reference in `slot` refers to. Any other place stays.
     fn through(&self, slot: Expr) -> Expr {
-        let (ty, span) = (slot.ty, slot.span);
+        let ty = slot.ty;
+        let span = slot.span;
         if !ty.is_reference() {
             return slot;
         }
@@ -196,7 +199,8 @@ impl<'a> Resolver<'a> {
     /// Where the field is kept, in an object of that very class.
     pub(super) fn slot(&self, object: Expr, class: ClassId, index: usize) -> Expr {
         let is_const = object.ty.is_const && !self.facts(class).fields[index].is_mutable;
-        let (category, span) = (object.category, object.span);
+        let category = object.category;
+        let span = object.span;
         node(
             ExprKind::Field(object, index),
             self.program[class].fields[index].ty.const_if(is_const),
@@ -216,7 +220,7 @@ impl<'a> Resolver<'a> {
         let value = match entity {
             Entity::Field(class, index) => {
                 let object = object.map_or_else(|| self.this(span), Ok)?;
-                if self.distance(object.ty, Kind::Class(class).into()).is_none() {
+                if self.distance(object.ty, TypeKind::Class(class).into()).is_none() {
                     return invalid(
                         span,
                         format!("`{name}` belongs to an object of another class"),
@@ -269,7 +273,9 @@ impl<'a> Resolver<'a> {
     /// `value`, once `effect` has been evaluated.
     pub(super) fn after(&mut self, effect: Option<Expr>, value: Expr) -> Expr {
         let Some(effect) = effect else { return value };
-        let (ty, category, span) = (value.ty, value.category, value.span);
+        let ty = value.ty;
+        let category = value.category;
+        let span = value.span;
         node(ExprKind::Comma(self.discarded(effect), value), ty, category, span)
     }
 
@@ -302,7 +308,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn member(&mut self, object: Expr, name: &ast::Name, span: Span) -> Result<Expr> {
-        let (entity, object) = (self.find_member(&object, name)?, self.materialized(object));
+        let entity = self.find_member(&object, name)?;
+        let object = self.materialized(object);
         let mut value = self.entity(entity, Some(object), name)?;
         value.span = span;
         Ok(value)
@@ -314,7 +321,8 @@ impl<'a> Resolver<'a> {
         initializer: &'a ast::Initializer,
         span: Span,
     ) -> Result<Expr> {
-        let (ty, init) = (self.type_name(ty)?, self.init(initializer)?);
+        let ty = self.type_name(ty)?;
+        let init = self.init(initializer)?;
         self.temporary_of(ty, init, span)
     }
 
@@ -324,7 +332,7 @@ impl<'a> Resolver<'a> {
             Init::Direct(mut values) if values.len() == 1 && braces(&values[0]).is_none() => {
                 self.explicit_cast(Cast::Any, values.remove(0), ty, span)
             }
-            Init::Direct(values) if values.is_empty() && ty.kind == Kind::Void => {
+            Init::Direct(values) if values.is_empty() && ty.kind == TypeKind::Void => {
                 Ok(prvalue(ExprKind::Nothing, ty, span))
             }
             _ => self.initialize(ty, init, span).map(|value| self.dereferenced(value)),
@@ -337,7 +345,8 @@ impl<'a> Resolver<'a> {
         initializer: &'a ast::Initializer,
         span: Span,
     ) -> Result<Expr> {
-        let (ty, init) = (self.type_name(ty)?, self.init(initializer)?);
+        let ty = self.type_name(ty)?;
+        let init = self.init(initializer)?;
         let ty = self.deduce(ty, &init, span)?;
         if ty.is_array() || ty.is_reference() {
             return unsupported(span, "`new` of arrays");

@@ -5,7 +5,7 @@ use super::scope::{CONSTRUCTORS, DESTRUCTOR, Entity, LIBRARY};
 use super::{Callable, Resolver, prvalue, stmt};
 use crate::cpp::ast::{self, Base, Words};
 use crate::cpp::program::*;
-use crate::cpp::types::{Kind, Signature, Type};
+use crate::cpp::types::{Signature, Type, TypeKind};
 use crate::cpp::{Result, invalid, unsupported};
 use crate::text::Span;
 
@@ -45,8 +45,8 @@ impl<'a> Resolver<'a> {
             _ => key.into(),
         };
         let function = FunctionId(self.callables.len() as u32);
-        let (defaults, access) =
-            (vec![None; signature.params.len()], self.scopes[self.scope].access);
+        let defaults = vec![None; signature.params.len()];
+        let access = self.scopes[self.scope].access;
         self.callables.push(Callable { defaults, access, ..Callable::default() });
         self.program.functions.push(Function {
             name: Name { text, owner: self.owner(), ordinal: 0, span },
@@ -122,7 +122,8 @@ impl<'a> Resolver<'a> {
         prototype: &ast::Prototype,
         ty: Type,
     ) -> Result<FunctionId> {
-        let (name, words) = (&item.declarator.name, specifiers.words);
+        let name = &item.declarator.name;
+        let words = specifiers.words;
         let signature = self.program.signature(ty).expect("its last layer is a prototype").clone();
         let is_untyped = matches!(specifiers.base, Base::None) && name.conversion.is_none();
         let (key, role) = match self.owner() {
@@ -207,15 +208,16 @@ impl<'a> Resolver<'a> {
         let this = function
             .role
             .class()
-            .map(|class| Type::from(Kind::Class(class)).const_if(function.is_const));
-        let (signature, span) = (function.signature.clone(), function.name.span);
+            .map(|class| Type::from(TypeKind::Class(class)).const_if(function.is_const));
+        let signature = function.signature.clone();
+        let span = function.name.span;
         let outer = std::mem::replace(
             &mut self.frame,
             Frame { function: Some(id), this, ..Frame::default() },
         );
         let scope = self.new_scope(Some(self.scope), Owner::Function(id));
         let body = self.within(scope, |this| {
-            if signature.result.kind != Kind::Void && !this.has_auto(signature.result) {
+            if signature.result.kind != TypeKind::Void && !this.has_auto(signature.result) {
                 this.layout(signature.result, span)?;
             }
             let mut params = Vec::new();
@@ -256,7 +258,7 @@ impl<'a> Resolver<'a> {
             this.written_body(id, definition, name.span)
         })?;
         let result = &mut self.program[id].signature.result;
-        if result.kind == Kind::Auto {
+        if result.kind == TypeKind::Auto {
             *result = Type::VOID;
         }
         Ok(())

@@ -7,7 +7,7 @@ use super::special::Special;
 use super::{Resolver, braces, constant, prvalue};
 use crate::cpp::ast::Initializer;
 use crate::cpp::program::*;
-use crate::cpp::types::{Int, Kind, Type};
+use crate::cpp::types::{Int, Type, TypeKind};
 use crate::cpp::{Result, invalid, unsupported};
 use crate::text::Span;
 
@@ -47,8 +47,10 @@ impl<'a> Resolver<'a> {
     fn default_value(&mut self, ty: Type, zeroes: bool, span: Span) -> Result<Expr> {
         let blank = if zeroes { ExprKind::Zero } else { ExprKind::Nothing };
         let kind = match ty.kind {
-            Kind::Reference { .. } => return invalid(span, "a reference has to be initialized"),
-            Kind::Class(class) => {
+            TypeKind::Reference { .. } => {
+                return invalid(span, "a reference has to be initialized");
+            }
+            TypeKind::Class(class) => {
                 let function = self.choose(
                     &self.constructors(class),
                     None,
@@ -65,16 +67,18 @@ impl<'a> Resolver<'a> {
                     _ => blank,
                 }
             }
-            Kind::Array(..) => match self.default_value(self.program.inner(ty), zeroes, span)? {
-                rest if matches!(
-                    rest.kind,
-                    ExprKind::Int(0) | ExprKind::Zero | ExprKind::Nothing
-                ) =>
-                {
-                    blank
+            TypeKind::Array(..) => {
+                match self.default_value(self.program.inner(ty), zeroes, span)? {
+                    rest if matches!(
+                        rest.kind,
+                        ExprKind::Int(0) | ExprKind::Zero | ExprKind::Nothing
+                    ) =>
+                    {
+                        blank
+                    }
+                    rest => ExprKind::Elements { first: Vec::new(), rest: Some(rest), index: None },
                 }
-                rest => ExprKind::Elements { first: Vec::new(), rest: Some(rest), index: None },
-            },
+            }
             _ if zeroes => ExprKind::Int(0),
             _ => blank,
         };
@@ -83,10 +87,10 @@ impl<'a> Resolver<'a> {
 
     fn direct(&mut self, mut values: Vec<Expr>, ty: Type, span: Span) -> Result<Expr> {
         match (ty.kind, &values[..]) {
-            (Kind::Class(_), [only]) if only.ty.kind == ty.kind && !only.is_place() => {
+            (TypeKind::Class(_), [only]) if only.ty.kind == ty.kind && !only.is_place() => {
                 self.convert(values.remove(0), ty)
             }
-            (Kind::Class(class), _) => {
+            (TypeKind::Class(class), _) => {
                 let function = self.choose(
                     &self.constructors(class),
                     None,
@@ -99,7 +103,7 @@ impl<'a> Resolver<'a> {
             (_, [only]) if ty.is_array() || braces(only).is_some() => {
                 self.convert(values.remove(0), ty)
             }
-            (Kind::Reference { .. }, [_]) => {
+            (TypeKind::Reference { .. }, [_]) => {
                 self.bind_reference(values.remove(0), ty, Allow::Explicit)
             }
             (_, [_]) => self.convert_scalar(values.remove(0), ty, Allow::Explicit),
@@ -110,7 +114,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn list(&mut self, list: Expr, ty: Type, allow: Allow) -> Result<Expr> {
-        let (target, span) = (self.program.without_reference(ty), list.span);
+        let target = self.program.without_reference(ty);
+        let span = list.span;
         let is_whole = matches!(braces(&list), Some([only]) if self.is_whole(only, target));
         if ty.is_reference() && !is_whole {
             let value = self.list(list, target, Allow::Implicit)?;
@@ -137,8 +142,8 @@ impl<'a> Resolver<'a> {
                 })
             }
             _ if items.is_empty() => self.default_value(ty, true, span),
-            Kind::Class(class) => self.list_construct(items, class, ty, allow, span),
-            Kind::Enum(id) if self.program[id].is_fixed && allow == Allow::Explicit => self
+            TypeKind::Class(class) => self.list_construct(items, class, ty, allow, span),
+            TypeKind::Enum(id) if self.program[id].is_fixed && allow == Allow::Explicit => self
                 .direct(items, self.program[id].underlying.into(), span)
                 .map(|value| self.cast(value, ty)),
             _ => self.direct(items, ty, span),
@@ -148,7 +153,7 @@ impl<'a> Resolver<'a> {
     /// Only of a constant. g++ lets any other value pass, with a warning.
     fn refuse_narrowing(&self, item: &Expr, ty: Type) -> Result<()> {
         match (constant(item), ty.kind) {
-            (Some(value), Kind::Int(int)) if int.wrap(value) != value => {
+            (Some(value), TypeKind::Int(int)) if int.wrap(value) != value => {
                 let ty = self.program.spell(ty.plain());
                 invalid(item.span, format!("braces do not narrow, and {value} does not fit `{ty}`"))
             }
@@ -159,7 +164,7 @@ impl<'a> Resolver<'a> {
     /// Whether the only item of a list is the value of all that the list initializes.
     fn is_whole(&self, item: &Expr, ty: Type) -> bool {
         if ty.is_array() && matches!(item.kind, ExprKind::String(_)) {
-            return matches!(self.program.inner(ty).kind, Kind::Int(int) if int.size() == 1);
+            return matches!(self.program.inner(ty).kind, TypeKind::Int(int) if int.size() == 1);
         }
         self.distance(item.ty, ty).is_some()
     }
@@ -213,8 +218,9 @@ impl<'a> Resolver<'a> {
         if items.is_empty() && leaf.class().is_none_or(|class| self.facts(class).is_plain) {
             return Ok(prvalue(ExprKind::Zero, ty, span));
         }
-        let Kind::Array(_, length) = ty.kind else { return self.fields(items, ty, span) };
-        let (element, mut first) = (self.program.inner(ty), Vec::new());
+        let TypeKind::Array(_, length) = ty.kind else { return self.fields(items, ty, span) };
+        let element = self.program.inner(ty);
+        let mut first = Vec::new();
         while !items.is_empty() && (length == 0 || first.len() < length as usize) {
             let left = items.len();
             first.push(self.part(items, element, span)?);
@@ -237,12 +243,12 @@ impl<'a> Resolver<'a> {
 
     fn fields(&mut self, items: &mut VecDeque<Expr>, ty: Type, span: Span) -> Result<Expr> {
         let class = ty.class().expect("an aggregate is an array or a class");
-        let (first_field, mut values) =
-            (usize::from(self.program[class].base.is_some()), Vec::new());
+        let first_field = usize::from(self.program[class].base.is_some());
+        let mut values = Vec::new();
         if let Some(base) = self.program[class].base
             && let Some(first) = items.pop_front()
         {
-            items.push_front(self.unelided(first, Kind::Class(base).into()));
+            items.push_front(self.unelided(first, TypeKind::Class(base).into()));
         }
         for (index, part) in self.part_types(class).into_iter().enumerate() {
             let default = index
@@ -294,10 +300,11 @@ impl<'a> Resolver<'a> {
 
     /// An array of characters, from a string literal.
     pub(super) fn characters(&mut self, value: Expr, ty: Type) -> Result<Expr> {
-        let (element, span) = (self.program.inner(ty), value.span);
+        let element = self.program.inner(ty);
+        let span = value.span;
         let (
             ExprKind::String(bytes),
-            Kind::Int(int @ (Int::Char | Int::SignedChar | Int::UnsignedChar)),
+            TypeKind::Int(int @ (Int::Char | Int::SignedChar | Int::UnsignedChar)),
         ) = (&value.kind, element.kind)
         else {
             return self.mismatch(&value, ty);

@@ -126,7 +126,8 @@ impl Resolver<'_> {
     }
 
     fn preset(&mut self, make: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Preset> {
-        let (throws, work) = (self.throws, self.work);
+        let throws = self.throws;
+        let work = self.work;
         let value = make(self)?;
         let preset = Preset {
             value,

@@ -4,7 +4,7 @@ use super::ranking::Allow;
 use super::scope::Entity;
 use super::{Resolver, constant, lvalue, node, prvalue};
 use crate::cpp::program::*;
-use crate::cpp::types::{Int, Kind, Type};
+use crate::cpp::types::{Int, Type, TypeKind};
 use crate::cpp::{Result, invalid};
 use crate::text::{MAX_NESTING, Span};
 
@@ -75,7 +75,9 @@ impl Resolver<'_> {
         operands: &mut Vec<Expr>,
         span: Span,
     ) -> Result<Option<Expr>> {
-        if !operands.iter().any(|operand| matches!(operand.ty.kind, Kind::Class(_) | Kind::Enum(_)))
+        if !operands
+            .iter()
+            .any(|operand| matches!(operand.ty.kind, TypeKind::Class(_) | TypeKind::Enum(_)))
         {
             return Ok(None);
         }
@@ -91,7 +93,7 @@ impl Resolver<'_> {
         candidates.retain(|&function| {
             let Function { role, signature, .. } = &self.program[function];
             let takes_enum = |(&param, operand): (&Type, &Expr)| {
-                matches!(operand.ty.kind, Kind::Enum(_))
+                matches!(operand.ty.kind, TypeKind::Enum(_))
                     && self.program.without_reference(param).kind == operand.ty.kind
             };
             *role == Role::Free
@@ -146,7 +148,7 @@ impl Resolver<'_> {
     fn scalar_prefix(&mut self, op: &str, value: Expr, span: Span) -> Result<Expr> {
         let target = self.program.inner(value.ty);
         match (op, self.program.promoted(value.ty)) {
-            ("*" | "->", _) if value.ty.is_pointer() && target.kind != Kind::Void => {
+            ("*" | "->", _) if value.ty.is_pointer() && target.kind != TypeKind::Void => {
                 Ok(lvalue(ExprKind::Deref(value), target, span))
             }
             ("+", _) if value.ty.is_pointer() => Ok(value),
@@ -205,8 +207,9 @@ impl Resolver<'_> {
         span: Span,
     ) -> Result<Expr> {
         self.check_assignable(&target)?;
-        let (op, value, ty) =
-            (arithmetic(text).expect("the parser knows no others"), self.scalar(value)?, target.ty);
+        let op = arithmetic(text).expect("the parser knows no others");
+        let value = self.scalar(value)?;
+        let ty = target.ty;
         let (within, operand) = match (self.program.promoted(ty), self.program.promoted(value.ty)) {
             (None, Some(right)) if ty.is_pointer() && matches!(text, "+" | "-") => {
                 self.layout(self.program.inner(ty), span)?;
@@ -233,11 +236,9 @@ impl Resolver<'_> {
         match op {
             "," => Ok(self.after(Some(left), right)),
             "&&" | "||" => {
-                let (test, right, known) = (
-                    self.condition(left)?,
-                    self.condition(right)?,
-                    number((op == "||").into(), Type::BOOL, span),
-                );
+                let test = self.condition(left)?;
+                let right = self.condition(right)?;
+                let known = number((op == "||").into(), Type::BOOL, span);
                 if op == "&&" {
                     self.conditional(test, right, known, span)
                 } else {
@@ -246,13 +247,15 @@ impl Resolver<'_> {
             }
             "=" => {
                 self.check_assignable(&left)?;
-                let (ty, value) = (left.ty, self.convert(right, left.ty)?);
+                let ty = left.ty;
+                let value = self.convert(right, left.ty)?;
                 Ok(lvalue(ExprKind::Assign { target: left, value }, ty, span))
             }
             "[]" if left.ty.is_array() => {
-                let (array, index) =
-                    (self.materialized(left), self.convert(right, Int::Long.into())?);
-                let (ty, category) = (self.program.inner(array.ty), array.category);
+                let array = self.materialized(left);
+                let index = self.convert(right, Int::Long.into())?;
+                let ty = self.program.inner(array.ty);
+                let category = array.category;
                 Ok(node(ExprKind::Element(array, index), ty, category, span))
             }
             _ if op.ends_with('=') && comparison(op).is_none() => {
@@ -327,7 +330,7 @@ impl Resolver<'_> {
         let candidates = [a.ty, b.ty, to_const(self, a.ty), to_const(self, b.ty)];
         candidates
             .into_iter()
-            .filter(|ty| !ty.is_object() && ty.kind != Kind::Bool)
+            .filter(|ty| !ty.is_object() && ty.kind != TypeKind::Bool)
             .find(|&ty| self.standard_cost(a, ty).and(self.standard_cost(b, ty)).is_some())
     }
 
@@ -360,7 +363,8 @@ impl Resolver<'_> {
     ) -> Result<Expr> {
         let (test, (then, otherwise)) = (self.condition(test)?, self.arms(then, otherwise, span)?);
         let typed = if matches!(then.kind, ExprKind::Throw(_)) { &otherwise } else { &then };
-        let (ty, category) = (typed.ty.const_if(otherwise.ty.is_const), typed.category);
+        let ty = typed.ty.const_if(otherwise.ty.is_const);
+        let category = typed.category;
         Ok(match constant(&test).filter(|_| ty.class().is_none()) {
             Some(0) if otherwise.ty == ty => otherwise,
             Some(1) if then.ty == ty => then,
@@ -382,7 +386,7 @@ impl Resolver<'_> {
             Some(class) if a.category == b.category && a.is_place() => {
                 return Ok((self.upcast(a, class), self.upcast(b, class)));
             }
-            Some(class) => Some(Type::from(Kind::Class(class)).const_if(is_const)),
+            Some(class) => Some(Type::from(TypeKind::Class(class)).const_if(is_const)),
             None if a.ty.class().or(b.ty.class()).is_some() => {
                 let (a_ty, b_ty) = (self.decayed(a.ty), self.decayed(b.ty));
                 [(&a, b_ty), (&b, a_ty)]

@@ -6,7 +6,7 @@ use super::scope::CONVERSIONS;
 use super::special::Special;
 use super::{Resolver, braces, constant, prvalue};
 use crate::cpp::program::*;
-use crate::cpp::types::{Int, Kind, Type};
+use crate::cpp::types::{Int, Type, TypeKind};
 use crate::cpp::{Result, invalid};
 use crate::text::Span;
 
@@ -150,7 +150,8 @@ impl Resolver<'_> {
         mut args: &[Expr],
         allow: Allow,
     ) -> Option<Vec<Cost>> {
-        let (function, callable) = (&self.program[id], self.callable(id));
+        let function = &self.program[id];
+        let callable = self.callable(id);
         let is_move = matches!(
             self.special_kind(id),
             Some(Special::Copy { is_move: true } | Special::Assign { is_move: true })
@@ -162,7 +163,7 @@ impl Resolver<'_> {
         if let Role::Method(class) = function.role {
             let object = object.or_else(|| args.split_off_first())?;
             let distance = self
-                .distance(object.ty, Kind::Class(class).into())
+                .distance(object.ty, TypeKind::Class(class).into())
                 .filter(|_| function.is_const || !object.ty.is_const)?;
             costs
                 .push(Cost { binding: Some((true, function.is_const)), ..Cost::to_base(distance) });
@@ -187,7 +188,7 @@ impl Resolver<'_> {
     /// How many steps lead from a class to its base. Any type is no step from itself.
     pub(super) fn distance(&self, from: Type, to: Type) -> Option<usize> {
         match (from.kind, to.kind) {
-            (Kind::Class(from), Kind::Class(to)) => {
+            (TypeKind::Class(from), TypeKind::Class(to)) => {
                 self.program.lineage(from).position(|class| class == to)
             }
             (from, to) => (from == to).then_some(0),
@@ -195,7 +196,7 @@ impl Resolver<'_> {
     }
 
     pub(super) fn cost(&mut self, arg: &Expr, to: Type, allow: Allow) -> Option<Cost> {
-        let Kind::Reference { is_rvalue, .. } = to.kind else {
+        let TypeKind::Reference { is_rvalue, .. } = to.kind else {
             return match braces(arg) {
                 Some(items) => self.list_cost(arg, items, to, allow),
                 None => self
@@ -204,8 +205,8 @@ impl Resolver<'_> {
             };
         };
         let target = self.program.inner(to);
-        let (takes_temporary, is_lvalue) =
-            (is_rvalue || target.is_const, arg.category == Category::Lvalue);
+        let takes_temporary = is_rvalue || target.is_const;
+        let is_lvalue = arg.category == Category::Lvalue;
         let cost = match (self.distance(arg.ty, target), braces(arg)) {
             (Some(distance), _) => {
                 let fits = (target.is_const || !arg.ty.is_const)
@@ -244,25 +245,26 @@ impl Resolver<'_> {
     pub(super) fn standard_cost(&mut self, arg: &Expr, to: Type) -> Option<Cost> {
         let from = self.decayed(arg.ty);
         if let Some(distance) = self.distance(from, to) {
-            return (to.kind != Kind::Void).then(|| Cost::to_base(distance));
+            return (to.kind != TypeKind::Void).then(|| Cost::to_base(distance));
         }
-        let is_null = from.kind == Kind::Null
+        let is_null = from.kind == TypeKind::Null
             || constant(arg) == Some(0)
-                && matches!(from.kind, Kind::Int(int) if int >= Int::Signed);
-        let (promoted, conversion) = (self.program.promoted(from), Cost::of(Rank::Conversion, 0));
+                && matches!(from.kind, TypeKind::Int(int) if int >= Int::Signed);
+        let promoted = self.program.promoted(from);
+        let conversion = Cost::of(Rank::Conversion, 0);
         match (from.kind, to.kind) {
-            (Kind::Enum(id), Kind::Int(int))
+            (TypeKind::Enum(id), TypeKind::Int(int))
                 if promoted.is_some()
                     && self.program[id].is_fixed
                     && self.program[id].underlying == int =>
             {
                 Some(Cost::of(Rank::Promotion, 0))
             }
-            (_, Kind::Int(int)) if promoted == Some(int) => Some(Cost::of(Rank::Promotion, 1)),
-            (_, Kind::Int(_) | Kind::Bool) if promoted.is_some() => Some(conversion),
-            (_, Kind::Pointer(_) | Kind::Null) if is_null => Some(conversion),
-            (Kind::Pointer(_), Kind::Bool) => Some(Cost::of(Rank::Conversion, usize::MAX)),
-            (Kind::Pointer(_), Kind::Pointer(_)) => {
+            (_, TypeKind::Int(int)) if promoted == Some(int) => Some(Cost::of(Rank::Promotion, 1)),
+            (_, TypeKind::Int(_) | TypeKind::Bool) if promoted.is_some() => Some(conversion),
+            (_, TypeKind::Pointer(_) | TypeKind::Null) if is_null => Some(conversion),
+            (TypeKind::Pointer(_), TypeKind::Bool) => Some(Cost::of(Rank::Conversion, usize::MAX)),
+            (TypeKind::Pointer(_), TypeKind::Pointer(_)) => {
                 self.pointer_cost(arg, self.program.inner(from), self.program.inner(to))
             }
             _ => None,
@@ -278,7 +280,7 @@ impl Resolver<'_> {
             }
             _ if from.is_const && !to.is_const => return None,
             Some(distance) => Cost::to_base(distance),
-            None if to.kind == Kind::Void && !from.is_function() => {
+            None if to.kind == TypeKind::Void && !from.is_function() => {
                 Cost::of(Rank::Conversion, usize::MAX - 1)
             }
             None if from.is_pointer() && to.is_pointer() && to.is_const => self

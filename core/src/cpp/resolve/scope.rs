@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::Resolver;
 use crate::cpp::ast::{self, Access};
 use crate::cpp::program::{ClassId, FunctionId, Name, Origin, Owner, VariableId};
-use crate::cpp::types::{Kind, Type};
+use crate::cpp::types::{Type, TypeKind};
 use crate::cpp::{Result, invalid, unsupported};
 use crate::text::Span;
 
@@ -130,7 +130,8 @@ impl Resolver<'_> {
 
     /// `scope`, and all that it takes names from, the nearest first.
     fn reach(&self, scope: ScopeId) -> SmallVec<[ScopeId; 4]> {
-        let (mut reach, mut next) = (SmallVec::<[ScopeId; 4]>::from_elem(scope, 1), 0);
+        let mut reach = SmallVec::<[ScopeId; 4]>::from_elem(scope, 1);
+        let mut next = 0;
         while next < reach.len() {
             for other in &self.scopes[reach[next]].others {
                 if !reach.contains(other) {
@@ -195,8 +196,8 @@ impl Resolver<'_> {
 
     pub(super) fn scope_of_type(&self, ty: Type) -> Option<ScopeId> {
         match ty.kind {
-            Kind::Class(class) => Some(self.members[class.0 as usize].scope),
-            Kind::Enum(id) => Some(self.enum_scopes[id.0 as usize]),
+            TypeKind::Class(class) => Some(self.members[class.0 as usize].scope),
+            TypeKind::Enum(id) => Some(self.enum_scopes[id.0 as usize]),
             _ => None,
         }
     }
@@ -310,7 +311,8 @@ impl Resolver<'_> {
 /// be a real name that is not built in: `wcout`, `istream`, `end`.
 fn is_slip(written: &str, meant: &str) -> bool {
     let same = written.bytes().zip(meant.bytes()).take_while(|(a, b)| a == b).count();
-    let (written, meant) = (written.as_bytes(), meant.as_bytes());
+    let written = written.as_bytes();
+    let meant = meant.as_bytes();
     match (&written[same..], &meant[same..]) {
         ([a, b, rest @ ..], [c, d, others @ ..]) if (a, b) == (d, c) && rest == others => true,
         ([extra, rest @ ..], others) if rest == others => written[..same].last() == Some(extra),

@@ -8,7 +8,7 @@ use super::scope::{CONSTRUCTORS, DESTRUCTOR, Entity};
 use super::{Resolver, node, prvalue, stmt};
 use crate::cpp::ast;
 use crate::cpp::program::*;
-use crate::cpp::types::{Int, Kind, Signature, Type};
+use crate::cpp::types::{Int, Signature, Type, TypeKind};
 use crate::cpp::{Result, invalid, unsupported};
 use crate::text::Span;
 
@@ -29,7 +29,8 @@ impl<'a> Resolver<'a> {
             .params
             .first()
             .filter(|&&ty| self.program.without_reference(ty).class() == role.class());
-        let is_move = source.map(|ty| matches!(ty.kind, Kind::Reference { is_rvalue: true, .. }));
+        let is_move =
+            source.map(|ty| matches!(ty.kind, TypeKind::Reference { is_rvalue: true, .. }));
         let takes_one = self.callable(id).defaults.iter().skip(1).all(Option::is_some);
         match (role, is_move) {
             (Role::Destructor(_), _) => Some(Special::Destroy),
@@ -89,7 +90,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn declare_implicit(&mut self, class: ClassId, kind: Special) -> Result<FunctionId> {
-        let (ty, span) = (Type::from(Kind::Class(class)), self.program[class].name.span);
+        let ty = Type::from(TypeKind::Class(class));
+        let span = self.program[class].name.span;
         let (key, role, result) = match kind {
             Special::Default | Special::Copy { .. } => {
                 (CONSTRUCTORS, Role::Constructor(class), Type::VOID)
@@ -162,7 +164,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn own_parts(&mut self, class: ClassId, span: Span) -> Vec<Expr> {
-        let this = self.this_object(Kind::Class(class).into(), span);
+        let this = self.this_object(TypeKind::Class(class).into(), span);
         self.parts(class, this)
     }
 
@@ -181,8 +183,8 @@ impl<'a> Resolver<'a> {
         span: Span,
     ) -> Result<Vec<Stmt>> {
         let mut places = self.own_parts(class, span);
-        let (first_field, mut given) =
-            (usize::from(self.program[class].base.is_some()), vec![None; places.len()]);
+        let first_field = usize::from(self.program[class].base.is_some());
+        let mut given = vec![None; places.len()];
         for part @ (name, _) in written {
             let found = self
                 .find_in(self.facts(class).scope, &name.last)
@@ -243,7 +245,8 @@ impl<'a> Resolver<'a> {
         source: Expr,
         is_assignment: bool,
     ) -> Result<Vec<Stmt>> {
-        let (span, mut block) = (source.span, Vec::new());
+        let span = source.span;
+        let mut block = Vec::new();
         for (place, source) in
             self.own_parts(class, span).into_iter().zip(self.parts(class, source))
         {
@@ -255,10 +258,8 @@ impl<'a> Resolver<'a> {
             block.push(stmt(kind, span));
         }
         if is_assignment {
-            let (this, result) = (
-                self.this_object(Kind::Class(class).into(), span),
-                self.program.reference_to(Kind::Class(class).into(), false),
-            );
+            let this = self.this_object(TypeKind::Class(class).into(), span);
+            let result = self.program.reference_to(TypeKind::Class(class).into(), false);
             block.push(stmt(
                 StmtKind::Return { value: Some(self.convert(this, result)?), named: None },
                 span,
@@ -278,10 +279,11 @@ impl<'a> Resolver<'a> {
     }
 
     fn copy_part(&mut self, source: Expr) -> Result<Expr> {
-        let (ty, span) = (source.ty.plain(), source.span);
+        let ty = source.ty.plain();
+        let span = source.span;
         match ty.kind {
-            Kind::Class(_) => self.initialize(ty, Init::Direct(vec![source]), span),
-            Kind::Array(..) => {
+            TypeKind::Class(_) => self.initialize(ty, Init::Direct(vec![source]), span),
+            TypeKind::Array(..) => {
                 let index = self.hidden_variable("__i", Int::Long.into(), span);
                 let element = self.element_at(&source, index);
                 let rest = self.copy_part(element)?;
@@ -297,8 +299,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn assign_part(&mut self, target: Expr, source: Expr) -> Result<StmtKind> {
-        let (ty, span) = (target.ty, target.span);
-        let Kind::Array(_, length) = ty.kind else {
+        let ty = target.ty;
+        let span = target.span;
+        let TypeKind::Array(_, length) = ty.kind else {
             if ty.is_reference() {
                 return invalid(span, "a reference cannot be assigned");
             }
@@ -316,14 +319,10 @@ impl<'a> Resolver<'a> {
                 span,
             )));
         }
-        let (number, counter) = (
-            |value: u32| prvalue(ExprKind::Int(value.into()), Int::Long.into(), span),
-            self.variable(index, span),
-        );
-        let (condition, step) = (
-            self.binary("<", counter.clone(), number(length), span)?,
-            Some(self.prefix("++", counter, span)?),
-        );
+        let number = |value: u32| prvalue(ExprKind::Int(value.into()), Int::Long.into(), span);
+        let counter = self.variable(index, span);
+        let condition = self.binary("<", counter.clone(), number(length), span)?;
+        let step = Some(self.prefix("++", counter, span)?);
         let each = StmtKind::Loop(Loop {
             is_for: true,
             variable: None,

@@ -4,13 +4,14 @@ use super::initialize::Init;
 use super::{Resolver, braces, prvalue, stmt};
 use crate::cpp::ast;
 use crate::cpp::program::*;
-use crate::cpp::types::{Int, Kind, Type};
+use crate::cpp::types::{Int, Type, TypeKind};
 use crate::cpp::{Result, invalid, unsupported};
 use crate::text::Span;
 
 impl<'a> Resolver<'a> {
     fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let (depth, first) = (self.frame.jumps.depth(), self.program.variables.len() as u32);
+        let depth = self.frame.jumps.depth();
+        let first = self.program.variables.len() as u32;
         let scope = self.new_scope(Some(self.scope), self.owner());
         let done = self.within(scope, work)?;
         self.frame.jumps.leave_to(depth);
@@ -192,10 +193,8 @@ impl<'a> Resolver<'a> {
             _ => self.tested(head, &mut before, span).and_then(|value| self.condition(value))?,
         };
         let variable = before.pop().and_then(declared);
-        let (is_for, step) = (
-            step.is_some(),
-            step.and_then(Option::as_ref).map(|step| self.effect(step)).transpose()?,
-        );
+        let is_for = step.is_some();
+        let step = step.and_then(Option::as_ref).map(|step| self.effect(step)).transpose()?;
         Ok(stmt(
             StmtKind::Loop(Loop { is_for, variable, condition, step, body: self.loop_body(body)? }),
             span,
@@ -208,7 +207,8 @@ impl<'a> Resolver<'a> {
         condition: &'a ast::Expr,
         span: Span,
     ) -> Result<Stmt> {
-        let (body, value) = (self.loop_body(body)?, self.expression(condition)?);
+        let body = self.loop_body(body)?;
+        let value = self.expression(condition)?;
         Ok(stmt(StmtKind::Do(body, self.condition(value)?), span))
     }
 
@@ -219,7 +219,8 @@ impl<'a> Resolver<'a> {
         value: Expr,
         out: &mut Vec<Stmt>,
     ) -> Result<Expr> {
-        let (span, variable) = (value.span, self.hidden_variable(name, ty, value.span));
+        let span = value.span;
+        let variable = self.hidden_variable(name, ty, value.span);
         out.push(self.define_local(variable, Init::Copy(value))?);
         Ok(self.variable(variable, span))
     }
@@ -245,11 +246,12 @@ impl<'a> Resolver<'a> {
         before: &mut Vec<Stmt>,
         span: Span,
     ) -> Result<Loop> {
-        let (range, auto) = (self.argument(range)?, Type::from(Kind::Auto));
+        let range = self.argument(range)?;
+        let auto = Type::from(TypeKind::Auto);
         let any_reference = self.program.reference_to(auto, true);
         let range = self.helper_variable("__range", any_reference, range, before)?;
         let (begin, end) = match range.ty.kind {
-            Kind::Array(_, length) => (
+            TypeKind::Array(_, length) => (
                 range.clone(),
                 self.binary(
                     "+",
@@ -258,7 +260,7 @@ impl<'a> Resolver<'a> {
                     span,
                 )?,
             ),
-            Kind::Class(_) => {
+            TypeKind::Class(_) => {
                 let name = |text: &str| ast::Name {
                     last: text.into(),
                     span: range.span,
@@ -271,16 +273,15 @@ impl<'a> Resolver<'a> {
             }
             _ => return invalid(range.span, "a range is an array, or has `begin` and `end`"),
         };
-        let (begin, end) = (
-            self.helper_variable("__begin", auto, begin, before)?,
-            self.helper_variable("__end", auto, end, before)?,
-        );
+        let begin = self.helper_variable("__begin", auto, begin, before)?;
+        let end = self.helper_variable("__end", auto, end, before)?;
         let condition = self
             .binary("!=", begin.clone(), end, span)
             .and_then(|differ| self.condition(differ))?;
         let step = self.prefix("++", begin.clone(), span).map(|step| self.discarded(step))?;
-        let (element, ty, name) =
-            (self.prefix("*", begin, span)?, self.type_name(variable)?, &variable.declarator.name);
+        let element = self.prefix("*", begin, span)?;
+        let ty = self.type_name(variable)?;
+        let name = &variable.declarator.name;
         let variable = self.new_local(&name.last, ty, name.span)?;
         let body = vec![self.define_local(variable, Init::Copy(element))?];
         Ok(Loop { is_for: true, variable: None, condition, step: Some(step), body })
@@ -309,15 +310,15 @@ impl<'a> Resolver<'a> {
             *is_returned
         });
         let value = match value {
-            None if ty.kind == Kind::Void => None,
+            None if ty.kind == TypeKind::Void => None,
             Some(value)
-                if ty.kind == Kind::Void
-                    && value.ty.kind == Kind::Void
+                if ty.kind == TypeKind::Void
+                    && value.ty.kind == TypeKind::Void
                     && braces(&value).is_none() =>
             {
                 Some(value)
             }
-            Some(value) if ty.kind != Kind::Void => Some(self.convert_leaving(value, ty, 0)?),
+            Some(value) if ty.kind != TypeKind::Void => Some(self.convert_leaving(value, ty, 0)?),
             _ => {
                 return invalid(
                     span,
@@ -346,10 +347,14 @@ impl<'a> Resolver<'a> {
             _ => &value,
         };
         let may_move = matches!(slot.kind, ExprKind::Variable(variable) if variable.0 >= first && matches!(self.program[variable].storage, Storage::Local))
-            && matches!(slot.ty.kind, Kind::Class(_) | Kind::Reference { is_rvalue: true, .. });
+            && matches!(
+                slot.ty.kind,
+                TypeKind::Class(_) | TypeKind::Reference { is_rvalue: true, .. }
+            );
         if may_move && !to.is_reference() {
             value.category = Category::Xvalue;
-            let (throws, moved) = (self.throws, self.convert(value.clone(), to));
+            let throws = self.throws;
+            let moved = self.convert(value.clone(), to);
             if moved.is_ok() {
                 return moved;
             }
@@ -404,7 +409,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn caught(&mut self, param: &'a ast::TypeName, copy: &mut Option<Stmt>) -> Result<VariableId> {
-        let (ty, name) = (self.type_name(param)?, &param.declarator.name);
+        let ty = self.type_name(param)?;
+        let name = &param.declarator.name;
         let ty = self.decayed(ty).const_if(ty.is_const);
         if self.has_auto(ty) || self.program.without_reference(ty).is_array() {
             return unsupported(name.span, "handlers for `auto` and for arrays");

@@ -5,7 +5,7 @@ use super::scope::Entity;
 use super::{Resolver, braces};
 use crate::cpp::ast::{self, Base, Layer, Words};
 use crate::cpp::program::{Category, Enum, EnumId, Name};
-use crate::cpp::types::{Int, Kind, Signature, Type};
+use crate::cpp::types::{Int, Signature, Type, TypeKind};
 use crate::cpp::{Result, invalid, too_deep, unsupported};
 use crate::text::{MAX_NESTING, Span};
 
@@ -13,12 +13,14 @@ impl<'a> Resolver<'a> {
     fn enumeration(&mut self, written: &'a ast::Enum) -> Result<Type> {
         let fixed =
             written.underlying.as_ref().map(|specifiers| self.base_type(specifiers)).transpose()?;
-        let Kind::Int(mut underlying) = fixed.map_or(Kind::Int(Int::Signed), |ty| ty.kind) else {
+        let TypeKind::Int(mut underlying) = fixed.map_or(TypeKind::Int(Int::Signed), |ty| ty.kind)
+        else {
             return unsupported(written.name.span, "enums of other than an integer type");
         };
-        let (id, is_fixed) =
-            (EnumId(self.program.enums.len() as u32), fixed.is_some() || written.is_scoped);
-        let (ty, name) = (Type::from(Kind::Enum(id)), self.type_label(&written.name));
+        let id = EnumId(self.program.enums.len() as u32);
+        let is_fixed = fixed.is_some() || written.is_scoped;
+        let ty = Type::from(TypeKind::Enum(id));
+        let name = self.type_label(&written.name);
         self.bind_tag(&name.text, ty);
         let scope = self.new_scope(Some(self.scope), self.owner());
         self.enum_scopes.push(scope);
@@ -97,7 +99,7 @@ impl<'a> Resolver<'a> {
                 Layer::Pointer { is_const } if !ty.is_reference() => {
                     self.program.pointer_to(ty).const_if(*is_const)
                 }
-                Layer::Reference { is_rvalue } if ty.kind != Kind::Void => {
+                Layer::Reference { is_rvalue } if ty.kind != TypeKind::Void => {
                     self.program.reference_to(ty, *is_rvalue)
                 }
                 Layer::Array(length) if !ty.is_reference() => {
@@ -129,10 +131,11 @@ impl<'a> Resolver<'a> {
             prototype.result.as_ref().map_or(Ok(result), |result| self.type_name(result))?;
         let mut params = Vec::new();
         for (param, _) in &prototype.params {
-            let (ty, span) = (self.type_name(param)?, param.declarator.name.span);
+            let ty = self.type_name(param)?;
+            let span = param.declarator.name.span;
             if self.has_auto(ty) {
                 return unsupported(span, "templates (an `auto` parameter)");
-            } else if ty.kind == Kind::Void {
+            } else if ty.kind == TypeKind::Void {
                 return invalid(span, "a parameter cannot be `void`");
             }
             params.push(self.decayed(ty));
@@ -146,7 +149,7 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn has_auto(&self, ty: Type) -> bool {
         let inner = self.program.inner(ty);
-        if inner == ty { ty.kind == Kind::Auto } else { self.has_auto(inner) }
+        if inner == ty { ty.kind == TypeKind::Auto } else { self.has_auto(inner) }
     }
 
     /// `declared`, with what `auto` in it stands for.
@@ -167,7 +170,7 @@ impl<'a> Resolver<'a> {
             return unsupported(value.span, "`std::initializer_list`");
         }
         let given = match declared.kind {
-            Kind::Reference { .. } => {
+            TypeKind::Reference { .. } => {
                 self.program.reference_to(value.ty, value.category != Category::Lvalue)
             }
             _ => self.decayed(value.ty),
@@ -177,14 +180,15 @@ impl<'a> Resolver<'a> {
 
     /// If the two do not fit, the initialization says so.
     fn substitute(&mut self, pattern: Type, given: Type) -> Type {
-        if pattern.kind == Kind::Auto {
+        if pattern.kind == TypeKind::Auto {
             return given.const_if(pattern.is_const);
         }
         let inner = self.substitute(self.program.inner(pattern), self.program.inner(given));
         match (pattern.kind, given.kind) {
-            (Kind::Reference { is_rvalue, .. }, Kind::Reference { is_rvalue: is_given, .. }) => {
-                self.program.reference_to(inner, is_rvalue && is_given)
-            }
+            (
+                TypeKind::Reference { is_rvalue, .. },
+                TypeKind::Reference { is_rvalue: is_given, .. },
+            ) => self.program.reference_to(inner, is_rvalue && is_given),
             _ => self.program.pointer_to(inner).const_if(pattern.is_const),
         }
     }

@@ -5,7 +5,7 @@ use super::scope::Entity;
 use super::{Resolver, constant, prvalue, stmt};
 use crate::cpp::ast::{self, Words};
 use crate::cpp::program::*;
-use crate::cpp::types::{Kind, Type};
+use crate::cpp::types::{Type, TypeKind};
 use crate::cpp::{Result, invalid};
 use crate::text::Span;
 
@@ -59,9 +59,10 @@ impl<'a> Resolver<'a> {
         ty: Type,
         out: &mut Vec<Stmt>,
     ) -> Result<()> {
-        let (name, owner) = (&item.declarator.name, self.owner());
-        let (is_local, is_member) =
-            (matches!(owner, Owner::Function(_)), matches!(owner, Owner::Class(_)));
+        let name = &item.declarator.name;
+        let owner = self.owner();
+        let is_local = matches!(owner, Owner::Function(_));
+        let is_member = matches!(owner, Owner::Class(_));
         let variable = match self.own(self.scope, &name.last) {
             Some(&Entity::Variable(earlier)) if !is_local => earlier,
             _ if !name.qualifiers.is_empty() => return self.undeclared(name),
@@ -79,14 +80,14 @@ impl<'a> Resolver<'a> {
         else {
             return self.undeclared(name);
         };
-        let (has_value, is_internal) =
-            (!matches!(item.initializer, ast::Initializer::None), *is_internal);
+        let has_value = !matches!(item.initializer, ast::Initializer::None);
+        let is_internal = *is_internal;
         let only_declares = words.contains(Words::EXTERN)
             || is_member && words.contains(Words::STATIC) && !words.contains(Words::INLINE);
         match earlier {
             _ if !has_value && (only_declares || is_member && earlier.is_some()) => return Ok(()),
             Some(_) => return invalid(name.span, format!("`{name}` is defined twice")),
-            None if !matches!(ty.kind, Kind::Array(_, 0)) => self.program[variable].ty = ty,
+            None if !matches!(ty.kind, TypeKind::Array(_, 0)) => self.program[variable].ty = ty,
             None => {}
         }
         let init = self.init(&item.initializer)?;
@@ -139,7 +140,8 @@ impl<'a> Resolver<'a> {
 
 /// Gives a longer life to each temporary that a reference in `value` is bound to directly.
 fn extend(value: &mut Expr, lifetime: &mut impl FnMut(Type) -> Lifetime) {
-    let (is_place, ty) = (value.is_place(), value.ty);
+    let is_place = value.is_place();
+    let ty = value.ty;
     match &mut value.kind {
         ExprKind::Address(place) if ty.is_reference() => extend(place, lifetime),
         ExprKind::Temporary(inner, life) => {

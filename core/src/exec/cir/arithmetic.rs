@@ -63,7 +63,8 @@ fn quotient(a: i128, b: i128, ty: Type) -> Result<i128> {
 fn shift_count(count: u64, ty: Type) -> Result<u64> {
     let width = 8 * ty.size;
     if count >= width {
-        let (count, most) = (count as i64, width - 1);
+        let count = count as i64;
+        let most = width - 1;
         let message = format!("this shifts by {count}, and only 0 to {most} are defined");
         return Err(stop(UNDEFINED, message));
     }

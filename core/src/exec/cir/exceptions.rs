@@ -63,7 +63,8 @@ impl<'a> Machine<'a> {
                 0,
             ],
             Exceptional::Throw(ty, destructor) => {
-                let (span, mark) = (self.span, self.trace.mark());
+                let span = self.span;
+                let mark = self.trace.mark();
                 let thrown = Exception {
                     object: token,
                     ty,
@@ -80,14 +81,16 @@ impl<'a> Machine<'a> {
                 let message =
                     "there is no exception to throw again, so `std::terminate` ends the program";
                 let token = *self.exceptions.caught.last().ok_or_else(|| stop(ABORTED, message))?;
-                let (span, mark, exception) =
-                    (self.span, self.trace.mark(), self.exception(token)?);
+                let span = self.span;
+                let mark = self.trace.mark();
+                let exception = self.exception(token)?;
                 (exception.span, exception.mark, exception.is_in_flight) = (span, mark, true);
                 return self.throw(instruction, token);
             }
             Exceptional::Resume => return self.throw(instruction, token),
             Exceptional::Land(types) => {
-                let (token, mut number) = (self.exceptions.latest, 0);
+                let token = self.exceptions.latest;
+                let mut number = 0;
                 for (ty, own) in types {
                     if number == 0 && self.is_taken(token, Some(ty))? {
                         number = *own;

@@ -144,7 +144,8 @@ impl<'a> Types<'a> {
 
     fn record(&mut self, Record { members, is_union, is_packed }: Record<'_>) -> Result<Type> {
         let mut parts = Vec::new();
-        let (mut size, mut align) = (0u64, 1);
+        let mut size = 0u64;
+        let mut align = 1;
         for member in members {
             let ty = self.named(member)?;
             let own_align = if is_packed { 1 } else { ty.align };

@@ -26,8 +26,8 @@ impl Machine<'_> {
         match ["Ss"].iter().chain(&EXCEPTIONS).find_map(|class| nested.strip_prefix(class)) {
             Some(_) if nested.starts_with("St9exceptionC1") => {
                 // Also a copy, which has lost the message of the derived class.
-                let (this, message) =
-                    (self.argument(arguments, 0)?, self.new_string(b"std::exception")?);
+                let this = self.argument(arguments, 0)?;
+                let message = self.new_string(b"std::exception")?;
                 message.store(&mut self.image.memory, this, 16).map(|()| Some(Value::Scalar(0)))
             }
             Some(member) => self.call_member(member, arguments),
@@ -123,7 +123,8 @@ impl Machine<'_> {
 
     /// The same, and a string that is moved from is left empty.
     fn taken(&mut self, arguments: &[Argument], index: usize, is_moved: bool) -> Result<Vec<u8>> {
-        let (source, text) = (self.argument(arguments, index)?, self.characters(arguments, index)?);
+        let source = self.argument(arguments, index)?;
+        let text = self.characters(arguments, index)?;
         if is_moved { self.splice(source, 0, &[]).map(|()| text) } else { Ok(text) }
     }
 
