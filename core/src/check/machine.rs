@@ -6,13 +6,14 @@
 //! | `misplaced-terminator` | Only terminators follow a terminator. |
 //! | `successor-mismatch` | A block lists as successors the blocks that it can go to, and no others. |
 //!
-//! Only the target's table knows a branch from any other instruction. What it does not know is not judged.
+//! Only the target's table knows a branch from any other instruction. Where it does not, a note says so.
 
 use rustc_hash::FxHashSet;
 
-use crate::dialect::mir::{self, Ending, Module};
+use crate::dialect::mir::Module;
+use crate::dialect::mir::view::{Ending, Label, has_guessed_successors};
 use crate::ir::{BlockId, Function, Op, Props};
-use crate::text::Finding;
+use crate::text::{Checks, Finding};
 
 pub fn check(module: &Module<'_>, f: &Function) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -22,7 +23,47 @@ pub fn check(module: &Module<'_>, f: &Function) -> Vec<Finding> {
             findings.extend(successors(f, block, &ending));
         }
     }
+    findings.extend(unknown_branches(module, f));
+    findings.extend(lost_ssa(f));
     findings
+}
+
+fn unknown_branches(module: &Module<'_>, f: &Function) -> Option<Finding> {
+    let branches = Checks::TERMINATORS | Checks::SUCCESSOR_LISTS;
+    if let Some(block) = f.blocks(f.body()).find(|&block| has_guessed_successors(f, block)) {
+        let message = format!(
+            "`{}` lists no successors and ends with an unknown opcode, so its successors are a guess",
+            f[block].name
+        );
+        let checks = branches | Checks::DOMINANCE | Checks::PHIS;
+        return Some(Finding::not_checked(checks, f[block].span, message));
+    }
+    if module.machine.table.is_none() {
+        let message = "branches are not checked: only those of x86 and AArch64 are known";
+        return Some(Finding::not_checked(branches, f.span, message));
+    }
+
+    let unread =
+        f.blocks(f.body()).filter(|&block| Ending::of(&module.machine, f, block).is_none());
+    let mut lasts = unread.filter_map(|block| {
+        f.ops_backwards(block).map(|op| &f[op]).find(|op| !op.is(Props::IMPLICIT | Props::DEBUG))
+    });
+    let last = lasts.find(|op| op.is(Props::UNKNOWN))?;
+    let message = format!(
+        "the successors of `{}` are not checked: it ends with `{}`, which is not known",
+        f[last.block()].name,
+        last.name
+    );
+    Some(Finding::not_checked(branches, last.span, message))
+}
+
+/// After register allocation there is nothing left to check, and so nothing to say.
+fn lost_ssa(f: &Function) -> Option<Finding> {
+    if f.is_ssa || f.walk(f.body()).all(|op| f[op].operands().is_empty()) {
+        return None;
+    }
+    let message = "uses are not checked against definitions: the function has left SSA form";
+    Some(Finding::not_checked(Checks::DOMINANCE, f.span, message))
 }
 
 fn instructions(f: &Function, block: BlockId) -> Vec<Finding> {
@@ -99,7 +140,7 @@ fn successors(f: &Function, block: BlockId, ending: &Ending) -> Vec<Finding> {
     let others = f.ops(block).map(|op| &f[op]).filter(|op| !op.is(Props::IMPLICIT | Props::PHI));
     let reached: FxHashSet<BlockId> = others.flat_map(Op::mentions).copied().chain(next).collect();
     for to in list.successors().iter().map(|to| to.block).filter(|to| !reached.contains(to)) {
-        if !f[to].is_missing && mir::hidden_entry(&f[to]).is_none() {
+        if !f[to].is_missing && Label::of(&f[to]).hidden_entry.is_none() {
             report(
                 list,
                 Some(to),

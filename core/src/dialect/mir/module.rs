@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::{Machine, header, instruction, parser, printer};
+use super::{Machine, header, parser, printer, view};
 use crate::dialect::{Listing, Outline, Syntax};
 use crate::ir::Function;
-use crate::text::{Finding, Line, Span, lines};
+use crate::text::{Finding, Line, Span, brackets, lines};
 
 const DUMP_START: &str = "# Machine code for function ";
 const DUMP_END: &str = "# End machine code";
@@ -15,8 +15,9 @@ const DUMP_END: &str = "# End machine code";
 pub struct Module<'a> {
     pub text: &'a str,
     pub machine: Machine,
-    /// The global variables of the LLVM IR, if that is there. Any other global name may be an alias.
-    pub variables: FxHashSet<&'a str>,
+    /// The global variables of the LLVM IR, if that is there, without sigil or quotes. Any other global
+    /// name may be an alias.
+    pub(super) variables: FxHashSet<&'a str>,
     outlines: Vec<Outline>,
     bodies: Vec<Body>,
 }
@@ -62,11 +63,11 @@ impl<'a> Module<'a> {
 }
 
 fn variable(line: &str) -> Option<&str> {
-    let (name, rest) =
-        Some(line.trim_ascii_start()).filter(|code| code.starts_with('@'))?.split_once(" = ")?;
+    let line = line.trim_ascii_start().strip_prefix('@')?;
+    let (name, rest) = line.split_at(brackets::find_outside(line, " = ").next()?);
     let keyword =
         rest.split(' ').find(|word| matches!(*word, "global" | "constant" | "alias" | "ifunc"))?;
-    matches!(keyword, "global" | "constant").then_some(name)
+    matches!(keyword, "global" | "constant").then_some(name.trim_matches('"'))
 }
 
 /// Cuts the text before each document and dump, and after it.
@@ -157,6 +158,6 @@ impl Syntax for Module<'_> {
     }
 
     fn noise(&self, template: &str) -> Vec<Range<usize>> {
-        instruction::noise(template)
+        view::noise(template)
     }
 }

@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::module::Body;
-use super::{Instruction, Kind, Module, Operand, Sort, header, memory, printer};
+use super::view::{Base, Instruction, Operand, OperandKind, RegisterFlags};
+use super::{Module, Role, header, make};
 use crate::ir::template::{BLOCK, DEF, SUCC, USE};
 use crate::ir::{
     Assembler, BlockId, Def, EdgeKind, Function, Journal, Op, OpId, Props, Rewriter, Successor,
@@ -31,7 +32,7 @@ pub(super) fn parse(module: &Module<'_>, whole: Span, body: Body) -> Result<Func
         classless: Vec::new(),
         constant_slots: header::items(header, "fixedStack")
             .filter(constant)
-            .filter_map(|slot| header::field(slot, "id"))
+            .filter_map(|slot| header::field(slot, "id")?.parse().ok())
             .collect(),
     };
     for line in lines(module.text, body.span) {
@@ -85,7 +86,7 @@ struct Parser<'a> {
     /// Registers whose definition does not give their class.
     classless: Vec<ValueId>,
     /// The numbers of the fixed stack slots that nothing writes, such as those of arguments.
-    constant_slots: FxHashSet<&'a str>,
+    constant_slots: FxHashSet<u32>,
 }
 
 struct OpenBlock {
@@ -139,6 +140,11 @@ impl<'a> Parser<'a> {
                     "this belongs before the first instruction of the block",
                 ));
             }
+            if code.strip_prefix("liveins:").is_some_and(|list| list.trim_start().starts_with('%'))
+            {
+                let message = "physical registers start with `$`. MIR from before LLVM 7 wrote `%`, and is not read";
+                return Err(Finding::syntax(span, message));
+            }
             if code.starts_with("successors:") {
                 block.list = Some(block.list.unwrap_or(span).to(span));
             }
@@ -188,12 +194,8 @@ impl<'a> Parser<'a> {
         let Some(OpenBlock { id, list, head }) = self.block.take() else { return };
         let mut op = match list {
             Some(list) => self.listed_successors(list),
-            None => {
-                let blocks =
-                    if self.body.is_dump { Vec::new() } else { self.guess_successors(id, next) };
-                let successors = blocks.into_iter().map(|block| Successor::plain(block));
-                printer::successor_list("").going_to(successors).at(self.asm.function[id].span)
-            }
+            None if self.body.is_dump => make::successor_list("").at(self.asm.function[id].span),
+            None => self.guessed_successors(id, next),
         };
         let list = list.unwrap_or(Span { end: head.start, ..head });
         op.lead = self.module.text[head.start as usize..list.start as usize].into();
@@ -231,24 +233,31 @@ impl<'a> Parser<'a> {
                 to.kind = EdgeKind::Chance(percent.round() as u8);
             }
         }
-        printer::successor_list(template + &text[copied..])
+        make::successor_list(template + &text[copied..])
             .going_to(successors)
             .mentioning(mentions)
             .at(list)
     }
 
     /// As LLVM does: the blocks that its instructions name, and the next one unless control cannot get there.
-    fn guess_successors(&self, block: BlockId, next: Option<BlockId>) -> Vec<BlockId> {
+    fn guessed_successors(&self, block: BlockId, next: Option<BlockId>) -> Op {
         let f = &self.asm.function;
         let ops = f.ops(block).map(|op| &f[op]).filter(|op| !op.is(Props::PHI | Props::DEBUG));
+        let last = ops.clone().last();
         let stops = |op| self.module.machine.stops_at(op, self.lists_fall_throughs);
-        let next = next.filter(|_| !ops.clone().last().is_some_and(stops));
+
         let mut seen = FxHashSet::default();
-        ops.flat_map(Op::mentions)
-            .copied()
-            .chain(next)
-            .filter(|&block| seen.insert(block))
-            .collect()
+        let blocks =
+            ops.flat_map(Op::mentions).copied().chain(next.filter(|_| !last.is_some_and(stops)));
+        let successors = blocks.filter(|&block| seen.insert(block)).map(Successor::plain);
+        let mut list = make::successor_list("").going_to(successors).at(f[block].span);
+
+        // No instruction that defines a register ends all paths.
+        let may_stop = last.is_some_and(|op| op.is(Props::UNKNOWN) && op.results().is_empty());
+        if may_stop && next.is_some() && !self.lists_fall_throughs {
+            list.props |= Props::UNKNOWN;
+        }
+        list
     }
 
     fn instruction(&mut self, line: &'a str) -> Result<Op, Finding> {
@@ -268,21 +277,21 @@ impl<'a> Parser<'a> {
             <(SmallVec<[ValueId; 2]>, SmallVec<[ValueId; 4]>)>::default();
         let mut mentions = SmallVec::<[BlockId; 2]>::new();
         for operand in &it.operands {
-            let name = &operand.name[usize::from(operand.sort == Sort::Block)..];
+            let name = &operand.name[usize::from(operand.kind == OperandKind::Block)..];
             let (span, place) = (self.span(name), it.place(name));
-            let hole = match operand.sort {
-                Sort::Block => {
+            let hole = match operand.kind {
+                OperandKind::Block => {
                     mentions.push(self.asm.block(name, span));
                     BLOCK
                 }
                 // A bundle only repeats what its instructions define.
-                Sort::Virtual if operand.is_def && it.opcode == "BUNDLE" => continue,
-                Sort::Virtual if operand.is_def => {
+                OperandKind::Virtual if operand.is_def() && it.opcode == "BUNDLE" => continue,
+                OperandKind::Virtual if operand.is_def() => {
                     results.push(self.define(operand, &results)?);
                     DEF
                 }
-                Sort::Virtual => {
-                    let is_undef = operand.has("undef");
+                OperandKind::Virtual => {
+                    let is_undef = operand.is(RegisterFlags::UNDEF);
                     operands.push(if is_undef {
                         self.asm.literal(name, span)
                     } else {
@@ -290,7 +299,7 @@ impl<'a> Parser<'a> {
                     });
                     USE
                 }
-                Sort::Physical | Sort::Other => continue,
+                OperandKind::Physical | OperandKind::Other => continue,
             };
             template.push_str(&code[std::mem::replace(&mut copied, place.end)..place.start]);
             template.push(hole);
@@ -316,7 +325,7 @@ impl<'a> Parser<'a> {
         let value = self.asm.value(operand.name, span);
         let is_first =
             self.asm.function[value].def() == Def::Undefined && !siblings.contains(&value);
-        self.looks_ssa &= is_first && operand.dotted().is_empty();
+        self.looks_ssa &= is_first && !operand.is_sub_register();
         if is_first {
             self.asm.define(operand.name, span)?;
             match operand.class() {
@@ -329,27 +338,31 @@ impl<'a> Parser<'a> {
 
     fn props(&self, it: &Instruction<'_>) -> Props {
         let machine = &self.module.machine;
-        let kind = machine.kind(it.opcode);
-        let mut props =
-            if machine.is_cheap(it, kind) { kind.props() | Props::CHEAP } else { kind.props() };
-        if matches!(kind, Kind::Plain | Kind::Cheap | Kind::Fixed) {
-            let mut is_invariant = !it.memory.is_empty();
-            for access in memory::accesses(it) {
-                props |= access.props;
-                is_invariant &= access.props.contains(Props::INVARIANT)
-                    || access
-                        .base
-                        .strip_prefix("%fixed-stack.")
-                        .is_some_and(|id| self.constant_slots.contains(id));
-            }
-            props.set(Props::INVARIANT, is_invariant);
-            // Without a memory operand, an access could be of any kind.
-            if !props.intersects(Props::READS | Props::WRITES) && machine.touches_memory(it.opcode)
-            {
-                props |= Props::READS | Props::ORDERED;
-            }
+        let role = machine.role(it.opcode);
+        let mut props = role.props();
+        if machine.is_cheap(it, role) {
+            props |= Props::CHEAP;
         }
-        if self.in_bundle { props | Props::PINNED } else { props }
+        if self.in_bundle {
+            props |= Props::PINNED;
+        }
+        if !matches!(role, Role::Plain | Role::Cheap | Role::Fixed) {
+            return props;
+        }
+
+        let mut is_invariant = true;
+        for access in it.accesses() {
+            props |= access.props;
+            is_invariant &= access.props.contains(Props::INVARIANT)
+                || matches!(access.base, Base::FixedStack(id) if self.constant_slots.contains(&id));
+        }
+        props.set(Props::INVARIANT, is_invariant && props.contains(Props::READS));
+
+        // Without a memory operand, an access could be of any kind.
+        if !props.intersects(Props::READS | Props::WRITES) && machine.touches_memory(it.opcode) {
+            props |= Props::READS | Props::ORDERED;
+        }
+        props
     }
 
     fn look_up_classes(&mut self, header: &str) {

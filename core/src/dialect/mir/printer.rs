@@ -1,30 +1,12 @@
 //! Prints a function in the form that it was read in.
 
-use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::header::block_names;
 use crate::dialect::Listing;
-use crate::ir::{BlockId, Function, Op, OpId, Props};
+use crate::ir::{BlockId, Function, OpId, Props};
 
 pub(super) const PREDECESSORS: &str = "; predecessors: ";
-
-/// The last op of a block, still without its successors. The lines before and after `successors:`, up to
-/// the first instruction, are its lead and its trail.
-pub fn successor_list(template: impl Into<CompactString>) -> Op {
-    Op::new("successors", Props::TERMINATOR | Props::IMPLICIT, template)
-}
-
-/// The physical registers that hold a value when `block` starts, each as it is written.
-pub fn live_ins(f: &Function, block: BlockId) -> impl Iterator<Item = &str> {
-    let lines = f[block]
-        .last_op()
-        .into_iter()
-        .flat_map(|list| f[list].lead.lines().chain(f[list].trail.lines()));
-    let lists =
-        lines.filter_map(|line| line.trim_ascii().strip_prefix("liveins:")?.split(';').next());
-    lists.flat_map(|list| list.split(',')).map(str::trim_ascii).filter(|name| !name.is_empty())
-}
 
 pub fn print(f: &Function, out: &mut Listing) {
     let blocks = f.blocks(f.body()).filter(|&block| !f[block].is_missing);

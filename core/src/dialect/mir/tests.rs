@@ -1,4 +1,5 @@
-use super::{Kind, Machine, Module, instruction, memory};
+use super::view::{self, Base, Instruction};
+use super::{Machine, Module, Role};
 use crate::dialect::{Listing, Syntax};
 use crate::ir::Props;
 
@@ -46,41 +47,41 @@ fn text_that_is_cut_anywhere_prints_back_or_is_refused() {
 #[test]
 fn opcodes_are_looked_up_by_their_longest_match() {
     let x86 = Machine::of("$eflags");
-    let kinds = ["MOV32ri", "MOV32rr", "VADDPSYrr", "JMP_1", "JMP64r", "MOVSB", "ADDITION"]
-        .map(|name| x86.kind(name));
+    let roles = ["MOV32ri", "MOV32rr", "VADDPSYrr", "JMP_1", "JMP64r", "MOVSB", "ADDITION"]
+        .map(|name| x86.role(name));
     assert_eq!(
-        kinds,
+        roles,
         [
-            Kind::Cheap,
-            Kind::Plain,
-            Kind::Plain,
-            Kind::Jump,
-            Kind::Dispatch,
-            Kind::Unknown,
-            Kind::Unknown
+            Role::Cheap,
+            Role::Plain,
+            Role::Plain,
+            Role::Jump,
+            Role::Dispatch,
+            Role::Unknown,
+            Role::Unknown
         ]
     );
     let arm = Machine::of("$nzcv");
-    let kinds = ["B", "Bcc", "BL", "BRK", "ADDv4i32", "ADD_VG2_M2Z_S"].map(|name| arm.kind(name));
+    let roles = ["B", "Bcc", "BL", "BRK", "ADDv4i32", "ADD_VG2_M2Z_S"].map(|name| arm.role(name));
     assert_eq!(
-        kinds,
-        [Kind::Jump, Kind::Branch, Kind::Call, Kind::Effects, Kind::Plain, Kind::Unknown]
+        roles,
+        [Role::Jump, Role::Branch, Role::Call, Role::Effects, Role::Plain, Role::Unknown]
     );
     for name in ["SUBREG_TO_REG", "UMULH_ZZZ_S"] {
-        assert_eq!(arm.kind(name), Kind::Plain);
+        assert_eq!(arm.role(name), Role::Plain);
     }
-    assert_eq!(["ADD_Fp80", "ADD_FST0r"].map(|name| x86.kind(name)), [Kind::Plain, Kind::Unknown]);
+    assert_eq!(["ADD_Fp80", "ADD_FST0r"].map(|name| x86.role(name)), [Role::Plain, Role::Unknown]);
     assert!(Machine::of("target triple = \"riscv64\" $eflags").table.is_none());
+    assert!(Machine::of("name: JMP_1\n CALL @JMP_1, @$rax, %ir.gpr64sp, $raxis").table.is_none());
 }
 
 #[test]
 fn memory_operands_say_where_and_how() {
     let line = "X :: (volatile store (s16) into %stack.1 + 6, align 2), (load (<4 x s32>) from constant-pool); c";
-    let it = instruction::Instruction::read(line).unwrap();
-    let found: Vec<_> =
-        memory::accesses(&it).map(|at| (at.props, at.base, at.offset, at.size)).collect();
-    let store = (Props::WRITES | Props::ORDERED, "%stack.1", 6, Some(2));
-    assert_eq!(found, [store, (Props::READS | Props::INVARIANT, "constant-pool", 0, None)]);
+    let it = Instruction::read(line).unwrap();
+    let found: Vec<_> = it.accesses().map(|at| (at.props, at.base, at.offset, at.size)).collect();
+    let store = (Props::WRITES | Props::ORDERED, Base::Stack(1), 6, Some(2));
+    assert_eq!(found, [store, (Props::READS | Props::INVARIANT, Base::Constants, 0, None)]);
 }
 
 #[test]
@@ -88,6 +89,6 @@ fn the_graph_folds_what_is_rarely_read() {
     let mut text =
         "$eax = ADD32rm $eax, @g, implicit-def dead $eflags, debug-location !7 :: (load (s32)); a.c:1"
             .to_owned();
-    instruction::noise(&text).into_iter().rev().for_each(|range| text.replace_range(range, ""));
+    view::noise(&text).into_iter().rev().for_each(|range| text.replace_range(range, ""));
     assert_eq!(text, "$eax = ADD32rm $eax, @g");
 }

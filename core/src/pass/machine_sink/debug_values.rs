@@ -62,13 +62,10 @@ impl DebugValues {
 /// A debugger should not jump back to the old line, so an op that has moved loses its location, unless its
 /// new neighbour has the same.
 pub fn settle_location(rw: &mut Rewriter, target: &impl Target, op: OpId) {
-    let Some((location, without)) = target.location(rw[op].text()) else { return };
-    let neighbour = std::iter::successors(rw[op].next(), |&op| rw[op].next())
-        .find(|&op| !rw[op].is(Props::DEBUG));
-    if neighbour
-        .and_then(|op| target.location(rw[op].text()))
-        .is_none_or(|theirs| theirs.0 != location)
-    {
-        rw.set_text(op, without);
+    let Some(location) = target.location(&rw[op]) else { return };
+    let mut below = std::iter::successors(rw[op].next(), |&op| rw[op].next()).map(|op| &rw[op]);
+    let neighbour = below.find(|op| !op.is(Props::DEBUG));
+    if neighbour.and_then(|op| target.location(op)) != Some(location) {
+        target.drop_location(rw, op);
     }
 }

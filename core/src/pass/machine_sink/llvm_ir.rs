@@ -107,12 +107,14 @@ impl Target for LlvmIr<'_> {
         Ok(middle)
     }
 
-    fn location<'t>(&self, template: &'t str) -> Option<(&'t str, String)> {
-        let place = debug::location(template)?;
-        Some((
-            &template[place.clone()],
-            [&template[..place.start], &template[place.end..]].concat(),
-        ))
+    fn location<'o>(&self, op: &'o Op) -> Option<&'o str> {
+        debug::location(op.text()).map(|place| &op.text()[place])
+    }
+
+    fn drop_location(&self, rw: &mut Rewriter, op: OpId) {
+        let mut text = rw[op].text().to_owned();
+        text.replace_range(debug::location(&text).unwrap_or_default(), "");
+        rw.set_text(op, text);
     }
 
     fn debug_info(&self, op: &Op) -> DebugInfo {

@@ -29,6 +29,7 @@ use self::stay::Refusals;
 use self::sweep::Sweep;
 use self::target::Target;
 use crate::dialect;
+use crate::dialect::mir::view::has_guessed_successors;
 use crate::ir::{Rewriter, StepKind, Subject};
 use crate::text::Finding;
 
@@ -50,12 +51,23 @@ pub fn on_mir(
         rw.raise(Finding::note("not-ssa", rw.span, message));
         return Ok(());
     }
-    if module.machine.table.is_none() {
-        let message = "only the opcodes of x86 and AArch64 are known. On this target, nothing moves but those that \
-                       all targets share, such as `COPY`, and no edge is split";
+    let Some(table) = module.machine.table else {
+        let message = "nothing moves: only the opcodes and registers of x86 and AArch64 are known";
         rw.raise(Finding::note("unknown-target", rw.span, message));
+        return Ok(());
+    };
+    let guessed = rw.blocks(rw.body()).find(|&block| has_guessed_successors(rw, block));
+    if let Some(block) = guessed {
+        rw.step(StepKind::Refusal, Subject::Block(block), |f| {
+            format!(
+                "Nothing moves: `{}` lists no successors, and ends with an unknown opcode",
+                f[block].name
+            )
+        });
+        return Ok(());
     }
-    let target = mir::Mir::new(module, rw);
+
+    let target = mir::Mir::new(module, table, rw);
     let outcome = run(&target, rw, bug);
     target.finish(rw);
     outcome

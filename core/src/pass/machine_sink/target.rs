@@ -64,8 +64,10 @@ pub trait Target {
         to: BlockId,
     ) -> Result<BlockId, Finding>;
 
-    /// The source location in an op's template, and the template without it.
-    fn location<'t>(&self, template: &'t str) -> Option<(&'t str, String)>;
+    /// What stands for the place of `op` in the source.
+    fn location<'o>(&self, op: &'o Op) -> Option<&'o str>;
+
+    fn drop_location(&self, rw: &mut Rewriter, op: OpId);
 
     /// What a debug op says.
     fn debug_info(&self, op: &Op) -> DebugInfo;

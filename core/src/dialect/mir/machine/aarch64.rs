@@ -1,19 +1,19 @@
-use super::{Instruction, Kind, Table};
+use super::{Instruction, Role, Table};
 
 pub const TABLE: Table = Table {
     triples: &["aarch64", "arm64"],
-    signs: &["$nzcv", "$wzr", "$xzr", "RET_ReallyLR", "gpr64sp", "gpr64common", "gpr64all", "gpr32all", "triple=aarch64"],
+    signs: &["$nzcv", "$wzr", "$xzr", "RET_ReallyLR", "gpr64sp", "gpr64common", "gpr64all", "gpr32all"],
     opcodes: &[
         (
-            Kind::Cheap,
+            Role::Cheap,
             "MOVi32imm ADDWri ADDXri ADDWrr ADDXrr SUBWri SUBXri SUBWrr SUBXrr ANDWri ANDXri ANDWrr ANDXrr
              ORRWri ORRXri ORRWrr ORRXrr EORWri EORXri EORWrr EORXrr BICWrr BICXrr EONWrr EONXrr ORNWrr ORNXrr
              FMOVD0 FMOVS0 FMOVH0 FMOVDi FMOVSi FMOVHi FMOVv* MOVI* MVNI*",
         ),
         (
-            Kind::Plain,
+            Role::Plain,
             "MOV* ADR* ADD* ADC* SUB* SBC* MADD* MSUB* SMADDL* SMSUBL* UMADDL* UMSUBL* SMUL* UMUL* SDIV* UDIV*
-             AND* BIC* ORR* ORN* EOR* EON* LSL* LSR* ASR* ROR* BFM* SBFM* UBFM* EXT* CLS* CLZ* RBIT* REV*
+             AND* BIC* ORR* ORN* EOR* EON* LSL* LSR* ASR* ROR* BFMWri BFMXri SBFM* UBFM* EXT* CLS* CLZ* RBIT* REV*
              CSEL* CSINC* CSINV* CSNEG* CCMP* CCMN* CRC32* LOADgot
 
              LDR* LDUR* LDP* LDNP* LD1* LD2* LD3* LD4* STR* STUR* STP* STNP* ST1* ST2* ST3* ST4*
@@ -29,14 +29,14 @@ pub const TABLE: Table = Table {
              PTRUE* PFALSE* PTEST* WHILE* SEL_* CPY_* FCPY_* FDUP_* INDEX_* CMP* MAD_* MSB_* FMAD_* FMSB_* FNMLA*
              FNMLS* SXT* UXT* SUNPK* UUNPK* PUNPK* INC* DEC* LAST* CLAST* SPLICE* RDVLI* GLD1* SST1*",
         ),
-        (Kind::Effects, "JumpTableDest* DMB DSB ISB HINT BRK LDAR* STLR* LDAXR* STLXR* LDXR* STXR* CMP_SWAP*"),
-        (Kind::Call, "BL BLR BLRNoIP TLSDESC_CALLSEQ"),
-        (Kind::Jump, "B"),
-        (Kind::Branch, "Bcc CBZW CBZX CBNZW CBNZX TBZW TBZX TBNZW TBNZX"),
-        (Kind::Dispatch, "BR BRA BRAA BRAB BRAAZ BRABZ"),
-        (Kind::Return, "RET RETAA* RETAB* TCRETURN* AUTH_TCRETURN* CATCHRET CLEANUPRET"),
+        (Role::Effects, "JumpTableDest* DMB DSB ISB HINT BRK LDAR* STLR* LDAXR* STLXR* LDXR* STXR* CMP_SWAP*"),
+        (Role::Call, "BL BLR BLRNoIP TLSDESC_CALLSEQ"),
+        (Role::Jump, "B"),
+        (Role::Branch, "Bcc CBZW CBZX CBNZW CBNZX TBZW TBZX TBNZW TBNZX"),
+        (Role::Dispatch, "BR BRA BRAA BRAB BRAAZ BRABZ"),
+        (Role::Return, "RET RETAA* RETAB* TCRETURN* AUTH_TCRETURN* CATCHRET CLEANUPRET"),
         // Pointer authentication, memory tags and 8-bit floats.
-        (Kind::Unknown, "MOVaddrPAC LDRA* ADDG SUBG FCVTN_* FMLAL*"),
+        (Role::Unknown, "MOVaddrPAC LDRA* ADDG SUBG SUBP SUBPS ST2G* FCVTN_* FMLAL*"),
     ],
     base,
     touches_memory: |opcode| ["LD", "ST", "GLD", "SST"].iter().any(|start| opcode.starts_with(start)),
@@ -46,6 +46,7 @@ pub const TABLE: Table = Table {
     constants: &["$wzr", "$xzr"],
     reserved: &[&["$fpcr"], &["$sp", "$wsp"]],
     float_controls: &["$fpcr"],
+    computes_floats,
     fixed_classes: &[],
     bank: |class| ["gpr", "fpr"].into_iter().find(|bank| class.starts_with(bank)).map(|bank| (bank, 32)),
     redirects_tables: false,
@@ -61,6 +62,12 @@ fn base(opcode: &str) -> Option<&str> {
                 .any(|kind| operands.starts_with(kind))
     });
     (!is_matrix).then_some(opcode)
+}
+
+/// SVE and conditional compares can raise an exception without naming `$fpcr`.
+fn computes_floats(opcode: &str) -> bool {
+    let starts = |starts: &[&str]| starts.iter().any(|start| opcode.starts_with(start));
+    starts(&["F", "SCVTF", "UCVTF"]) && !starts(&["FMOV", "FABS", "FNEG", "FCSEL", "FCPY", "FDUP"])
 }
 
 /// A 64-bit constant that two instructions can build: at most two of its quarters differ from the fill,

@@ -1,17 +1,17 @@
-use super::{Instruction, Kind, Table};
+use super::{Instruction, Role, Table};
 
 pub const TABLE: Table = Table {
     triples: &["x86_64", "amd64", "i386", "i486", "i586", "i686"],
-    signs: &["$eflags", "$rsp", "$rip", "$rax", "$eax", "$rdi", "$edi", "$xmm0", "JMP_1", "triple=x86_64"],
+    signs: &["$eflags", "$rsp", "$rip", "$rax", "$eax", "$rdi", "$edi", "$xmm0", "JMP_1"],
     opcodes: &[
         (
-            Kind::Cheap,
+            Role::Cheap,
             "MOV32r0 MOV8ri MOV16ri MOV32ri MOV32ri64 MOV64ri32 V_SET* AVX_SET0 AVX1_SET* AVX2_SET* AVX512_128_* AVX512_256_*
              AVX512_512_SET* AVX512_Fs*
              FsFLD0* KSET*",
         ),
         (
-            Kind::Plain,
+            Role::Plain,
             "MOV MOVSX MOVZX MOVBE LEA ADD ADC SUB SBB INC DEC NEG MUL IMUL MULX AND ANDN OR XOR NOT
              SHL SHR SAR ROL ROR SHLD SHRD SHLX SHRX SARX RORX CMP TEST SETCC SETB CMOV BT BTS BTR BTC
              BSF BSR BSWAP LZCNT TZCNT POPCNT BEXTR BLSI BLSR BLSMSK BZHI PDEP PEXT CRC CBW CWD CWDE CDQ CDQE CQO
@@ -32,20 +32,20 @@ pub const TABLE: Table = Table {
              IST_Fp* ISTT_Fp* COM_Fp* UCOM_Fp*",
         ),
         // A division may trap, but leaves memory alone.
-        (Kind::Fixed, "DIV IDIV"),
-        (Kind::Effects, "LOCK_* LXADD LCMPXCHG XCHG REP_* MFENCE LFENCE SFENCE PUSH POP TRAP"),
-        (Kind::Call, "CALL TLS_*"),
-        (Kind::Jump, "JMP_*"),
-        (Kind::Branch, "JCC_*"),
-        (Kind::Dispatch, "JMP"),
-        (Kind::Return, "RET RETI IRET TCRETURN* INDIRECT_THUNK_TCRETURN* TAILJMP* EH_RETURN* CATCHRET CLEANUPRET"),
+        (Role::Fixed, "DIV IDIV"),
+        (Role::Effects, "LOCK_* LXADD LCMPXCHG XCHG REP_* MFENCE LFENCE SFENCE PUSH POP TRAP"),
+        (Role::Call, "CALL TLS_*"),
+        (Role::Jump, "JMP_*"),
+        (Role::Branch, "JCC_*"),
+        (Role::Dispatch, "JMP"),
+        (Role::Return, "RET RETI IRET TCRETURN* INDIRECT_THUNK_TCRETURN* TAILJMP* EH_RETURN* CATCHRET CLEANUPRET"),
         // Conditional tail calls, special registers, and what only looks like a plain opcode.
         (
-            Kind::Unknown,
+            Role::Unknown,
             "TCRETURNdicc TCRETURNdi64cc TAILJMPd_CC TAILJMPd64_CC MOV16rs MOV32rs MOV64rs MOV16sr MOV32sr MOV64sr
              MOV32rc MOV64rc MOV32cr MOV64cr MOV32rd MOV64rd MOV32dr MOV64dr MOVDIR*
              MOV16ms MOV16sm OR32mi8Locked AESENCWIDE* AESDECWIDE* AESENC128KL AESENC256KL AESDEC128KL AESDEC256KL
-             MOVNTSD MOVNTSS MOVSHP* XOR32_FP XOR64_FP ADD_F* SUB_F* MUL_F* DIV_F* SQRT_F",
+             COMISBF16* MOVNTSD MOVNTSS MOVSHP* XOR32_FP XOR64_FP ADD_F* SUB_F* MUL_F* DIV_F* SQRT_F",
         ),
     ],
     base,
@@ -55,8 +55,9 @@ pub const TABLE: Table = Table {
     jump: "JMP_1",
     negate,
     constants: &[],
-    reserved: &[&["$rip", "$eip"], &["$mxcsr"], &["$fpcw"], &["$ssp"], &["$fs"], &["$gs"], &["$rsp", "$esp", "$sp"]],
+    reserved: &[&["$rip", "$eip"], &["$mxcsr"], &["$fpcw"], &["$ssp"], &["$fs"], &["$gs"], &["$rsp", "$esp", "$sp", "$spl"]],
     float_controls: &["$mxcsr", "$fpcw"],
+    computes_floats: |_| false,
     fixed_classes: &["rfp32", "rfp64", "rfp80", "ccr"],
     bank: |class| match class.get(..2)? {
         "gr" => Some(("general", 15)),

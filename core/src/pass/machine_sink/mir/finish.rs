@@ -3,8 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edges::JumpTables;
-use crate::dialect::mir::{Instruction, Sort, header};
-use crate::ir::template::{BLOCK, SUCC};
+use crate::dialect::mir::{header, make};
 use crate::ir::{Event, Function, OpId, Props, Rewriter, StepKind, Subject, ValueId};
 use crate::text::{Span, splice};
 
@@ -17,19 +16,13 @@ pub fn clear_kill_flags(rw: &mut Rewriter) {
     });
     let values: FxHashSet<ValueId> = gone.flat_map(|op| op.operands()).copied().collect();
     let uses_one = |&op: &OpId| rw[op].operands().iter().any(|value| values.contains(value));
-    let cleared = |op: OpId| {
-        let it = Instruction::of(&rw[op]);
-        let uses =
-            it.registers(Sort::Virtual).filter(|register| !register.is_def).zip(rw[op].operands());
-        let flags =
-            uses.filter(|(register, value)| register.has("killed") && values.contains(value));
-        let edit = |flags: &str| (Span::of(flags, rw[op].text()), flags.replace("killed ", ""));
-        let edits: Vec<_> = flags.map(|(register, _)| edit(register.flags)).collect();
-        (!edits.is_empty()).then(|| (op, splice(rw[op].text(), edits)))
-    };
-    let changes: Vec<_> = rw.walk(rw.body()).filter(uses_one).filter_map(cleared).collect();
-    if !changes.is_empty() {
-        changes.into_iter().for_each(|(op, text)| rw.set_text(op, text));
+    let users: Vec<_> = rw.walk(rw.body()).filter(uses_one).collect();
+
+    let mut has_changed = false;
+    for op in users {
+        has_changed |= make::drop_kills(rw, op, |value| values.contains(&value));
+    }
+    if has_changed {
         rw.step(StepKind::Change, Subject::Function, |_| {
             "`killed` is taken off the registers whose uses have moved, as another use may now be the last"
                 .to_owned()
@@ -39,22 +32,13 @@ pub fn clear_kill_flags(rw: &mut Rewriter) {
 
 /// Handwritten MIR may say `%bb.2.exit`, which is wrong once the number is that of another block.
 pub fn drop_block_names(rw: &mut Rewriter) {
-    let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-' | '$');
     let changed = rw
         .events()
         .iter()
         .filter_map(|event| if let Event::Changed(op) = *event { Some(op) } else { None });
     let mut seen = FxHashSet::default();
     for op in changed.filter(|&op| rw.contains(op) && seen.insert(op)).collect::<Vec<_>>() {
-        let mut pieces = rw[op].text().split_inclusive([BLOCK, SUCC]);
-        let text: String = pieces
-            .next()
-            .into_iter()
-            .chain(pieces.map(|piece| piece.trim_start_matches(is_name)))
-            .collect();
-        if text != rw[op].text() {
-            rw.set_text(op, text);
-        }
+        make::drop_block_names(rw, op);
     }
 }
 

@@ -5,8 +5,6 @@ mod edges;
 mod finish;
 mod registers;
 
-use std::ops::Range;
-
 use smallvec::SmallVec;
 
 use self::edges::JumpTables;
@@ -14,23 +12,25 @@ use self::finish::Places;
 use self::registers::Registers;
 use super::stay::Stay;
 use super::target::{DebugInfo, Target};
-use crate::dialect::llvm::debug::with_fragment;
-use crate::dialect::mir::{self, Instruction, Sort, memory};
+use crate::dialect::mir::view::{HiddenEntry, Instruction, Label, Operand};
+use crate::dialect::mir::{self, Table, make};
 use crate::ir::{BlockId, EdgeIndex, Function, Op, OpId, Props, Rewriter, Use, ValueId};
 use crate::text::Finding;
 
 pub struct Mir<'a> {
     module: &'a mir::Module<'a>,
+    table: &'static Table,
     registers: Registers,
     jump_tables: JumpTables,
     places: Places,
 }
 
 impl<'a> Mir<'a> {
-    pub fn new(module: &'a mir::Module<'a>, f: &Function) -> Self {
+    pub fn new(module: &'a mir::Module<'a>, table: &'static Table, f: &Function) -> Self {
         Mir {
             module,
-            registers: Registers::new(module.machine.table, f),
+            table,
+            registers: Registers::new(table, f),
             jump_tables: JumpTables::new(&module.machine, f),
             places: Places::new(f),
         }
@@ -45,25 +45,27 @@ impl<'a> Mir<'a> {
 
 impl Target for Mir<'_> {
     fn pins(&self, f: &Function, op: OpId) -> Option<Stay> {
-        self.registers.pins(f, &f[op])
+        let is_fixed = |&result: &ValueId| self.table.fixed_classes.contains(&&*f[result].ty);
+        if f[op].results().iter().any(is_fixed) {
+            return Some(Stay::Because(
+                "the target keeps registers of its class where they are defined",
+            ));
+        }
+        self.registers.pins(&self.module.machine, &f[op])
     }
 
     fn bars(&self, f: &Function, op: OpId, block: BlockId) -> Option<&'static str> {
-        let clobbers = || registers::clobbers_live_in(f, &f[op], block);
-        mir::hidden_entry(&f[block])
+        let clobbers = || self.registers.clobbers_live_in(f, &f[op], block);
+        hidden_entry(f, block)
             .or_else(|| clobbers().then_some("it would overwrite a register that is live there"))
     }
 
     fn is_crowded(&self, f: &Function, block: BlockId, class: &str) -> bool {
-        self.module.machine.table.is_some_and(|table| registers::is_crowded(table, f, block, class))
+        registers::is_crowded(self.table, f, block, class)
     }
 
     fn may_alias(&self, f: &Function, load: OpId, store: OpId) -> bool {
-        let [reads, writes] = [load, store].map(|op| Instruction::of(&f[op]));
-        let is_variable = |name: &str| self.module.variables.contains(name);
-        memory::accesses(&reads).any(|read| {
-            memory::accesses(&writes).any(|write| read.may_overlap(&write, is_variable))
-        })
+        Instruction::of(&f[load]).may_alias(&Instruction::of(&f[store]), self.module)
     }
 
     fn is_copy_like(&self, op: &Op) -> bool {
@@ -73,8 +75,7 @@ impl Target for Mir<'_> {
     fn copied(&self, f: &Function, op: OpId) -> Option<ValueId> {
         let op = &f[op];
         let (&[result], &[source]) = (op.results(), op.operands()) else { return None };
-        let is_whole =
-            || Instruction::of(op).operands.iter().all(|operand| operand.dotted().is_empty());
+        let is_whole = || !Instruction::of(op).operands.iter().any(Operand::is_sub_register);
         let is_same_class = !f[result].ty.is_empty() && f[result].ty == f[source].ty;
         (op.props - Props::CHEAP == Props::COPY && is_same_class && is_whole()).then_some(source)
     }
@@ -88,12 +89,12 @@ impl Target for Mir<'_> {
                 .unwrap_or(&root.name)
         };
         let it = Instruction::of(&f[op]);
-        let written = it.registers(Sort::Physical).filter(|register| register.is_def);
+        let written = it.physical().filter(|register| register.is_def());
         f[op].results().iter().map(origin).chain(written.map(|register| register.name)).collect()
     }
 
     fn forbids_split(&self, f: &Function, from: BlockId, to: BlockId) -> Option<&'static str> {
-        mir::hidden_entry(&f[to])
+        hidden_entry(f, to)
             .or_else(|| edges::objection(&self.module.machine, &self.jump_tables, f, from))
     }
 
@@ -104,41 +105,32 @@ impl Target for Mir<'_> {
         from: BlockId,
         to: BlockId,
     ) -> Result<BlockId, Finding> {
-        edges::split(&self.module.machine, rw, index, from, to)
+        edges::split(&self.module.machine, self.table, rw, index, from, to)
     }
 
-    /// The comment that spells it out in a dump goes with it.
-    fn location<'t>(&self, template: &'t str) -> Option<(&'t str, String)> {
-        let it = Instruction::read(template)?;
-        let location = it.location()?;
-        let place = it.place_with_comma(location);
-        Some((location.text, [&it.code[..place.start], &it.code[place.end..]].concat()))
+    fn location<'o>(&self, op: &'o Op) -> Option<&'o str> {
+        Instruction::of(op).location()
+    }
+
+    fn drop_location(&self, rw: &mut Rewriter, op: OpId) {
+        make::drop_location(rw, op);
     }
 
     fn debug_info(&self, op: &Op) -> DebugInfo {
-        let it = Instruction::of(op);
-        let variable = it.operands.iter().find(|operand| operand.text.starts_with('!'));
-        match variable.filter(|_| op.name != "DBG_LABEL") {
-            Some(variable) => DebugInfo::Value(with_fragment(variable.text, op)),
+        match Instruction::of(op).debug_variable() {
+            Some((variable, fragment)) => DebugInfo::Value([variable, fragment].concat()),
             None => DebugInfo::Other,
         }
     }
 
     fn forget(&self, rw: &mut Rewriter, used: Use) {
-        let mut text = rw[used.op].text().to_owned();
-        text.replace_range(
-            suffix_of_use(&rw[used.op], used.index as usize).unwrap_or_default(),
-            "",
-        );
-        let nothing = rw.literal("$noreg");
-        rw.set_text(used.op, text);
-        rw.set_operand(used.op, used.index as usize, nothing);
+        make::drop_register(rw, used);
     }
 }
 
-/// Where the sub-register and the class of an operand stand.
-fn suffix_of_use(op: &Op, index: usize) -> Option<Range<usize>> {
-    let it = Instruction::of(op);
-    let register = it.registers(Sort::Virtual).filter(|register| !register.is_def).nth(index)?;
-    Some(it.place(register.suffix))
+fn hidden_entry(f: &Function, block: BlockId) -> Option<&'static str> {
+    Label::of(&f[block]).hidden_entry.map(|entry| match entry {
+        HiddenEntry::LandingPad => "that is a landing pad",
+        HiddenEntry::InlineAssembly => "inline assembly jumps there",
+    })
 }

@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::{Kind, Machine};
-use crate::ir::{Block, BlockId, Function, OpId, Props};
+use super::{HiddenEntry, Label};
+use crate::dialect::mir::{Machine, Role};
+use crate::ir::{BlockId, Function, OpId, Props};
 
 /// Conditional branches, then perhaps a jump. Each names one block.
 #[derive(Default)]
@@ -22,24 +23,25 @@ impl Ending {
         let ops = f.ops_backwards(block).filter(|&op| !f[op].is(Props::IMPLICIT | Props::DEBUG));
         for (index, op) in ops.enumerate() {
             let is_simple = f[op].mentions().len() == 1 && !f[op].is(Props::PINNED);
-            match machine.kind(&f[op].name) {
-                Kind::Jump if is_simple && index == 0 => ending.jump = Some(op),
-                Kind::Branch if is_simple => ending.branches.push(op),
-                Kind::Unknown if index == 0 || !f[op].mentions().is_empty() => return None,
+            match machine.role(&f[op].name) {
+                Role::Jump if is_simple && index == 0 => ending.jump = Some(op),
+                Role::Branch if is_simple => ending.branches.push(op),
+                Role::Unknown if index == 0 || !f[op].mentions().is_empty() => return None,
                 _ if f[op].is(Props::TERMINATOR) => return None,
                 _ => break,
             }
         }
         Some(ending)
     }
-}
 
-/// How control gets into `block` other than by a branch, if its label says that it does.
-pub fn hidden_entry(block: &Block) -> Option<&'static str> {
-    let attributes = &block.label[block.label.find('(')?..];
-    if attributes.contains("landing-pad") {
-        Some("that is a landing pad")
-    } else {
-        attributes.contains("inlineasm-br-indirect-target").then_some("inline assembly jumps there")
+    /// Where control goes from `block` when no conditional branch is taken.
+    pub fn otherwise(&self, f: &Function, block: BlockId) -> Option<BlockId> {
+        if let Some(jump) = self.jump {
+            return Some(f[jump].mentions()[0]);
+        }
+        f[block].next().filter(|&next| {
+            f.successors(block).iter().any(|to| to.block == next)
+                && Label::of(&f[next]).hidden_entry != Some(HiddenEntry::LandingPad)
+        })
     }
 }
