@@ -10,16 +10,17 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 use slotmap::{Key, SecondaryMap};
 
-use crate::ir::{BlockId, Def, Function, OpId, Props, ValueId};
+use crate::ir::{BlockId, Def, Function, Op, OpId, Props, ValueId};
 
 #[derive(Default)]
 pub struct Matching {
     pub ops: Pairs<OpId>,
     pub blocks: Pairs<BlockId>,
-    /// These three hold ops of the new function.
+    /// These four hold ops of the new function.
     moved: FxHashSet<OpId>,
     changed: FxHashSet<OpId>,
     certain: FxHashSet<OpId>,
+    uncopied: FxHashSet<OpId>,
 }
 
 #[derive(Default)]
@@ -28,25 +29,43 @@ pub struct Pairs<K: Key> {
     pub old: SecondaryMap<K, K>,
 }
 
+/// Which groups of items with one key are paired.
+#[derive(Clone, Copy)]
+enum Groups {
+    /// Those with one item on each side.
+    Unique,
+    /// Those with as many on each side.
+    Balanced,
+    All,
+}
+
 impl Matching {
     pub fn new(old: &Function, new: &Function) -> Matching {
         let (sides, mut matching) = ([Side::new(old), Side::new(new)], Matching::default());
         let all = [&sides[0].ops[..], &sides[1].ops[..]];
         let ops = &mut matching.ops;
-        ops.by_key(all, true, |side, op| Some((sides[side].name(op)?, &sides[side].f[op].name)));
-        ops.by_key(all, true, |side, op| Some(sides[side].meaning[op]));
-        matching.note_certain(&sides);
+        ops.by_key(all, Groups::Unique, |side, op| {
+            Some((sides[side].name(op)?, &sides[side].f[op].name))
+        });
+        ops.by_key(all, Groups::Unique, |side, op| Some(sides[side].meaning[op]));
+        let by_identity = matching.ops.old.keys().collect();
+
         matching.pair_blocks(&sides);
         for block in &sides[0].blocks {
             let Some(&partner) = matching.blocks.new.get(*block) else { continue };
             let within: [Vec<_>; 2] = [old.ops(*block).collect(), new.ops(partner).collect()];
             let (within, ops) = ([&within[0][..], &within[1][..]], &mut matching.ops);
-            ops.by_key(within, false, |side, op| Some(sides[side].meaning[op]));
-            ops.by_key(within, false, |side, op| Some(sides[side].shape[op]));
-            ops.by_key(within, true, |side, op| Some(&sides[side].f[op].name));
+            // Where some of several like ops have got other operands, their order tells more than those.
+            for groups in [Groups::Balanced, Groups::All] {
+                ops.by_key(within, groups, |side, op| Some(sides[side].meaning[op]));
+                ops.by_key(within, groups, |side, op| Some(sides[side].shape[op]));
+            }
+            ops.by_key(within, Groups::Unique, |side, op| Some(&sides[side].f[op].name));
         }
-        matching.ops.by_key(all, false, |side, op| Some(sides[side].meaning[op]));
-        matching.ops.by_key(all, true, |side, op| Some(sides[side].shape[op]));
+        matching.ops.by_key(all, Groups::All, |side, op| Some(sides[side].meaning[op]));
+        matching.ops.by_key(all, Groups::Unique, |side, op| Some(sides[side].shape[op]));
+
+        matching.note_copies(&sides, by_identity);
         matching.note_moves(&sides);
         matching.note_changes(&sides);
         matching
@@ -85,7 +104,13 @@ impl Matching {
         self.certain.contains(&new)
     }
 
-    fn note_certain(&mut self, [old, new]: &[Side<'_>; 2]) {
+    /// No copy of it has been made or removed, though it may have twins.
+    pub fn is_uncopied(&self, new: OpId) -> bool {
+        self.uncopied.contains(&new)
+    }
+
+    /// `by_identity` has the ops that were paired by a name or a meaning that no other has.
+    fn note_copies(&mut self, [old, new]: &[Side<'_>; 2], by_identity: FxHashSet<OpId>) {
         let mut balance: FxHashMap<u64, isize> = FxHashMap::default();
         old.meaning.values().for_each(|&meaning| *balance.entry(meaning).or_default() += 1);
         new.meaning.values().for_each(|&meaning| *balance.entry(meaning).or_default() -= 1);
@@ -94,14 +119,15 @@ impl Matching {
                 && old.name(a) == new.name(b)
                 && balance[&old.meaning[a]] == 0
         };
-        self.certain = self.ops.new.iter().filter(is_same).map(|(_, &op)| op).collect();
+        self.uncopied = self.ops.new.iter().filter(is_same).map(|(_, &op)| op).collect();
+        self.certain = &self.uncopied & &by_identity;
     }
 
     fn pair_blocks(&mut self, sides: &[Side<'_>; 2]) {
         let (old, new, all) =
             (sides[0].f, sides[1].f, [&sides[0].blocks[..], &sides[1].blocks[..]]);
         let name = |side: usize, block: BlockId| sides[side].f[block].name.as_str();
-        self.blocks.by_key(all, true, |side, block| {
+        self.blocks.by_key(all, Groups::Unique, |side, block| {
             Some(name(side, block)).filter(|name| !is_number(name))
         });
         if let (Some(&a), Some(&b), false) =
@@ -124,7 +150,7 @@ impl Matching {
             }
             self.follow_edges(old, new);
         }
-        self.blocks.by_key(all, true, |side, block| Some(name(side, block)));
+        self.blocks.by_key(all, Groups::Unique, |side, block| Some(name(side, block)));
     }
 
     fn follow_edges(&mut self, old: &Function, new: &Function) {
@@ -208,7 +234,7 @@ impl<K: Key> Pairs<K> {
     fn by_key<H: Hash + Eq>(
         &mut self,
         items: [&[K]; 2],
-        only_unique: bool,
+        paired: Groups,
         key: impl Fn(usize, K) -> Option<H>,
     ) {
         let mut groups: FxHashMap<H, [smallvec::SmallVec<[K; 2]>; 2]> = FxHashMap::default();
@@ -218,10 +244,13 @@ impl<K: Key> Pairs<K> {
                 groups.entry(key).or_default()[side].push(item);
             }
         }
-        for [olds, news] in groups
-            .into_values()
-            .filter(|[olds, news]| !only_unique || olds.len() == 1 && news.len() == 1)
-        {
+
+        let is_paired = |[olds, news]: &[smallvec::SmallVec<[K; 2]>; 2]| match paired {
+            Groups::Unique => olds.len() == 1 && news.len() == 1,
+            Groups::Balanced => olds.len() == news.len(),
+            Groups::All => true,
+        };
+        for [olds, news] in groups.into_values().filter(is_paired) {
             for (old, new) in olds.into_iter().zip(news) {
                 self.add(old, new);
             }
@@ -244,14 +273,9 @@ impl<'a> Side<'a> {
         let regions = std::iter::once(f.body())
             .chain(ops.iter().flat_map(|&op| f[op].regions().iter().copied()));
         let blocks = regions.flat_map(|region| f.blocks(region)).collect();
-        let shape = |&op: &OpId| {
-            let mut hasher = FxHasher::default();
-            hash_unnumbered(f[op].text(), &mut hasher);
-            (op, hasher.finish())
-        };
         let mut side = Side {
             f,
-            shape: ops.iter().map(shape).collect(),
+            shape: ops.iter().map(|&op| (op, shape(&f[op]))).collect(),
             meaning: SecondaryMap::new(),
             ops,
             blocks,
@@ -292,7 +316,10 @@ impl<'a> Side<'a> {
             Def::Result(op) if is_number(&value.name) => {
                 FxBuildHasher.hash_one((self.meaning.get(op), index(f[op].results())))
             }
-            Def::Argument(block) if is_number(&value.name) => {
+            // A function's arguments come first, so their numbers last, even in a dump without its header.
+            Def::Argument(block)
+                if is_number(&value.name) && Some(block) != f[f.body()].entry() =>
+            {
                 FxBuildHasher.hash_one((f[block].previous().is_none(), index(f[block].args())))
             }
             _ => FxBuildHasher.hash_one(&value.name),
@@ -307,6 +334,13 @@ fn is_number(name: &str) -> bool {
         .trim_start_matches('.')
         .bytes()
         .all(|b| b.is_ascii_digit())
+}
+
+/// The hash of an op's text, without the names of its values and blocks.
+pub fn shape(op: &Op) -> u64 {
+    let mut hasher = FxHasher::default();
+    hash_unnumbered(op.text(), &mut hasher);
+    hasher.finish()
 }
 
 /// Leaves out the numbers of metadata, attribute groups and locations, which differ from dump to dump.

@@ -16,4 +16,4 @@ pub use cycles::{CycleId, Cycles};
 pub use digraph::{Digraph, Node};
 pub use dominators::Dominators;
 pub use frequency::{Odds, frequencies};
-pub use matching::{Matching, hash_unnumbered};
+pub use matching::{Matching, hash_unnumbered, shape};

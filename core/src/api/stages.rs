@@ -6,7 +6,7 @@ use super::{Diagnostic, Error, Place};
 use crate::document::diagnostic::Locator;
 use crate::document::within_limit;
 use crate::text::Span;
-use crate::triage::log::Log;
+use crate::triage::log::{Extent, Log};
 use crate::triage::paste;
 
 /// The stages of all functions in a log, in the order of the text.
@@ -26,6 +26,10 @@ pub struct Stage {
     pub changed: bool,
     /// Only a part of the function, such as one loop.
     pub fragment: bool,
+    /// The log has only one loop, which has been set into the function as it last stood.
+    pub set_in: bool,
+    /// An earlier pass whose changes the log does not show in full, so that they are part of this stage.
+    pub includes: Option<String>,
     /// The function's text.
     #[serde(flatten)]
     pub place: Place,
@@ -55,7 +59,9 @@ pub fn stages(text: &str) -> Result<Stages, Error> {
             .collect(),
         place: locator.place(stage.span),
         changed: stage.is_changed,
-        fragment: stage.is_fragment,
+        fragment: stage.is_fragment(),
+        set_in: stage.extent == Extent::SetIn,
+        includes: stage.includes,
         pass: stage.pass,
         function: stage.function,
     });

@@ -10,7 +10,7 @@ use crate::document::input::Input;
 use crate::document::pair::Pair;
 use crate::document::state::State;
 use crate::text::Severity;
-use crate::triage::log::{Log, Touch};
+use crate::triage::log::{Dump, Log, Touch};
 
 /// How much of a log is checked before the page gets an answer.
 const SLICE_BYTES: usize = 1 << 20;
@@ -41,7 +41,7 @@ pub(super) fn summarize(log: &Log, survey: &mut Survey) {
             pass: stage.pass.clone(),
             function: stage.function.clone(),
             is_changed: stage.is_changed,
-            is_fragment: stage.is_fragment,
+            is_fragment: stage.is_fragment(),
             ..StageSummary::default()
         });
     }
@@ -52,7 +52,7 @@ pub(super) fn check_more(log: &Log, text: &str, survey: &mut Survey) {
     let mut bytes = 0;
     let has_room = |&index: &usize| {
         let before = bytes;
-        bytes += log.stages[index].span.range().len();
+        bytes += log.stages[index].cost();
         before < SLICE_BYTES
     };
     let slice: Vec<usize> =
@@ -96,15 +96,16 @@ pub(super) fn look<T>(
     index: usize,
     answer: impl FnOnce(Pair<'_>) -> T,
 ) -> Result<T, Error> {
-    let (stage, read) = (&log.stages[index], |index: usize| {
-        Input::new(text, log.stages[index].dump.snippet(text), None)
-    });
-    let previous =
-        stage.previous.filter(|&previous| log.stages[previous].is_fragment == stage.is_fragment);
-    let (input, old_input) = (read(index)?, previous.and_then(|previous| read(previous).ok()));
-    let (module, old_module) = (input.module(), old_input.as_ref().map(Input::module));
-    let old = old_input.as_ref().zip(old_module.as_ref()).zip(previous);
-    let old = old.map(|((input, module), previous)| (input, module, log.stages[previous].outline));
+    let stage = &log.stages[index];
+    let read = |dump: &Dump| Input::new(text, dump.snippet(text), None);
+    let input = read(&stage.dump)?;
+    let module = input.module();
+
+    let before = stage.before.as_ref().and_then(|dump| Some((read(dump).ok()?, dump.outline)));
+    let old_module = before.as_ref().map(|(input, _)| input.module());
+    let old = before.as_ref().zip(old_module.as_ref());
+    let old = old.map(|((input, outline), module)| (input, module, *outline));
+
     let findings = log.check(text, &[index]).concat();
-    Ok(answer(Pair::of_listings((&input, &module, stage.outline), old, findings)?))
+    Ok(answer(Pair::of_listings((&input, &module, stage.dump.outline), old, findings)?))
 }

@@ -63,7 +63,15 @@ fn describe(file: &File, stages: &[Stage]) -> String {
     }
     text + &match broken.map(|index| &stages[index]) {
         Some(stage) => {
-            format!("The first stage with an error is `{}`, in `{}`.\n", stage.pass, stage.function)
+            let Stage { pass, function, .. } = stage;
+            let doubt = stage
+                .includes
+                .as_ref()
+                .map(|earlier| format!(" It includes the work of `{earlier}`."));
+            format!(
+                "The first stage with an error is `{pass}`, in `{function}`.{}\n",
+                doubt.unwrap_or_default()
+            )
         }
         None => "No stage has an error.\n".to_owned(),
     }
@@ -83,6 +91,8 @@ fn remarks(stage: &Stage) -> String {
     let remarks = [
         (!stage.changed).then(|| "no change".to_owned()),
         stage.fragment.then(|| "fragment".to_owned()),
+        stage.set_in.then(|| "one loop".to_owned()),
+        stage.includes.as_ref().map(|earlier| format!("includes {earlier}")),
         count(Severity::Error, "error"),
         count(Severity::Warning, "warning"),
     ];

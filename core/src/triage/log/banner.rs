@@ -6,32 +6,65 @@ pub struct Banner<'a> {
     pub pass: String,
     /// The one function that the pass ran on.
     pub function: Option<&'a str>,
-    /// The pass changed nothing, so no dump follows.
-    pub is_omitted: bool,
+    pub is_after: bool,
+    pub sequel: Sequel,
+}
+
+/// What follows a banner.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sequel {
+    Dump,
+    /// Nothing, since the pass changed nothing.
+    NoChange,
+    /// Nothing, since the pass has deleted the loop or function that it ran on.
+    Deleted,
+}
+
+const START: &str = "IR Dump At Start";
+const NO_CHANGE: &str = " omitted because no change";
+
+/// Whether only `-print-changed` prints such a banner.
+pub fn is_of_print_changed(words: &str) -> bool {
+    words == START || words.ends_with(NO_CHANGE)
 }
 
 /// None for a pass that the log only mentions.
 pub fn read(words: &str) -> Option<Banner<'_>> {
-    if words == "IR Dump At Start" {
-        return Some(Banner { pass: "start".to_owned(), function: None, is_omitted: false });
+    let bare = |pass: &str, sequel| Banner {
+        pass: pass.to_owned(),
+        function: None,
+        is_after: true,
+        sequel,
+    };
+    if words == START {
+        return Some(bare("start", Sequel::Dump));
     }
+    if let Some(pass) = words.strip_prefix("IR Pass ") {
+        // This names no function. That of a loop pass is the one before; its manager repeats the news.
+        let pass = pass.strip_suffix(" invalidated")?;
+        return (pass.contains("Loop") && !pass.contains('<')).then(|| bare(pass, Sequel::Deleted));
+    }
+
     let words = words.strip_prefix("New ").unwrap_or(words);
     let rest = ["IR Dump ", "SIL function ", "SIL module "]
         .iter()
         .find_map(|start| words.strip_prefix(start))?;
     let (when, rest) = rest.split_once(' ').filter(|_| !rest.ends_with("filtered out"))?;
-    let omitted = [" omitted because no change", " (invalidated)"]
-        .iter()
-        .find_map(|end| rest.strip_suffix(end));
-    let rest = omitted.unwrap_or(rest).trim_start();
+    let (rest, sequel) = [(NO_CHANGE, Sequel::NoChange), (" (invalidated)", Sequel::Deleted)]
+        .into_iter()
+        .find_map(|(end, sequel)| Some((rest.strip_suffix(end)?, sequel)))
+        .unwrap_or((rest, Sequel::Dump));
+    let rest = rest.trim_start();
+
     let (pass, function) = if words.starts_with("SIL") {
         let pass = rest.split_once(", pass").and_then(|(_, pass)| pass.split_once(": "));
         (pass.and_then(|(_, pass)| pass.split(", Function: ").next()).unwrap_or(rest), None)
     } else {
         pass_and_function(rest)
     };
-    let prefix = if when.eq_ignore_ascii_case("before") { "before " } else { "" };
-    Some(Banner { pass: format!("{prefix}{pass}"), function, is_omitted: omitted.is_some() })
+    let is_after = !when.eq_ignore_ascii_case("before");
+    let pass = if is_after { pass.to_owned() } else { format!("before {pass}") };
+    Some(Banner { pass, function, is_after, sequel })
 }
 
 fn pass_and_function(words: &str) -> (&str, Option<&str>) {
@@ -85,7 +118,9 @@ fn reads_each_spelling() {
         ),
         ("SIL function after  #7, stage Early, pass 9: DCE (dce)", "DCE (dce)", None, false),
     ] {
-        assert_eq!(read(words), Some(Banner { pass: pass.to_owned(), function, is_omitted }));
+        let banner = read(words).unwrap();
+        assert_eq!((&*banner.pass, banner.function), (pass, function));
+        assert_eq!(banner.sequel == Sequel::NoChange, is_omitted);
     }
     assert_eq!(read("IR Pass PassManager<Function> on f ignored"), None);
 }

@@ -21,7 +21,12 @@ use crate::text::Finding;
 const REACH: usize = 2000;
 
 /// The warnings lie in `new`, a function of `module`.
-pub fn between(module: &Module<'_>, old: &Function, new: &Function) -> Vec<Finding> {
+pub fn between(
+    module: &Module<'_>,
+    old: &Function,
+    new: &Function,
+    _is_compiled: bool,
+) -> Vec<Finding> {
     let matching = Matching::new(old, new);
     let left = |op| matching.new_block(old[matching.old_op(op)?].block());
     let moved = new.walk(new.body()).filter(|&op| matching.is_moved(op));
@@ -55,7 +60,11 @@ impl Judge<'_, '_> {
         {
             return None;
         }
-        let clobbers = |&op: &OpId| !self.matching.is_changed(op) && self.may_clobber(op, load);
+        let clobbers = |&op: &OpId| {
+            self.matching.is_uncopied(op)
+                && !self.matching.is_changed(op)
+                && self.may_clobber(op, load)
+        };
         let sunk =
             self.new.overtakers(load, &self.old).into_iter().find(clobbers).map(|op| (op, "down"));
         let (barrier, way) = sunk.or_else(|| {

@@ -48,7 +48,7 @@ fn log(listings: &[&str]) -> String {
 fn numbers_do_not_count_as_changes() {
     let text = log(&[BEFORE, AFTER]);
     let stages = read(&text).unwrap().stages;
-    let [old, new]: [Function; 2] = [0, 1].map(|index| stages[index].parse(&text).unwrap().0);
+    let [old, new]: [Function; 2] = [0, 1].map(|index| stages[index].dump.parse(&text).unwrap().f);
     let matching = Matching::new(&old, &new);
     let ops = |is_wanted: &dyn Fn(_) -> bool| -> Vec<_> {
         new.walk(new.body()).filter(|&op| is_wanted(op)).map(|op| new.summary(op)).collect()
