@@ -56,14 +56,6 @@ pub struct Viewpoint {
 
 pub(crate) type Sight = Viewpoint;
 
-impl std::ops::Deref for OnScreen {
-    type Target = Viewpoint;
-
-    fn deref(&self) -> &Viewpoint {
-        &self.viewpoint
-    }
-}
-
 /// What the user has picked out in a view. It changes without the view being worked out again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

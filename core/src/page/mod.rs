@@ -163,8 +163,6 @@ impl Playground {
 
 fn stage(question: &Question, survey: &Survey) -> usize {
     if let Some(log) = &survey.log {
-        let sight = OnScreen { viewpoint: question.viewpoint.clone(), ..OnScreen::default() };
-        let question = &State { text: String::new(), options: question.options.clone(), sight };
         return stages::chosen(log, question, survey);
     }
 

@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
+use super::Question;
 use super::survey::{FunctionSummary, StageSummary, Survey};
 use crate::api::Error;
 use crate::dialect::demangle;
 use crate::document::diagnostic::Locator;
 use crate::document::input::Input;
 use crate::document::pair::Pair;
-use crate::document::state::State;
 use crate::text::Severity;
 use crate::triage::log::{Dump, Log, Touch};
 
@@ -72,8 +72,8 @@ pub(super) fn check_more(log: &Log, text: &str, survey: &mut Survey) {
 
 /// The stage that was asked for, or else the function's first that breaks, or warns, or its first. Of two
 /// listings, the second shows what they are about.
-pub(super) fn chosen(log: &Log, state: &State, survey: &Survey) -> usize {
-    let wanted = state
+pub(super) fn chosen(log: &Log, question: &Question, survey: &Survey) -> usize {
+    let wanted = question
         .options
         .function
         .as_ref()
@@ -83,7 +83,7 @@ pub(super) fn chosen(log: &Log, state: &State, survey: &Survey) -> usize {
     let gravest =
         |index: usize| survey.stages[index].findings.iter().map(|finding| finding.severity).min();
     let first_with = |severity| own.clone().find(|&index| gravest(index) == Some(severity));
-    (own.clone().find(|&index| Some(index) == state.sight.stage))
+    (own.clone().find(|&index| Some(index) == question.viewpoint.stage))
         .or_else(|| first_with(Severity::Error))
         .or_else(|| first_with(Severity::Warning))
         .or_else(|| own.clone().nth(usize::from(!log.has_banners)))

@@ -3,7 +3,7 @@
 
 use std::hash::Hasher;
 
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::analysis::hash_unnumbered;
 use crate::dialect::Dialect;
@@ -22,6 +22,19 @@ pub fn blocks(listing: &str, dialect: Dialect) -> Vec<u64> {
         }
     }
     hashes
+}
+
+/// Which of the metadata nodes and attribute groups in a function of LLVM IR are the same. Their numbers
+/// also shift when other functions change.
+pub fn numbers(listing: &str) -> u64 {
+    let mut firsts = FxHashMap::default();
+    let mut hasher = FxHasher::default();
+    for (at, _) in listing.match_indices(['!', '#']) {
+        let digits = listing[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
+        let count = firsts.len();
+        hasher.write_usize(*firsts.entry(&listing[at..=at + digits]).or_insert(count));
+    }
+    hasher.finish()
 }
 
 /// LLVM spells out the attributes of a function in a comment, the last line of `above`.

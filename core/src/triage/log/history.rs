@@ -12,6 +12,8 @@ pub struct Listing<'a> {
     pub text: &'a str,
     /// The text of its snippet before it.
     pub above: &'a str,
+    /// It is LLVM's dump of just this function. Its metadata is then numbered without that of others.
+    pub has_own_numbers: bool,
 }
 
 #[derive(Default)]
@@ -32,6 +34,7 @@ struct Complete {
     size: usize,
     blocks: Vec<u64>,
     attributes: String,
+    numbers: Option<u64>,
 }
 
 impl History {
@@ -67,13 +70,16 @@ impl History {
 
     fn add_complete(&mut self, stage: &mut Stage, listing: Listing<'_>, blocks: Vec<u64>) {
         let attributes = fingerprint::attributes(listing.above).to_owned();
+        let numbers = listing.has_own_numbers.then(|| fingerprint::numbers(listing.text));
         stage.is_changed |= self.complete.as_ref().is_none_or(|old| {
             // A loop's dump does not tell in which order its blocks lie.
             let is_same = match old.extent {
                 Extent::SetIn => old.blocks.len() == blocks.len() && self.has_all(&blocks),
                 _ => old.blocks == blocks,
             };
-            !is_same || old.attributes != attributes
+            !is_same
+                || old.attributes != attributes
+                || old.numbers.zip(numbers).is_some_and(|(old, new)| old != new)
         });
         stage.before = self.complete.take().map(|old| old.dump);
         stage.includes = self.missed.take().filter(|_| stage.is_changed && stage.before.is_some());
@@ -81,7 +87,8 @@ impl History {
         self.current = blocks.iter().copied().collect();
         let dump = stage.dump.clone();
         let size = listing.text.len();
-        self.complete = Some(Complete { dump, extent: stage.extent, size, blocks, attributes });
+        self.complete =
+            Some(Complete { dump, extent: stage.extent, size, blocks, attributes, numbers });
     }
 
     fn add_excerpt(&mut self, stage: &mut Stage, blocks: Vec<u64>) {
@@ -124,8 +131,14 @@ impl History {
             self.current = blocks.iter().copied().collect();
             let attributes = whole.attributes.clone();
             let dump = stage.dump.clone();
-            self.complete =
-                Some(Complete { dump, extent: Extent::SetIn, size, blocks, attributes });
+            self.complete = Some(Complete {
+                dump,
+                extent: Extent::SetIn,
+                size,
+                blocks,
+                attributes,
+                numbers: None,
+            });
             return;
         }
 

@@ -18,15 +18,9 @@ impl Log {
     /// its `pieces` of code.
     pub fn read(pasted: &str, pieces: impl FnOnce() -> Vec<Piece>) -> Option<Log> {
         let banners = paste::banners(pasted);
-        let mut reader = Reader {
-            pasted,
-            budget: BUDGET + 2 * pasted.len(),
-            prints_only_changes: banners
-                .iter()
-                .any(|(_, words)| banner::is_of_print_changed(words)),
-            ..Reader::default()
-        };
+        let mut reader = Reader { pasted, budget: BUDGET + 2 * pasted.len(), ..Reader::default() };
 
+        let prints_changes = banners.iter().any(|(_, words)| banner::is_of_print_changed(words));
         let ends = banners.iter().skip(1).map(|next| next.0.start).chain([pasted.len() as u32]);
         let mut above = "";
         for ((line, words), end) in banners.iter().zip(ends) {
@@ -39,6 +33,9 @@ impl Log {
             if let Some(banner) = banner::read(above)
                 && (!is_section || Piece::of_diff(pasted, body).is_some())
             {
+                // The banners of `-print-after-all` are comments.
+                reader.prints_only_changes =
+                    prints_changes && !pasted[line.range()].starts_with(';');
                 reader.banner(&banner, above, body);
             }
         }
@@ -238,6 +235,9 @@ fn each_listing(
             before: None,
             includes: None,
         };
-        take(stage, Listing { text, above: &source.text()[..span.start as usize] });
+        let above = &source.text()[..span.start as usize];
+        let has_own_numbers =
+            piece.dialect == Dialect::Llvm && chosen.is_some() && outlines.len() == 1;
+        take(stage, Listing { text, above, has_own_numbers });
     }
 }

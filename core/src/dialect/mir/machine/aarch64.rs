@@ -29,8 +29,9 @@ pub const TABLE: Table = Table {
              PTRUE* PFALSE* PTEST* WHILE* SEL_* CPY_* FCPY_* FDUP_* INDEX_* CMP* MAD_* MSB_* FMAD_* FMSB_* FNMLA*
              FNMLS* SXT* UXT* SUNPK* UUNPK* PUNPK* INC* DEC* LAST* CLAST* SPLICE* RDVLI* GLD1* SST1*",
         ),
-        (Role::Effects, "JumpTableDest* DMB DSB ISB HINT BRK LDAR* STLR* LDAXR* STLXR* LDXR* STXR* CMP_SWAP*"),
-        (Role::Call, "BL BLR BLRNoIP TLSDESC_CALLSEQ"),
+        (Role::Effects, "JumpTableDest* ISB HINT BRK LDAR* STLR* LDAXR* STLXR* LDXR* STXR* CMP_SWAP*"),
+        (Role::Fence, "DMB DSB"),
+ (Role::Call, "BL BLR BLRNoIP TLSDESC_CALLSEQ"),
         (Role::Jump, "B"),
         (Role::Branch, "Bcc CBZW CBZX CBNZW CBNZX TBZW TBZX TBNZW TBNZX"),
         (Role::Dispatch, "BR BRA BRAA BRAB BRAAZ BRABZ"),

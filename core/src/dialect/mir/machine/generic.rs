@@ -17,7 +17,9 @@ pub const OPCODES: &[(Role, &str)] = &[
          G_BITCAST G_PTRTOINT G_INTTOPTR G_LOAD G_SEXTLOAD G_ZEXTLOAD G_STORE",
     ),
     (Role::Fixed, "BUNDLE COPY_LANEMASK PSEUDO_PROBE JUMP_TABLE_DEBUG_INFO FAKE_USE"),
-    (Role::Effects, "INLINEASM INLINEASM_BR MEMBARRIER LIFETIME_START LIFETIME_END ADJCALLSTACK*"),
+    (Role::Effects, "INLINEASM INLINEASM_BR LIFETIME_START LIFETIME_END ADJCALLSTACK*"),
+    // AMDGPU and RISC-V have no table, but their fences matter when two stages are compared.
+    (Role::Fence, "MEMBARRIER G_FENCE ATOMIC_FENCE FENCE"),
     (Role::Call, "STACKMAP PATCHPOINT STATEPOINT FENTRY_CALL"),
     (Role::Jump, "G_BR"),
     (Role::Branch, "G_BRCOND"),

@@ -23,6 +23,8 @@ pub enum Role {
     Debug,
     Label,
     Effects,
+    /// No access to shared memory may pass it.
+    Fence,
     Call,
     /// Always goes to the block that it names.
     Jump,
@@ -183,6 +185,7 @@ impl Role {
             Role::Debug => Props::DEBUG,
             Role::Label => Props::HEAD,
             Role::Effects => Props::EFFECTS,
+            Role::Fence => Props::EFFECTS | Props::ORDERED,
             Role::Call => Props::CALL,
             Role::Jump | Role::Branch | Role::Dispatch | Role::Return => Props::TERMINATOR,
             Role::Unknown => Props::ANYTHING,

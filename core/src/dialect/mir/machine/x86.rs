@@ -33,7 +33,8 @@ pub const TABLE: Table = Table {
         ),
         // A division may trap, but leaves memory alone.
         (Role::Fixed, "DIV IDIV"),
-        (Role::Effects, "LOCK_* LXADD LCMPXCHG XCHG REP_* MFENCE LFENCE SFENCE PUSH POP TRAP"),
+        (Role::Effects, "LOCK_* LXADD LCMPXCHG XCHG REP_* LFENCE SFENCE PUSH POP TRAP"),
+ (Role::Fence, "MFENCE"),
         (Role::Call, "CALL TLS_*"),
         (Role::Jump, "JMP_*"),
         (Role::Branch, "JCC_*"),
