@@ -22,7 +22,7 @@ impl Judged {
     ) -> Judged {
         let mut applicable = Checks::TERMINATORS | Checks::NAMES | Checks::DOMINANCE;
         applicable |= match module {
-            Module::Llvm(_) => Checks::PHIS,
+            Module::Llvm(_) => Checks::PHIS | Checks::TYPES,
             Module::Mir(_) => Checks::PHIS | Checks::SUCCESSOR_LISTS,
             Module::Cir(_) => Checks::DESTRUCTORS,
             Module::Sil(_) => {

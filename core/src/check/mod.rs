@@ -5,6 +5,7 @@ mod coverage;
 mod machine;
 pub mod sil;
 mod structure;
+mod types;
 
 pub use coverage::{Coverage, Judged};
 
@@ -42,7 +43,8 @@ pub fn structure(module: &Module<'_>, f: &Function) -> Vec<Finding> {
 /// What the dialect demands beyond [`structure`].
 pub fn meaning(module: &Module<'_>, f: &Function) -> Vec<Finding> {
     match module {
-        Module::Llvm(_) | Module::Mir(_) => Vec::new(),
+        Module::Llvm(module) => types::check(module, f),
+        Module::Mir(_) => Vec::new(),
         Module::Cir(module) => cleanup::check(module, f),
         Module::Sil(module) => sil::check(module, f),
     }

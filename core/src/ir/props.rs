@@ -29,6 +29,9 @@ bitflags::bitflags! {
         const IMPLICIT = 1 << 13;
         /// Is not in the dialect's table.
         const UNKNOWN = 1 << 14;
+        /// Stands in place of `CALL` where the call is declared to write no memory, so that loads may
+        /// pass it. Whether it may move itself is for its dialect to say.
+        const READ_ONLY_CALL = 1 << 20;
     }
 }
 

@@ -114,7 +114,8 @@ impl<'a> Checker<'a> {
         if op.is(Props::UNKNOWN) && self.rules.knows_every_op && self.reported.insert(name) {
             let message =
                 format!("`{name}` is not a known instruction, and is taken to have every effect");
-            self.findings.push(Finding::note("unknown-op", op.span, message));
+            let note = Finding::note("unknown-op", op.span, message);
+            self.findings.push(Finding { unfinished: Checks::TYPES, ..note });
         }
     }
 

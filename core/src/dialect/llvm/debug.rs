@@ -2,18 +2,23 @@
 
 use std::ops::Range;
 
-use super::instruction::parts;
-use super::lexer::{Kind, Lexer, Token};
-use crate::ir::Op;
+use super::holes::parts;
+use super::lexer::{Lexer, Token, TokenKind};
+use super::view::DebugKind;
+use crate::ir::{Op, OpId, Rewriter};
 
-/// Whether a debug op gives a variable's address once and for all, rather than its value from here on.
-pub fn is_declaration(op: &Op) -> bool {
-    op.name.starts_with("#dbg_declare") || op.text().contains("@llvm.dbg.declare")
+/// What a debug op says, in either form.
+pub fn kind(op: &Op) -> Option<DebugKind> {
+    match op.name.strip_prefix("#dbg_") {
+        Some(word) => DebugKind::from_word(word),
+        None => intrinsic(Lexer::tokens(op.text())),
+    }
 }
 
-/// Whether a debug op gives a variable's value, and nothing else.
-pub fn is_value(op: &Op) -> bool {
-    op.name == "#dbg_value" || op.text().contains("@llvm.dbg.value")
+/// Which of `llvm.dbg.*` the tokens of a call name as the callee.
+pub(super) fn intrinsic<'a>(mut tokens: impl Iterator<Item = Token<'a>>) -> Option<DebugKind> {
+    let callee = tokens.find(|token| token.kind == TokenKind::Global || token.text == "(")?;
+    DebugKind::from_word(callee.text.strip_prefix("@llvm.dbg.")?)
 }
 
 /// The variable, and the part of it, that a debug op describes.
@@ -31,12 +36,24 @@ pub fn with_fragment(variable: &str, op: &Op) -> String {
     [variable, fragment.unwrap_or_default()].concat()
 }
 
+/// The source location of `op`, as text that two ops at one location share.
+pub fn location(op: &Op) -> Option<&str> {
+    Some(&op.text()[place_of_location(op.text())?])
+}
+
+pub fn drop_location(rw: &mut Rewriter, op: OpId) {
+    let text = rw[op].text();
+    if let Some(place) = place_of_location(text) {
+        rw.set_text(op, [&text[..place.start], &text[place.end..]].concat());
+    }
+}
+
 /// Where `, !dbg !7` stands in a template.
-pub fn location(template: &str) -> Option<Range<usize>> {
-    let at = template.rfind("!dbg ")?;
-    let node = Lexer::tokens(&template[at..])
-        .nth(1)
-        .filter(|node| node.text[1..].parse::<u32>().is_ok())?;
+fn place_of_location(template: &str) -> Option<Range<usize>> {
+    // Attachments come after any string, and most ops have none.
+    let at = template.rfind("!dbg ").filter(|&at| !template[at..].contains('"'))?;
+    let node = Lexer::tokens(&template[at..]).nth(1)?;
+    node.text.strip_prefix('!')?.parse::<u32>().ok()?;
     Some(template[..at].trim_end().strip_suffix(',')?.len()..at + node.span.end as usize)
 }
 
@@ -63,7 +80,7 @@ pub(super) fn noise(template: &str) -> Vec<Range<usize>> {
     ];
     let tokens: Vec<Token<'_>> = Lexer::tokens(template).collect();
     let tail = parts(&tokens).skip(1).find(|part| {
-        part.first().is_some_and(|first| first.kind == Kind::Metadata || first.text == "align")
+        part.first().is_some_and(|first| first.kind == TokenKind::Metadata || first.text == "align")
     });
     let end = tail
         .map_or(tokens.len(), |part| tokens.partition_point(|token| token.span < part[0].span) - 1);
@@ -80,11 +97,9 @@ pub(super) fn noise(template: &str) -> Vec<Range<usize>> {
             Some(_) if word == "align" => 2,
             _ => 1,
         };
-        noise.extend(
-            (length > 0).then(|| {
-                tokens[at - 1].span.end as usize..tokens[at + length - 1].span.end as usize
-            }),
-        );
+        if length > 0 {
+            noise.push(tokens[at - 1].span.end as usize..tokens[at + length - 1].span.end as usize);
+        }
         at += length.max(1);
     }
     noise.extend(tokens.get(end).map(|comma| comma.span.start as usize..template.len()));

@@ -2,18 +2,18 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Module;
+use super::{Module, make};
 use crate::dialect::edit::{Edit, header_parts};
 use crate::ir::{BlockId, Function, Op, OpId, Rewriter, Successor, ValueId};
 use crate::text::{among, brackets};
 
 impl Edit for Module<'_> {
     fn jump(&self, _f: &Function, to: BlockId, _values: &[ValueId]) -> Option<Op> {
-        Some(super::jump().going_to([Successor::plain(to)]))
+        Some(make::jump().going_to([Successor::plain(to)]))
     }
 
     fn remove_incoming(&self, rw: &mut Rewriter, phi: OpId, goes: &dyn Fn(usize) -> bool) {
-        super::remove_entries(rw, phi, goes);
+        make::remove_incoming(rw, phi, goes);
     }
 
     fn stand_in(&self, rw: &mut Rewriter, _value: ValueId) -> Option<ValueId> {
@@ -25,10 +25,7 @@ impl Edit for Module<'_> {
     }
 
     fn pinned_blocks(&self, f: &Function) -> FxHashSet<BlockId> {
-        let addresses = self.text.split("blockaddress(").skip(1);
-        let names: FxHashSet<&str> = addresses
-            .filter_map(|rest| Some(rest.split(')').next()?.rsplit_once('%')?.1))
-            .collect();
+        let names = &self.addressed_blocks;
         f.blocks(f.body()).filter(|&block| names.contains(&*f[block].name)).collect()
     }
 

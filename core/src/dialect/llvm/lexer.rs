@@ -1,9 +1,11 @@
+//! The tokens of LLVM IR, for the parser and for edits of the text.
+
 use std::borrow::Cow;
 
 use crate::text::{Finding, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     /// `%x`
     Local,
     /// `@x`
@@ -23,7 +25,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     pub span: Span,
     pub starts_line: bool,
@@ -36,11 +38,13 @@ pub struct Lexer<'a> {
     at: usize,
 }
 
-fn is_name_byte(b: u8) -> bool {
+/// LLVM has no `#` in a name, but Alive2 does, as in `%#3` and `loop#2`.
+pub fn is_name_byte(b: u8) -> bool {
     const TABLE: [bool; 256] = {
         let (mut table, mut b) = ([false; 256], 0_u8);
         while b.is_ascii() {
-            table[b as usize] = b.is_ascii_alphanumeric() || matches!(b, b'-' | b'$' | b'.' | b'_');
+            table[b as usize] =
+                b.is_ascii_alphanumeric() || matches!(b, b'-' | b'$' | b'.' | b'_' | b'#');
             b += 1;
         }
         table
@@ -48,8 +52,17 @@ fn is_name_byte(b: u8) -> bool {
     TABLE[usize::from(b)]
 }
 
-impl Token<'_> {
-    /// What is wrong with one that is [`Kind::Broken`].
+impl<'a> Token<'a> {
+    /// That of a local or a global, without sigil and quotes.
+    pub fn name(self) -> &'a str {
+        self.text[1..].trim_matches('"')
+    }
+
+    pub fn depth_change(&self) -> i32 {
+        i32::from(self.kind == TokenKind::Open) - i32::from(self.kind == TokenKind::Close)
+    }
+
+    /// What is wrong with one that is [`TokenKind::Broken`].
     pub fn fault(&self) -> Finding {
         if self.text.ends_with('"') {
             Finding::syntax(
@@ -67,11 +80,12 @@ impl<'a> Lexer<'a> {
         Lexer { text: &text[..within.end as usize], at: within.start as usize }
     }
 
-    /// The tokens of a template, whose holes are [`Kind::Other`].
+    /// The tokens of a template, whose holes are [`TokenKind::Other`].
     pub fn tokens(text: &'a str) -> impl Iterator<Item = Token<'a>> {
         let mut lexer = Lexer::new(text, Span::new(0, text.len()));
         std::iter::from_fn(move || {
-            Some(lexer.next()).filter(|token| !matches!(token.kind, Kind::End | Kind::Broken))
+            Some(lexer.next())
+                .filter(|token| !matches!(token.kind, TokenKind::End | TokenKind::Broken))
         })
     }
 
@@ -81,21 +95,21 @@ impl<'a> Lexer<'a> {
         let first = bytes.get(start).copied();
         self.at += usize::from(first.is_some());
         let kind = match first {
-            None => Kind::End,
-            Some(b'%') => self.name(Kind::Local),
-            Some(b'@') => self.name(Kind::Global),
-            Some(b'!') => self.name(Kind::Metadata),
-            Some(b'"') => self.string(Kind::String),
-            Some(b'(' | b'[' | b'{' | b'<') => Kind::Open,
-            Some(b')' | b']' | b'}' | b'>') => Kind::Close,
-            Some(b) if is_name_byte(b) || b == b'#' => {
+            None => TokenKind::End,
+            Some(b'%') => self.name(TokenKind::Local),
+            Some(b'@') => self.name(TokenKind::Global),
+            Some(b'!') => self.name(TokenKind::Metadata),
+            Some(b'"') => self.string(TokenKind::String),
+            Some(b'(' | b'[' | b'{' | b'<') => TokenKind::Open,
+            Some(b')' | b']' | b'}' | b'>') => TokenKind::Close,
+            Some(b) if is_name_byte(b) => {
                 self.skip_name();
-                Kind::Word
+                TokenKind::Word
             }
-            Some(b) if b.is_ascii() => Kind::Other,
+            Some(b) if b.is_ascii() => TokenKind::Other,
             Some(_) => {
                 self.at = start + self.text[start..].chars().next().map_or(1, char::len_utf8);
-                Kind::Other
+                TokenKind::Other
             }
         };
         Token {
@@ -132,27 +146,31 @@ impl<'a> Lexer<'a> {
         self.at += self.text.as_bytes()[self.at..].iter().take_while(|&&b| is_name_byte(b)).count();
     }
 
-    fn name(&mut self, kind: Kind) -> Kind {
+    fn name(&mut self, kind: TokenKind) -> TokenKind {
         let (start, first) = (self.at, self.text.as_bytes().get(self.at));
-        // Alive2 calls an unnamed value `%#3`.
-        self.at += usize::from(matches!(first, Some(b'"' | b'#')));
         if first == Some(&b'"') {
+            self.at += 1;
             return self.string(kind);
         }
         self.skip_name();
-        if self.at == start && kind != Kind::Metadata { Kind::Broken } else { kind }
+        // Alive2 builds the names of its own values from others, as in `%#range_0_%x`.
+        while first == Some(&b'#') && self.text.as_bytes().get(self.at) == Some(&b'%') {
+            self.at += 1;
+            self.skip_name();
+        }
+        if self.at == start && kind != TokenKind::Metadata { TokenKind::Broken } else { kind }
     }
 
-    fn string(&mut self, kind: Kind) -> Kind {
+    fn string(&mut self, kind: TokenKind) -> TokenKind {
         let rest = &self.text.as_bytes()[self.at..];
         let end = memchr::memchr2(b'"', b'\n', rest).filter(|&end| rest[end] == b'"');
         self.at += end.map_or(0, |end| end + 1);
-        end.map_or(Kind::Broken, |_| kind)
+        end.map_or(TokenKind::Broken, |_| kind)
     }
 }
 
 #[cold]
-fn comment_length(rest: &[u8]) -> usize {
+pub fn comment_length(rest: &[u8]) -> usize {
     let end = if rest[0] == b';' {
         memchr::memchr(b'\n', rest)
     } else {
@@ -164,7 +182,7 @@ fn comment_length(rest: &[u8]) -> usize {
 /// A name with quotes just where LLVM prints them, so that `%"x"` and `%x` are one value. LLVM reads a `$`
 /// without quotes, but prints it with them.
 pub fn canonical(name: &str) -> Cow<'_, str> {
-    let is_odd = |b: u8| b == b'$' || !is_name_byte(b);
+    let is_odd = |b: u8| b == b'$' || b == b'#' || !is_name_byte(b);
     let (sigil, rest) = name.split_at(usize::from(name.starts_with('%')));
     match rest.strip_prefix('"').and_then(|open| open.strip_suffix('"')) {
         Some(inner)

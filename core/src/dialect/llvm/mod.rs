@@ -1,18 +1,27 @@
-//! LLVM IR, from typed pointers to LLVM 22. Only structure is read: names, blocks and what each opcode
-//! does. Types, attributes and metadata stay text.
+//! LLVM IR, from typed pointers to LLVM 22. The parser reads only structure: names, blocks and what each
+//! opcode does. Types, constants, attributes and metadata stay text until a [view] of them is asked for.
 
+// The views describe all of the language, and not each part has a reader yet.
+#![allow(dead_code)]
+
+mod alias;
 pub mod debug;
+mod decode;
 mod edit;
-mod instruction;
+mod effects;
+mod holes;
+mod layout;
 mod lexer;
-pub mod memory;
+pub mod make;
 mod module;
 mod ops;
 mod parser;
 mod printer;
 mod renumber;
+mod symbols;
 #[cfg(test)]
 mod tests;
+mod typing;
+pub mod view;
 
 pub use module::Module;
-pub use ops::{jump, remove_entries};

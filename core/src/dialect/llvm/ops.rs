@@ -1,7 +1,6 @@
-//! The table of opcodes, and the instructions that passes create.
+//! The table of opcodes.
 
-use crate::ir::template::{BLOCK, SUCC, USE};
-use crate::ir::{Op, OpId, Props, Rewriter};
+use crate::ir::Props;
 
 #[derive(Clone, Copy)]
 pub struct Opcode {
@@ -45,32 +44,4 @@ pub fn opcode(name: &str) -> Option<Opcode> {
         _ if name.starts_with("#dbg_") => void(Props::DEBUG, 1),
         _ => return None,
     })
-}
-
-/// An unconditional branch, still without its successor.
-pub fn jump() -> Op {
-    Op::new("br", Props::TERMINATOR, format!("br label %{SUCC}"))
-}
-
-pub fn remove_entries(rw: &mut Rewriter, phi: OpId, goes: impl Fn(usize) -> bool) {
-    let (op, old) = (&rw[phi], rw[phi].text());
-    // Each entry is `[ USE, %BLOCK ]`, with nothing else in its brackets.
-    let opens = old.match_indices(USE).filter_map(|(hole, _)| old[..hole].rfind('['));
-    let closes =
-        old.match_indices(BLOCK).filter_map(|(hole, _)| Some(hole + old[hole..].find(']')? + 1));
-    let (mut text, mut end, mut has_entry) = (String::new(), 0, false);
-    for (entry, (open, close)) in opens.zip(closes).enumerate() {
-        if entry == 0 {
-            text.push_str(&old[..open]);
-        }
-        if !goes(entry) {
-            text.push_str(&old[if has_entry { end } else { open }..close]);
-            has_entry = true;
-        }
-        end = close;
-    }
-    let kept = (0..op.operands().len()).filter(|&entry| !goes(entry));
-    let new = Op::new(&op.name, op.props, text + &old[end..]);
-    let new = new.using(kept.clone().map(|entry| op.operands()[entry]));
-    rw.rewrite(phi, new.mentioning(kept.map(|entry| op.mentions()[entry])));
 }

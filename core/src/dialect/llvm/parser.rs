@@ -3,9 +3,9 @@
 use compact_str::{CompactString, ToCompactString, format_compact};
 use smallvec::SmallVec;
 
-use super::lexer::{Kind, Lexer, Token, canonical};
+use super::lexer::{Lexer, Token, TokenKind, canonical};
 use super::module::{Module, starts_function};
-use super::{instruction, memory, ops};
+use super::{holes, ops};
 use crate::ir::{Assembler, BlockId, Function, ValueId};
 use crate::text::{Finding, MAX_NESTING, Span};
 
@@ -57,10 +57,10 @@ impl<'a> Parser<'a> {
     }
 
     fn expected(&self, what: &str) -> Finding {
-        if self.token.kind == Kind::Broken {
+        if self.token.kind == TokenKind::Broken {
             return self.token.fault();
         }
-        let found = if self.token.kind == Kind::End {
+        let found = if self.token.kind == TokenKind::End {
             "the end".into()
         } else {
             format!("`{}`", self.token.text)
@@ -71,7 +71,7 @@ impl<'a> Parser<'a> {
     /// Moves one token, or a bracket with all that it holds, to `tokens`.
     #[inline]
     fn take_group(&mut self, tokens: &mut Vec<Token<'a>>) -> Result<(), Finding> {
-        if matches!(self.token.kind, Kind::Open | Kind::Close | Kind::Broken) {
+        if matches!(self.token.kind, TokenKind::Open | TokenKind::Close | TokenKind::Broken) {
             return self.take_bracket(tokens);
         }
         tokens.push(self.advance());
@@ -84,12 +84,12 @@ impl<'a> Parser<'a> {
         loop {
             let token = self.token;
             match (token.kind, open.last()) {
-                (Kind::Broken, _) => return Err(token.fault()),
-                (Kind::Open, _) if open.len() == MAX_NESTING => {
+                (TokenKind::Broken, _) => return Err(token.fault()),
+                (TokenKind::Open, _) if open.len() == MAX_NESTING => {
                     return Err(Finding::too_deep(token.span));
                 }
-                (Kind::Open, _) => open.push(token),
-                (Kind::Close, Some(last))
+                (TokenKind::Open, _) => open.push(token),
+                (TokenKind::Close, Some(last))
                     if matches!(
                         (last.text, token.text),
                         ("(", ")") | ("[", "]") | ("{", "}") | ("<", ">")
@@ -97,13 +97,13 @@ impl<'a> Parser<'a> {
                 {
                     open.pop();
                 }
-                (Kind::Close | Kind::End, Some(last)) => {
+                (TokenKind::Close | TokenKind::End, Some(last)) => {
                     return Err(Finding::syntax(
                         last.span,
                         format!("this `{}` is never closed", last.text),
                     ));
                 }
-                (Kind::Close, None) => {
+                (TokenKind::Close, None) => {
                     return Err(Finding::syntax(
                         token.span,
                         format!("this `{}` closes nothing", token.text),
@@ -121,9 +121,9 @@ impl<'a> Parser<'a> {
     /// Returns the place of the opening brace.
     fn header(&mut self) -> Result<Span, Finding> {
         let mut tokens = Vec::new();
-        while self.token.kind != Kind::Global {
-            if self.token.kind == Kind::End
-                || self.token.kind == Kind::Local && self.lexer.peek_byte() == Some(b'=')
+        while self.token.kind != TokenKind::Global {
+            if self.token.kind == TokenKind::End
+                || self.token.kind == TokenKind::Local && self.lexer.peek_byte() == Some(b'=')
             {
                 return Err(self.expected("the function's `@name`"));
             }
@@ -135,13 +135,22 @@ impl<'a> Parser<'a> {
         }
         tokens.clear();
         self.take_group(&mut tokens)?;
-        for part in instruction::parts(&tokens[1..tokens.len() - 1])
+        // A demangled name has a list of its own, as in `@f(int) const [clone .1](i32 %x)`.
+        while matches!(self.token.text, "(" | "[" | "const") && !self.token.starts_line {
+            let mut group = Vec::new();
+            self.take_group(&mut group)?;
+            if group[0].text == "(" {
+                tokens = group;
+            }
+        }
+
+        for part in holes::parts(&tokens[1..tokens.len() - 1])
             .filter(|part| !part.is_empty() && part[0].text != "...")
         {
             let (last, whole) = (part[part.len() - 1], part[0].span.to(part[part.len() - 1].span));
-            let name =
-                self.name((part.len() > 1 && last.kind == Kind::Local).then(|| &last.text[1..]));
-            let ty = if last.kind == Kind::Local && part.len() > 1 {
+            let name = self
+                .name((part.len() > 1 && last.kind == TokenKind::Local).then(|| &last.text[1..]));
+            let ty = if last.kind == TokenKind::Local && part.len() > 1 {
                 part[0].span.to(part[part.len() - 2].span)
             } else {
                 whole
@@ -152,10 +161,11 @@ impl<'a> Parser<'a> {
                 &self.module.text[ty.range()],
             ));
         }
+
         // Prefix data and the like can hold braces too: a type and then a value.
         let mut aggregates = 0;
         while self.token.text != "{" || aggregates > 0 {
-            if self.token.kind == Kind::End
+            if self.token.kind == TokenKind::End
                 || self.at_label()
                 || self.token.starts_line && self.at_instruction()
             {
@@ -173,13 +183,15 @@ impl<'a> Parser<'a> {
 
     fn body(&mut self) -> Result<(), Finding> {
         let (mut open_block, mut tokens) = (None, Vec::new());
-        while self.token.kind != Kind::End && self.token.text != "}" {
+        while self.token.kind != TokenKind::End && self.token.text != "}" {
             if matches!(self.token.text, "..." | "…") {
                 // Somebody has left lines out.
                 self.asm.function.is_fragment = true;
                 self.advance();
-            } else if self.token.text.starts_with("uselistorder") && !self.at_label() {
-                while self.token.kind != Kind::End && self.token.text != "}" {
+            } else if matches!(self.token.text, "uselistorder" | "uselistorder_bb")
+                && !self.at_label()
+            {
+                while self.token.kind != TokenKind::End && self.token.text != "}" {
                     self.take_group(&mut tokens)?;
                 }
             } else if self.at_label() {
@@ -196,18 +208,18 @@ impl<'a> Parser<'a> {
     }
 
     fn at_label(&self) -> bool {
-        matches!(self.token.kind, Kind::Word | Kind::String | Kind::Local)
+        matches!(self.token.kind, TokenKind::Word | TokenKind::String | TokenKind::Local)
             && self.lexer.peek_byte() == Some(b':')
     }
 
     fn at_assignment(&self) -> bool {
-        self.token.kind == Kind::Local && self.lexer.peek_byte() == Some(b'=')
+        self.token.kind == TokenKind::Local && self.lexer.peek_byte() == Some(b'=')
     }
 
     fn at_instruction(&self) -> bool {
         self.at_assignment()
             || ops::opcode(self.token.text).is_some()
-            || instruction::is_tail_marker(self.token.text)
+            || holes::is_tail_marker(self.token.text)
     }
 
     fn label(&mut self) -> Result<BlockId, Finding> {
@@ -251,7 +263,7 @@ impl<'a> Parser<'a> {
     /// An instruction ends with its line, unless a bracket is open or the next line plainly goes on.
     fn take_instruction(&mut self, tokens: &mut Vec<Token<'a>>) -> Result<(), Finding> {
         self.take_group(tokens)?;
-        while self.token.kind != Kind::End && self.token.text != "}" && !self.at_assignment() {
+        while self.token.kind != TokenKind::End && self.token.text != "}" && !self.at_assignment() {
             let last = tokens[tokens.len() - 1].text;
             let goes_on = || match self.token.text {
                 _ if self.at_label() => false,
@@ -260,7 +272,9 @@ impl<'a> Parser<'a> {
                 }
                 _ => last == "=" || last == "," && !self.at_instruction(),
             };
-            if self.token.starts_line && !goes_on() {
+            let is_over =
+                if self.token.starts_line { !goes_on() } else { self.starts_after(tokens) };
+            if is_over {
                 break;
             }
             self.take_group(tokens)?;
@@ -268,14 +282,36 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// Whether a label, or an instruction that needs no name, starts on the line of `tokens`.
+    #[inline]
+    fn starts_after(&self, tokens: &[Token<'a>]) -> bool {
+        if self.token.kind != TokenKind::Word {
+            return false;
+        }
+        let is_under_way = || {
+            let opcode = if tokens[0].kind == TokenKind::Local { 2 } else { 0 };
+            tokens.len() > opcode + 1 || tokens[0].text == "unreachable"
+        };
+        match self.token.text {
+            "br" | "ret" | "store" | "call" | "tail" | "musttail" | "notail" | "invoke"
+            | "switch" | "unreachable" | "resume" | "fence" | "indirectbr" | "callbr"
+            | "catchret" | "cleanupret" | "#dbg_value" | "#dbg_declare" | "#dbg_assign" => {
+                is_under_way()
+            }
+            _ => {
+                self.at_label() && matches!(tokens[0].text, "br" | "ret" | "switch" | "unreachable")
+            }
+        }
+    }
+
     fn append(&mut self, block: BlockId, tokens: &[Token<'a>]) -> Result<(), Finding> {
         let (mut op, has_result) =
-            instruction::read(self.module, &mut self.asm, &mut self.template, tokens)?;
+            holes::read(self.module, &mut self.asm, &mut self.template, tokens)?;
         if has_result {
             let result = self.define(tokens[0], op.span)?;
             op = op.defining([result]);
         }
-        op.props |= memory::invariance(self.module, &self.asm.function, &op);
+        op.props = self.module.refined_props(&self.asm.function, &op, tokens);
         op.lead = self.keep_until(op.span.start).into();
         self.keep_until(op.span.end);
         op.trail = self.keep_comment().into();
@@ -285,7 +321,7 @@ impl<'a> Parser<'a> {
 
     /// The result of the op that starts with `first`.
     fn define(&mut self, first: Token<'a>, op: Span) -> Result<ValueId, Finding> {
-        if first.kind != Kind::Local {
+        if first.kind != TokenKind::Local {
             let name = format_compact!("%{}", self.name(None));
             return self.asm.define(&name, op);
         }

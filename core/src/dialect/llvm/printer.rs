@@ -1,9 +1,15 @@
+//! Prints a function as it was written, with the comments on predecessors brought up to date.
+
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::lexer::{Lexer, TokenKind};
 use super::parser::COMMENT_LABEL;
 use crate::dialect::Listing;
 use crate::ir::{BlockId, Function};
+use crate::text::{Span, splice};
 
 pub const PREDECESSORS: &str = "; preds = ";
 const COMMENT_COLUMN: usize = 50;
@@ -48,12 +54,37 @@ pub fn print(f: &Function, out: &mut Listing) {
             in_comment = !op.trail.is_empty();
         }
     }
-    // Orders of use lists are hints, and name values by their old numbers.
-    let footer = f
-        .footer
-        .split_inclusive('\n')
-        .filter(|line| !line.trim_start().starts_with("uselistorder"));
-    footer.for_each(|line| out.push(line));
+    out.push(&without_use_list_orders(&f.footer));
+}
+
+/// Orders of use lists are hints. They count uses and name values by number, so any change may break one.
+pub fn without_use_list_orders(text: &str) -> Cow<'_, str> {
+    if memchr::memmem::find(text.as_bytes(), b"uselistorder").is_none() {
+        return text.into();
+    }
+    let mut lexer = Lexer::new(text, Span::new(0, text.len()));
+    let mut orders = Vec::new();
+    let mut token = lexer.next();
+    let mut end = 0;
+    while token.kind != TokenKind::End {
+        if matches!(token.text, "uselistorder" | "uselistorder_bb")
+            && lexer.peek_byte() != Some(b':')
+        {
+            // It ends with `, { 1, 0 }`, and takes the line feed before it along.
+            let gap = &text[end..token.span.start as usize];
+            let start = end + gap.rfind('\n').unwrap_or(0);
+            let mut is_in_order = false;
+            while token.kind != TokenKind::End && !(is_in_order && token.text == "}") {
+                let next = lexer.next();
+                is_in_order |= token.text == "{" && next.text.parse::<u32>().is_ok();
+                token = next;
+            }
+            orders.push((Span::new(start, token.span.end as usize), ""));
+        }
+        end = token.span.end as usize;
+        token = lexer.next();
+    }
+    splice(text, orders).into()
 }
 
 /// A block that was read without a label has an empty place.

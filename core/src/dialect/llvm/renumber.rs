@@ -3,7 +3,7 @@
 use compact_str::{CompactString, ToCompactString, format_compact};
 use rustc_hash::FxHashMap;
 
-use super::lexer::Lexer;
+use super::lexer::{Lexer, TokenKind};
 use super::printer::{PREDECESSORS, listed_names};
 use crate::ir::Function;
 use crate::text::{Span, splice};
@@ -21,7 +21,9 @@ pub fn renumber(f: &mut Function) -> FxHashMap<CompactString, CompactString> {
     for &block in &blocks {
         if let Some(new) = number(&f[block].name).and_then(|_| numbers.next()) {
             let new = new.to_compact_string();
-            renamed.extend((f[block].name != new).then(|| (f[block].name.clone(), new.clone())));
+            if f[block].name != new {
+                renamed.insert(f[block].name.clone(), new.clone());
+            }
             f.rename_block(block, new);
         }
         let mut next = f[block].first_op();
@@ -53,11 +55,27 @@ pub fn mend_block_addresses(output: &mut String, renamed: &FxHashMap<(&str, &str
     if renamed.is_empty() {
         return;
     }
-    let edit = |(at, _)| {
-        let tokens: Vec<_> = Lexer::tokens(&output[at..]).take(5).collect();
-        let [_, _, function, _, block] = tokens[..] else { return None };
-        let (name, old) = (function.text.strip_prefix('@')?, block.text.strip_prefix('%')?);
-        Some((Span::of(old, output), *renamed.get(&(name.trim_matches('"'), old))?))
+    let edit = |(function, block): (&str, &str)| {
+        Some((Span::of(block, output), *renamed.get(&(function, block))?))
     };
-    *output = splice(output, output.match_indices("blockaddress").filter_map(edit));
+    *output = splice(output, block_addresses(output).filter_map(edit));
+}
+
+/// The function and the block of each `blockaddress`. The name of the block keeps its quotes.
+pub fn block_addresses(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut lexer = Lexer::new(text, Span::new(0, text.len()));
+    std::iter::from_fn(move || {
+        loop {
+            let token = lexer.next();
+            if token.kind == TokenKind::End {
+                return None;
+            }
+            if token.text == "blockaddress"
+                && let [_, function, _, block] = [(); 4].map(|()| lexer.next())
+                && (function.kind, block.kind) == (TokenKind::Global, TokenKind::Local)
+            {
+                return Some((function.name(), &block.text[1..]));
+            }
+        }
+    })
 }

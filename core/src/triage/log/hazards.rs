@@ -13,7 +13,7 @@ use slotmap::SecondaryMap;
 
 use crate::analysis::Matching;
 use crate::analysis::{Cfg, Cycles, Dominators};
-use crate::dialect::{Module, llvm};
+use crate::dialect::Module;
 use crate::ir::{BlockId, Function, OpId, Props};
 use crate::text::Finding;
 
@@ -89,15 +89,13 @@ impl Judge<'_, '_> {
         )
     }
 
-    fn may_clobber(&self, op: OpId, load: OpId) -> bool {
-        let (f, op) = (self.new.f, &self.new.f[op]);
+    fn may_clobber(&self, id: OpId, load: OpId) -> bool {
+        let (f, op) = (self.new.f, &self.new.f[id]);
         match self.module {
             _ if op.is(Props::UNKNOWN) => false,
             _ if op.is(Props::CALL) => !is_harmless(op.text()),
             _ if op.is(Props::ORDERED) => true,
-            Module::Llvm(module) => {
-                op.is(Props::WRITES) && llvm::memory::may_alias(module, f, &f[load], op)
-            }
+            Module::Llvm(module) => op.is(Props::WRITES) && module.may_clobber(f, id, load),
             _ => op.is(Props::WRITES),
         }
     }

@@ -5,7 +5,8 @@
 
 use smallvec::SmallVec;
 
-use super::lexer::{Kind, Token, canonical};
+use super::debug;
+use super::lexer::{Token, TokenKind, canonical};
 use super::module::Module;
 use super::ops::{Opcode, opcode};
 use crate::ir::template::{BLOCK, DEF, SUCC, USE};
@@ -22,7 +23,7 @@ pub fn read(
     let last = tokens[tokens.len() - 1];
     let span = tokens[0].span.to(last.span);
     let is_named =
-        matches!(tokens, [name, equals, ..] if name.kind == Kind::Local && equals.text == "=");
+        matches!(tokens, [name, equals, ..] if name.kind == TokenKind::Local && equals.text == "=");
     let at = if is_named { 2 } else { 0 };
     let at = at + usize::from(tokens.get(at).is_some_and(|token| is_tail_marker(token.text)));
     let (word, rest) = (tokens.get(at).unwrap_or(&last), tokens.get(at + 1..).unwrap_or_default());
@@ -95,17 +96,19 @@ pub fn is_tail_marker(word: &str) -> bool {
 pub fn parts<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token<'a>]> {
     let mut depth = 0;
     tokens.split(move |token| {
-        depth += i32::from(token.kind == Kind::Open) - i32::from(token.kind == Kind::Close);
+        depth += token.depth_change();
         depth == 0 && token.text == ","
     })
 }
 
 /// Next year's instruction is welcome; a line of prose is not.
 fn unknown(word: &Token<'_>, rest: &[Token<'_>], is_named: bool) -> Result<Opcode, Finding> {
-    let is_code =
-        |token: &Token<'_>| matches!(token.kind, Kind::Local | Kind::Global) || is_type(token.text);
-    let is_opcode =
-        word.kind == Kind::Word && word.text.starts_with(|c: char| c.is_ascii_lowercase());
+    let is_code = |token: &Token<'_>| {
+        matches!(token.kind, TokenKind::Local | TokenKind::Global) || is_type(token.text)
+    };
+    let is_opcode = word.kind == TokenKind::Word && word.text.starts_with(|c: char| c.is_ascii_lowercase())
+ // Alive2 makes an op of an attachment, such as `!range`.
+ || word.kind == TokenKind::Metadata && is_named;
     if is_opcode && !is_tail_marker(word.text) && rest.iter().any(is_code) {
         return Ok(Opcode {
             props: Props::ANYTHING,
@@ -147,8 +150,11 @@ fn is_type(word: &str) -> bool {
 /// Properties that the opcode alone does not settle.
 fn refine(name: &str, props: Props, rest: &[Token<'_>], branches: bool) -> Props {
     match name {
-        "load" | "store" if matches!(rest[0].text, "volatile" | "atomic") => props | Props::ORDERED,
-        "call" if rest.iter().any(|token| token.text.starts_with("@llvm.dbg.")) => Props::DEBUG,
+        // `volatile`, `atomic`, or a word that we do not know.
+        "load" | "store" if rest[0].kind == TokenKind::Word && !is_type(rest[0].text) => {
+            props | Props::ORDERED
+        }
+        "call" if debug::intrinsic(rest.iter().copied()).is_some() => Props::DEBUG,
         "bitcast" if keeps_its_type(rest) => Props::COPY | Props::CHEAP,
         _ if branches => props | Props::TERMINATOR,
         _ => props,
@@ -159,13 +165,13 @@ fn refine(name: &str, props: Props, rest: &[Token<'_>], branches: bool) -> Props
 fn keeps_its_type(rest: &[Token<'_>]) -> bool {
     let cast = parts(rest).next().unwrap_or_default();
     let (from, to) = cast.split_at(cast.len().saturating_sub(2) / 2);
-    matches!(to, [value, word, ty @ ..] if value.kind == Kind::Local && word.text == "to"
+    matches!(to, [value, word, ty @ ..] if value.kind == TokenKind::Local && word.text == "to"
         && ty.iter().map(|token| token.text).eq(from.iter().map(|token| token.text)))
 }
 
 fn returns_void(rest: &[Token<'_>]) -> bool {
     let before_callee =
-        rest.iter().take_while(|token| !matches!(token.kind, Kind::Global | Kind::Local));
+        rest.iter().take_while(|token| !matches!(token.kind, TokenKind::Global | TokenKind::Local));
     let mut types =
         before_callee.filter(|token| is_type(token.text) || token.text == "{" || token.text == "*");
     types.next().is_some_and(|token| token.text == "void")
@@ -173,7 +179,7 @@ fn returns_void(rest: &[Token<'_>]) -> bool {
 
 /// Surer than [`returns_void`], which a pointer to a function can fool.
 fn calls_void(rest: &[Token<'_>]) -> bool {
-    matches!(rest, [ty, callee, ..] if ty.text == "void" && matches!(callee.kind, Kind::Global | Kind::Local))
+    matches!(rest, [ty, callee, ..] if ty.text == "void" && matches!(callee.kind, TokenKind::Global | TokenKind::Local))
 }
 
 fn attachment<'a>(rest: &[Token<'a>], name: &str) -> Option<&'a str> {
@@ -219,21 +225,21 @@ impl<'a> Holes<'a> {
     /// The entries of a PHI. A constant gets a hole too, so that operands and blocks pair up.
     fn incoming(&mut self, rest: &[Token<'_>]) -> Result<(), Finding> {
         for (index, part) in
-            parts(rest).enumerate().take_while(|(_, part)| part[0].kind != Kind::Metadata)
+            parts(rest).enumerate().take_while(|(_, part)| part[0].kind != TokenKind::Metadata)
         {
             let mut depth = 0;
             let open = part.iter().rposition(|token| {
-                depth += i32::from(token.kind == Kind::Close) - i32::from(token.kind == Kind::Open);
+                depth -= token.depth_change();
                 depth == 0
             });
             match &part[open.unwrap_or(0)..] {
                 [open, value @ .., comma, block, _]
                     if open.text == "["
                         && comma.text == ","
-                        && block.kind == Kind::Local
+                        && block.kind == TokenKind::Local
                         && !value.is_empty() =>
                 {
-                    if let [local @ Token { kind: Kind::Local, .. }] = value {
+                    if let [local @ Token { kind: TokenKind::Local, .. }] = value {
                         self.value(local);
                     } else {
                         let span = value[0].span.to(value[value.len() - 1].span);
@@ -262,7 +268,7 @@ impl<'a> Holes<'a> {
         let before = |at: usize, back: usize| at.checked_sub(back).map_or("", |at| rest[at].text);
         for (at, token) in rest.iter().enumerate() {
             match token.kind {
-                Kind::Local if before(at, 1) == "label" => {
+                TokenKind::Local if before(at, 1) == "label" => {
                     let kind = match (name, self.successors.len()) {
                         _ if before(at, 2) == "unwind" => EdgeKind::Unwind,
                         ("br", 0) if at > 1 => EdgeKind::True,
@@ -276,20 +282,32 @@ impl<'a> Holes<'a> {
                     let block = self.block(token, SUCC);
                     self.successors.push(Successor::new(block, kind));
                 }
-                Kind::Local if is_typed || matches!(before(at, 1), "within" | "from") => {
+                TokenKind::Local if is_typed || matches!(before(at, 1), "within" | "from") => {
                     self.value(token)
                 }
-                Kind::Local => is_typed = true,
-                Kind::Open => around.push(std::mem::take(&mut is_typed)),
-                Kind::Close => is_typed = around.pop().unwrap_or_default() || token.text != ")",
-                Kind::Other if token.text == "," => is_typed &= code.is_binary && around.is_empty(),
-                Kind::Other
-                    if token.text == "=" && around.is_empty() && !before(at, 1).ends_with('"') =>
+                TokenKind::Local => is_typed = true,
+                TokenKind::Open => around.push(std::mem::take(&mut is_typed)),
+                TokenKind::Close => {
+                    is_typed = around.pop().unwrap_or_default() || token.text != ")"
+                }
+                TokenKind::Other if token.text == "," => {
+                    is_typed &= code.is_binary && around.is_empty()
+                }
+                // It may give a value to an attribute, or to one of Alive2's modes.
+                TokenKind::Other
+                    if token.text == "="
+                        && around.is_empty()
+                        && !before(at, 1).ends_with('"')
+                        && !matches!(before(at, 1), "rounding" | "exceptions") =>
                 {
                     return Err(Finding::syntax(token.span, "unexpected `=`"));
                 }
-                Kind::Word if matches!(token.text, "to" | "x") => is_typed = false,
-                Kind::Word => is_typed = is_typed || is_type(token.text),
+                TokenKind::Word
+                    if matches!(token.text, "to" | "x" | "catch" | "filter" | "personality") =>
+                {
+                    is_typed = false
+                }
+                TokenKind::Word => is_typed = is_typed || is_type(token.text),
                 _ => {}
             }
         }

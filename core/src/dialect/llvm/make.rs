@@ -1,0 +1,56 @@
+//! What passes and edits construct.
+
+use super::lexer::{Lexer, TokenKind};
+use crate::ir::template::{BLOCK, SUCC, USE};
+use crate::ir::{Function, Op, OpId, Props, Rewriter};
+
+/// An unconditional branch, still without its successor.
+pub fn jump() -> Op {
+    Op::new("br", Props::TERMINATOR, format!("br label %{SUCC}"))
+}
+
+/// Takes each entry that `goes`, by its number, out of a PHI.
+pub fn remove_incoming(rw: &mut Rewriter, phi: OpId, goes: impl Fn(usize) -> bool) {
+    let (op, old) = (&rw[phi], rw[phi].text());
+    // Each entry is `[ USE, %BLOCK ]`, with nothing else in its brackets.
+    let opens = old.match_indices(USE).filter_map(|(hole, _)| old[..hole].rfind('['));
+    let closes =
+        old.match_indices(BLOCK).filter_map(|(hole, _)| Some(hole + old[hole..].find(']')? + 1));
+    let (mut text, mut end, mut has_entry) = (String::new(), 0, false);
+    for (entry, (open, close)) in opens.zip(closes).enumerate() {
+        if entry == 0 {
+            text.push_str(&old[..open]);
+        }
+        if !goes(entry) {
+            text.push_str(&old[if has_entry { end } else { open }..close]);
+            has_entry = true;
+        }
+        end = close;
+    }
+    let kept = (0..op.operands().len()).filter(|&entry| !goes(entry));
+    let new = Op::new(&op.name, op.props, text + &old[end..]);
+    let new = new.using(kept.clone().map(|entry| op.operands()[entry]));
+    rw.rewrite(phi, new.mentioning(kept.map(|entry| op.mentions()[entry])));
+}
+
+/// The constant that stands for no value. `poison` is younger than typed pointers, but older than opaque
+/// ones and than debug records.
+pub fn nothing(f: &Function) -> &'static str {
+    let is_recent = |text| {
+        Lexer::tokens(text).any(|token| {
+            token.kind == TokenKind::Word
+                && (matches!(token.text, "ptr" | "poison") || token.text.starts_with("#dbg_"))
+        })
+    };
+    let has_poison = is_recent(&f.header) || f.walk(f.body()).any(|op| is_recent(f[op].text()));
+    if has_poison { "poison" } else { "undef" }
+}
+
+/// As LLVM names a block on an edge, unless one of its ends has only a number.
+pub fn name_for_edge(from: &str, to: &str) -> Option<String> {
+    let quote = if from.starts_with('"') || to.starts_with('"') { "\"" } else { "" };
+    let has_names = from.parse::<u32>().is_err() && to.parse::<u32>().is_err();
+    has_names.then(|| {
+        format!("{quote}{}.{}_crit_edge{quote}", from.trim_matches('"'), to.trim_matches('"'))
+    })
+}
