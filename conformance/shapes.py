@@ -109,3 +109,18 @@ def many_exits(count: int) -> str:
     entries = ", ".join(f"[ {i}, %b{i} ]" for i in range(count + 1))
     last = f"b{count}:\n  %x = add i32 %n, %lost\n  br label %exit\n"
     return f"define i32 @f0(i32 %n) {{\n{blocks}{last}exit:\n  %r = phi i32 {entries}\n  ret i32 %r\n}}\n"
+
+
+def wide_sil(functions: int, links: int) -> str:
+    """A `switch_enum` with `links` cases, each of which wraps its payload again."""
+    cases = "".join(f"  case c{i}(Builtin.Int64)\n" for i in range(links))
+    arms = "".join(f", case #E.c{i}!enumelt: bb{i + 1}" for i in range(links))
+    body = "".join(
+        f"bb{i + 1}(%p{i} : $Builtin.Int64):\n"
+        f"  %e{i} = enum $E, #E.c{i}!enumelt, %p{i} : $Builtin.Int64\n"
+        f"  br done(%e{i} : $E)\n"
+        for i in range(links)
+    )
+    head = f": $@convention(thin) (E) -> E {{\nbb0(%e : $E):\n  switch_enum %e : $E{arms}\n"
+    definitions = "".join(f"sil [ossa] @f{f} {head}{body}done(%r : $E):\n  return %r : $E\n}}\n" for f in range(functions))
+    return f"sil_stage canonical\nimport Builtin\nenum E {{\n{cases}}}\n{definitions}"

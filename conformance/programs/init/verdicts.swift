@@ -340,3 +340,17 @@ struct Y57 { var a: R; init(y: Int) throws { a = R(); self = try Y57(y: 1) } }
 struct Y69 { let `let`: Int; var `var`: (in: Int, to: R); init() { `let` = 1; `var`.in = 1 } }
 struct Y72 { nonisolated(unsafe) var a: R; @available(*, deprecated, message: "a { var b: Int; }") var b: Int; init() { a = R() } }
 struct Y73 { var a: @Sendable (Int) async throws -> Void; let b: [String: (Int) -> Int?]; init() { a = { _ in } } }
+
+// An init accessor that sets no stored property has to be called all the same.
+struct AccessorOnly {
+  var x: Int { init {} get { 0 } }
+  init() {}
+  init(x: Int) { self.x = x }
+}
+final class AccessorBesideStorage {
+  var y: Int
+  var x: Int { @storageRestrictions(accesses: y) init {} get { 0 } set {} }
+  var z: Int? { init {} get { 0 } set {} }
+  init() { y = 1 }
+  init(x: Int) { y = 1; self.x = x; self.x = 2 }
+}

@@ -8,11 +8,12 @@ use std::iter::successors;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Layout, describe};
+use super::describe;
 use crate::analysis::Node;
 use crate::check::first_few;
-use crate::dialect::sil::has_flag;
+use crate::dialect::sil::view::{self, Flags};
 use crate::ir::{Function, OpId};
+use crate::semantics::sil_ownership::Layout;
 use crate::text::Finding;
 
 pub fn check(layout: &Layout<'_>) -> Vec<Finding> {
@@ -43,6 +44,7 @@ fn freed_while_shared(layout: &Layout<'_>, allocation: OpId) -> Option<Finding> 
             }
         }
     }
+
     captures.sort();
     let ways = layout.between(home, frees.keys().copied().filter(|_| !captures.is_empty()));
     let mut previous: FxHashMap<Node, Option<Node>> =
@@ -78,6 +80,6 @@ fn freed_while_shared(layout: &Layout<'_>, allocation: OpId) -> Option<Finding> 
 
 fn escapes(f: &Function, closure: OpId) -> bool {
     let mut uses = f[closure].results().iter().flat_map(|&result| f[result].uses());
-    !has_flag(f[closure].text(), "on_stack")
+    !view::has(&f[closure], Flags::ON_STACK)
         && !uses.any(|used| f[used.op].name == "convert_escape_to_noescape")
 }

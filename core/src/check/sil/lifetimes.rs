@@ -10,16 +10,17 @@ use std::iter::successors;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::balance::Balance;
-use super::kinds::Effect;
-use super::{Layout, Ownership, Ownerships, Point, describe};
+use super::describe;
 use crate::analysis::Node;
 use crate::check::first_few;
-use crate::dialect::sil::{self, Role, has_flag, type_of, types};
+use crate::dialect::sil::view::{self, Call, Flags, Mark};
+use crate::dialect::sil::{self, Role, type_of, types};
 use crate::ir::{Def, Function, OpId, Use, ValueId};
+use crate::semantics::sil_ownership::{Effect, Layout, Ownership, Ownerships, Point};
 use crate::text::{Checks, Finding};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+enum EventKind {
     Use,
     /// By an op whose effect is not known.
     MaybeEnd,
@@ -29,21 +30,26 @@ enum Kind {
 #[derive(Clone, Copy)]
 struct Event {
     point: Point,
-    kind: Kind,
+    kind: EventKind,
     op: OpId,
     /// The value itself, or one that depends on it.
     operand: ValueId,
 }
 
 struct Checker<'a> {
+    module: &'a sil::Module<'a>,
     f: &'a Function,
     layout: &'a Layout<'a>,
     ownerships: &'a Ownerships<'a>,
 }
 
-pub fn check(layout: &Layout<'_>, ownerships: &Ownerships<'_>) -> Vec<Finding> {
+pub fn check(
+    module: &sil::Module<'_>,
+    layout: &Layout<'_>,
+    ownerships: &Ownerships<'_>,
+) -> Vec<Finding> {
     let f = layout.f;
-    let checker = Checker { f, layout, ownerships };
+    let checker = Checker { module, f, layout, ownerships };
     let balance = Balance::new(&layout.cfg, |node| layout.is_dead_end(node));
     let judge = |(value, ownership)| {
         let consumed =
@@ -80,7 +86,9 @@ impl Checker<'_> {
             None if self.ownerships.of(value) != Ownership::Guaranteed => false,
             None => {
                 let is_ended = f[value].uses().iter().any(|used| f[used.op].name == "end_borrow");
-                is_ended || types::is_marked(f, value, "@reborrow") || self.continues_borrow(value)
+                is_ended
+                    || view::mark(f, value) == Some(Mark::Reborrow)
+                    || self.continues_borrow(value)
             }
         }
     }
@@ -109,7 +117,7 @@ impl Checker<'_> {
         };
         let consumes = |used: &&Use| match self.ownerships.effect(**used) {
             Effect::Consumes => f[used.op].name != "return" || returns_owned(),
-            _ => target(f, **used).is_some_and(|to| types::is_marked(f, to, "@owned")),
+            _ => target(f, **used).is_some_and(|to| view::mark(f, to) == Some(Mark::Owned)),
         };
         let (point, op) = f[value]
             .uses()
@@ -145,6 +153,7 @@ impl Checker<'_> {
             let yields = f[call].results().iter().take_while(|&&result| result != root);
             open.extend(yields.filter(|&&it| self.depends(it)).map(|&it| (it, Tie::Dependent)));
         }
+
         while let Some((operand, tie)) = open.pop() {
             for &used in f[operand].uses() {
                 let (op, effect) = (&f[used.op], self.ownerships.effect(used));
@@ -160,19 +169,23 @@ impl Checker<'_> {
                     {
                         continue;
                     }
-                    _ if tie != Tie::Itself => Kind::Use,
-                    _ if is_scope && closes => Kind::End,
-                    _ if is_scope => Kind::Use,
-                    Effect::Consumes | Effect::Forwards => Kind::End,
-                    Effect::Unknown => Kind::MaybeEnd,
-                    Effect::Uses => Kind::Use,
+                    _ if tie != Tie::Itself => EventKind::Use,
+                    _ if is_scope && closes => EventKind::End,
+                    _ if is_scope => EventKind::Use,
+                    Effect::Consumes | Effect::Forwards => EventKind::End,
+                    Effect::Unknown => EventKind::MaybeEnd,
+                    Effect::Uses => EventKind::Use,
                 };
                 events.push(Event { point, kind, op: used.op, operand });
-                let mut follow =
-                    |value, tie| open.extend(seen.insert(value).then_some((value, tie)));
+
+                let mut follow = |value, tie| {
+                    if seen.insert(value) {
+                        open.push((value, tie));
+                    }
+                };
                 let is_subject = used.index == 0 || effect == Effect::Forwards;
                 match (sil::role(op), &*op.name) {
-                    _ if kind == Kind::End => {}
+                    _ if kind == EventKind::End => {}
                     (_, "borrowed") if is_subject => {
                         op.results().iter().for_each(|&it| follow(it, tie))
                     }
@@ -187,10 +200,16 @@ impl Checker<'_> {
                         token.into_iter().for_each(|token| follow(token, Tie::Nested));
                     }
                     (_, "partial_apply")
-                        if has_flag(op.text(), "on_stack")
+                        if view::has(op, Flags::ON_STACK)
                             && self.ownerships.of(operand) != Ownership::None =>
                     {
                         op.results().iter().for_each(|&closure| follow(closure, Tie::Nested));
+                    }
+                    (_, "mark_dependence")
+                        if used.index == 1 && view::has(op, Flags::NONESCAPING) =>
+                    {
+                        let scoped = op.results().iter().filter(|&&it| self.has_scoped_life(it));
+                        scoped.for_each(|&dependent| follow(dependent, Tie::Dependent));
                     }
                     (Some(Role::Borrows), _) => {
                         op.results().iter().for_each(|&scope| follow(scope, Tie::Nested))
@@ -200,8 +219,10 @@ impl Checker<'_> {
                         if !is_scope && !self.is_only_owner(root) => {}
                     (Some(Role::Projects | Role::Forwards | Role::Aggregates), _) if is_subject => {
                         let arguments = op.successors().iter().flat_map(|to| f[to.block].args());
-                        let results =
-                            op.results().iter().chain(arguments).filter(|&&it| self.depends(it));
+                        let is_moved = tie == Tie::Dependent && self.is_owned(operand);
+                        let is_tied =
+                            |&&it: &&ValueId| self.depends(it) || is_moved && self.is_owned(it);
+                        let results = op.results().iter().chain(arguments).filter(is_tied);
                         results.for_each(|&result| follow(result, Tie::Dependent));
                     }
                     _ => {}
@@ -216,6 +237,17 @@ impl Checker<'_> {
     fn depends(&self, part: ValueId) -> bool {
         self.ownerships.of(part) == Ownership::Guaranteed
             || types::is_address(type_of(self.f, part))
+    }
+
+    fn is_owned(&self, value: ValueId) -> bool {
+        self.ownerships.of(value) == Ownership::Owned
+    }
+
+    /// Whether a value that depends on a base has to end before that. Swift demands it of an owned one,
+    /// unless its type is `~Escapable`.
+    fn has_scoped_life(&self, dependent: ValueId) -> bool {
+        let ty = type_of(self.f, dependent);
+        self.is_owned(dependent) && self.module.is_escapable(self.f, ty) == Some(true)
     }
 
     fn is_only_owner(&self, boxed: ValueId) -> bool {
@@ -247,7 +279,9 @@ fn target(f: &Function, used: Use) -> Option<ValueId> {
 /// The token among the results of the `begin_apply` that defines `result`. An allocation may follow it.
 fn token(f: &Function, result: ValueId) -> Option<ValueId> {
     let op = &f[f[result].defining_op()?];
-    op.results().iter().rev().nth(op.text().contains("@yield_once_2").into()).copied()
+    let has_allocation =
+        Call::of(op).is_some_and(|call| call.signature.attributes.yields_allocation);
+    op.results().iter().rev().nth(has_allocation.into()).copied()
 }
 
 struct Life<'a> {
@@ -264,19 +298,23 @@ impl Life<'_> {
         let late = self
             .use_after_end(is_balanced)
             .map(|(end, late, path)| self.report_late(end, late, &path));
+
         // What a sketch does not define, it need not account for.
         let is_given = f.is_fragment
             && match f[self.value].def() {
                 Def::Argument(block) => {
-                    f[block].previous().is_none() && !types::is_marked(f, self.value, "@owned")
+                    f[block].previous().is_none() && view::mark(f, self.value) != Some(Mark::Owned)
                 }
                 def => def == Def::Undefined,
             };
-        let leak = if is_balanced || is_given { None } else { self.way_out(Kind::End) };
-        let doubt = self.events.iter().find(|event| event.kind == Kind::MaybeEnd);
+        let leak = if is_balanced || is_given { None } else { self.way_out(EventKind::End) };
+
+        let doubt = self.events.iter().find(|event| event.kind == EventKind::MaybeEnd);
         let (name, note) = (
             || describe(f, self.value),
-            |span, message| Finding::not_checked(Checks::OWNERSHIP, span, message),
+            |span, message| {
+                Finding::not_checked(Checks::OWNERSHIP | Checks::BORROW_SCOPES, span, message)
+            },
         );
         if is_unsure && (late.is_some() || leak.is_some()) {
             return vec![note(
@@ -287,7 +325,7 @@ impl Life<'_> {
                 ),
             )];
         }
-        let leak = leak.map(|path| match (doubt, self.way_out(Kind::MaybeEnd)) {
+        let leak = leak.map(|path| match (doubt, self.way_out(EventKind::MaybeEnd)) {
             (Some(event), None) => {
                 let op = &f[event.op];
                 note(
@@ -304,7 +342,7 @@ impl Life<'_> {
     fn is_balanced(&self, balance: &Balance) -> bool {
         let live = || self.events.iter().filter(|event| !self.layout.is_dead_end(event.point.node));
         let ends: Vec<_> =
-            live().filter(|event| event.kind == Kind::End).map(|end| end.point.node).collect();
+            live().filter(|event| event.kind == EventKind::End).map(|end| end.point.node).collect();
         balance.holds(self.birth.node, &ends, live().map(|event| event.point.node))
             && live().all(|event| event.point.node != self.birth.node || event.point >= self.birth)
     }
@@ -318,7 +356,7 @@ impl Life<'_> {
 
     /// An end, an event after it, and the blocks from one to the other.
     fn use_after_end(&self, is_balanced: bool) -> Option<(Event, Event, Vec<Node>)> {
-        let is_end = |event: &Event| event.kind == Kind::End;
+        let is_end = |event: &Event| event.kind == EventKind::End;
         let (mut queue, mut next) = (VecDeque::new(), FxHashMap::default());
         for own in self.events.chunk_by(|a, b| a.point.node == b.point.node) {
             let node = own[0].point.node;
@@ -350,7 +388,7 @@ impl Life<'_> {
     }
 
     /// A shortest path out of the function, or round to the definition, with no event from `least` up.
-    fn way_out(&self, least: Kind) -> Option<Vec<Node>> {
+    fn way_out(&self, least: EventKind) -> Option<Vec<Node>> {
         let (start, mut previous) = (self.birth.node, FxHashMap::default());
         let (mut queue, mut node) = (VecDeque::new(), start);
         loop {
@@ -380,7 +418,7 @@ impl Life<'_> {
         let operand = &f[late.operand].name;
         let (code, message) = match (
             self.is_scope,
-            late.kind == Kind::End,
+            late.kind == EventKind::End,
             late.operand == self.value,
         ) {
             (true, true, _) => (

@@ -8,8 +8,8 @@ use std::ops::Range;
 use compact_str::{CompactString, ToCompactString};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dialect::sil::{self, member, trailing_index, type_of, types};
-use crate::ir::{Function, OpId, Use, ValueId};
+use crate::dialect::sil::{self, types, view};
+use crate::ir::{Function, OpId, Props, Use, ValueId};
 
 struct Part<'a> {
     ty: &'a str,
@@ -40,7 +40,7 @@ impl<'a> Location<'a> {
     /// Fails at a projection that sees a part as another type than an earlier one did.
     pub fn new(module: &sil::Module<'_>, f: &'a Function, root: ValueId) -> Result<Self, OpId> {
         let part = |address, name, parent| {
-            let ty = types::object(type_of(f, address));
+            let ty = view::pointee(f, address);
             Part { ty, shape: "", name, parent, children: Vec::new(), elements: 0..0 }
         };
         let mut location = Location {
@@ -60,11 +60,9 @@ impl<'a> Location<'a> {
                     continue;
                 };
                 let field = match &*op.name {
-                    "struct_element_addr" => {
-                        member(op.text()).map(|(_, name)| name.to_compact_string())
-                    }
+                    "struct_element_addr" => view::member(op).map(|it| it.name.to_compact_string()),
                     "tuple_element_addr" => {
-                        trailing_index(op.text()).map(|index| index.to_compact_string())
+                        view::element_index(op).map(|index| index.to_compact_string())
                     }
                     _ => None,
                 };
@@ -72,7 +70,7 @@ impl<'a> Location<'a> {
                     open.push((result, at));
                     continue;
                 };
-                let shape = types::object(type_of(f, address));
+                let shape = view::pointee(f, address);
                 if !parts[at].children.is_empty() && parts[at].shape != shape {
                     return Err(used.op);
                 }
@@ -135,6 +133,7 @@ impl<'a> Location<'a> {
 /// Whether the op's result is an address in the same memory.
 pub fn derives(f: &Function, used: Use) -> bool {
     match &*f[used.op].name {
+        _ if f[used.op].is(Props::UNKNOWN) => false,
         "struct_element_addr"
         | "tuple_element_addr"
         | "begin_access"

@@ -1,19 +1,20 @@
 //! A stack slot or indirect argument holds a value when it is read, and none when it is initialized or freed.
 //!
-//! Memory that is marked for a later pass, or as `[dynamic_lifetime]`, is exempt. So is trivial memory
-//! whose address gets out of sight; for other memory that is worth a note.
+//! Memory that is marked for a later pass is left to the check of variables, or to Swift's move checker.
+//! Memory whose address gets out of sight is worth a note, unless it is trivial and set by then.
 
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::accesses::{Access, access};
-use super::history::{Event, History, State};
+use super::describe;
 use super::locations::{Location, derives};
-use super::{Layout, Ownership, Ownerships, Point, describe};
 use crate::check::first_few;
-use crate::dialect::sil::{self, Convention, has_flag, member, type_of, types};
-use crate::ir::{EdgeKind, Function, OpId, Props, Use, ValueId};
+use crate::dialect::sil::view::{self, Flags};
+use crate::dialect::sil::{self, Convention};
+use crate::ir::{EdgeKind, Function, Op, OpId, Props, Use, ValueId};
+use crate::semantics::sil_ownership::history::{Event, History, State};
+use crate::semantics::sil_ownership::{Access, Layout, Ownership, Ownerships, Point, access};
 use crate::text::{Checks, Finding};
 
 struct Checker<'a> {
@@ -25,6 +26,8 @@ struct Checker<'a> {
     /// The events of the memory in hand, each with its op and the state that it must not meet.
     events: Vec<Event>,
     demands: Vec<(OpId, State)>,
+    /// The numbers of the events at which the address of trivial memory gets out of sight.
+    escapes: Vec<usize>,
 }
 
 pub fn check<'a>(
@@ -33,21 +36,21 @@ pub fn check<'a>(
     ownerships: &'a Ownerships<'a>,
 ) -> Vec<Finding> {
     let f = layout.f;
-    let (triviality, events, demands) = Default::default();
-    let mut checker = Checker { f, module, layout, ownerships, triviality, events, demands };
+    let (triviality, events, demands, escapes) = Default::default();
+    let mut checker =
+        Checker { f, module, layout, ownerships, triviality, events, demands, escapes };
+
     let parameters =
         sil::header_signature(f).map(|signature| signature.arguments).unwrap_or_default();
     let arguments = f[f.body()].entry().map_or(&[][..], |entry| f[entry].args());
     let arguments =
         arguments.iter().zip(&parameters).filter(|_| arguments.len() == parameters.len());
     let arguments = arguments.map(|(&argument, parameter)| (argument, Some(parameter.convention)));
-    let slots = layout
-        .ops()
-        .filter(|&op| f[op].name == "alloc_stack" && !has_flag(f[op].text(), "dynamic_lifetime"));
+    let slots = layout.ops().filter(|&op| f[op].name == "alloc_stack");
     let slots = slots.filter_map(|op| Some((*f[op].results().first()?, None)));
-    first_few(
-        arguments.chain(slots).filter_map(|(root, convention)| checker.memory(root, convention)),
-    )
+
+    let roots = arguments.chain(slots);
+    first_few(roots.filter_map(|(root, convention)| checker.memory(root, convention)))
 }
 
 impl<'a> Checker<'a> {
@@ -59,26 +62,30 @@ impl<'a> Checker<'a> {
             Some(Convention::In | Convention::InGuaranteed | Convention::Inout) => State::SET,
             _ => return None,
         };
-        (self.events, self.demands) = Default::default();
-        let location = Location::new(self.module, f, root)
-            .and_then(|location| self.collect(&location).map(|()| location));
-        let location = match location {
+
+        (self.events, self.demands, self.escapes) = Default::default();
+        let location = match Location::new(self.module, f, root) {
             Ok(location) => location,
-            Err(op) if f[op].name.starts_with("mark_un") || f[op].name.contains("moveonly") => {
-                return None;
-            }
-            Err(_) if self.is_trivial(types::object(type_of(f, root))) == Some(true) => {
-                return None;
-            }
-            Err(op) => {
-                let message = format!(
-                    "the memory at {} is not checked: `{}` may do anything with it",
-                    describe(f, root),
-                    f[op].name
-                );
-                return Some(Finding::not_checked(Checks::MEMORY, f[op].span, message));
-            }
+            Err(op) => return Some(out_of_sight(f, root, op)),
         };
+        let is_marker = |op: &Op| op.name == "mark_uninitialized" || view::awaits_move_checker(op);
+        if location.uses().any(|(used, _)| is_marker(&f[used.op])) {
+            return None;
+        }
+        if let Some(slot) =
+            f[root].defining_op().filter(|&op| view::has(&f[op], Flags::DYNAMIC_LIFETIME))
+        {
+            let message = format!(
+                "the memory at {} is not checked: only a flag at run time tells whether it holds a value",
+                describe(f, root)
+            );
+            return Some(Finding::not_checked(Checks::MEMORY, f[slot].span, message));
+        }
+        let is_trivial = self.holds_trivial(root);
+        if let Err(op) = self.collect(&location, is_trivial) {
+            return Some(out_of_sight(f, root, op));
+        }
+
         let width = location.elements.len();
         for &exit in self.layout.exits.iter().filter(|_| convention.is_some()) {
             let is_left_set = match convention? {
@@ -100,75 +107,76 @@ impl<'a> Checker<'a> {
         location: &Location<'a>,
         initial: State,
     ) -> Option<Finding> {
-        let (f, width) = (self.f, location.elements.len());
-        let history = History::solve(
-            self.layout,
-            self.layout.birth(root)?,
-            initial,
-            width,
-            self.events.clone(),
-        );
+        let f = self.f;
+        let width = location.elements.len();
+        let birth = self.layout.birth(root)?;
+        let history = History::solve(self.layout, birth, initial, width, self.events.clone());
         let mut order: Vec<_> = (0..self.events.len()).collect();
         order.sort_by_key(|&number| self.events[number].point);
-        let (mut doubt, shown) = (None, self.shown_triviality(width));
+
+        let shown = self.shown_triviality(width);
         let mut is_written = vec![initial == State::SET; width];
-        for event in
-            self.events.iter().filter(|event| event.leaves.is_some_and(|it| it != State::UNSET))
-        {
+        let writes = |event: &&Event| {
+            event.leaves.is_some_and(|it| it.intersects(State::SET | State::TRIVIAL))
+        };
+        for event in self.events.iter().filter(writes) {
             is_written[event.elements.clone()].fill(true);
         }
+
+        let is_unset =
+            |&&number: &&usize| history.before(number).iter().any(|it| it.contains(State::UNSET));
+        let escape = self.escapes.iter().find(is_unset);
+        let mut doubt = escape.map(|&number| out_of_sight(f, root, self.demands[number].0));
         for number in order {
-            let (event, (op, forbidden)) = (self.events[number].clone(), self.demands[number]);
-            let faulty = event
-                .elements
-                .zip(history.before(number))
-                .filter(|(_, state)| state.intersects(forbidden));
-            for (element, &state) in faulty {
-                let part = &location.elements[element];
-                let is_trivial = if part.is_rest {
-                    Some(false)
-                } else {
-                    self.is_trivial(part.ty).or(shown[element])
-                };
-                let is_harmless = match forbidden {
-                    State::SET => {
-                        is_trivial == Some(true) || self.layout.is_dead_end(event.point.node)
-                    }
-                    _ if f[op].name == "destroy_addr" && width > 1 && is_trivial == Some(true) => {
-                        true
-                    }
-                    _ => !part.is_rest && self.module.is_empty(part.ty),
-                };
+            let event = self.events[number].clone();
+            let (op, demand) = self.demands[number];
+            for (element, &state) in event.elements.zip(history.before(number)) {
+                // A second `dealloc_stack` is the business of the check of the stack.
+                let is_freed = state.contains(State::FREED) && f[op].name != "dealloc_stack";
+                let forbidden = if is_freed { State::FREED } else { demand };
+                if !state.intersects(forbidden) {
+                    continue;
+                }
                 let name = || match location.path(element) {
                     path if path.is_empty() => describe(f, root),
                     path => format!("`{path}` of {}", describe(f, root)),
                 };
-                if is_harmless {
-                    continue;
-                }
+
+                let part = &location.elements[element];
+                let by_type = if part.is_rest { Some(false) } else { self.is_trivial(part.ty) };
+                let is_trivial = by_type.or(shown[element]);
                 let unknown = match forbidden {
-                    State::SET => is_trivial
-                        .is_none()
-                        .then_some("for leaks: the text does not tell whether it needs a destroy"),
+                    State::FREED => None,
+                    State::SET if self.layout.is_dead_end(event.point.node) => continue,
+                    State::SET => match is_trivial {
+                        Some(true) => continue,
+                        Some(false) => None,
+                        None => {
+                            Some("for leaks: the text does not tell whether it needs a destroy")
+                        }
+                    },
+                    _ if f[op].name == "destroy_addr" && width > 1 && is_trivial == Some(true) => {
+                        continue;
+                    }
+                    _ if !part.is_rest && self.module.is_empty(f, part.ty) => continue,
                     // An empty struct is read without ever being written.
-                    _ => (is_trivial != Some(false)
-                        && !is_written[element]
-                        && self.is_trivial(part.ty).is_none())
-                    .then_some(
-                        "for a value: the text does not tell whether its type has any storage",
-                    ),
+                    _ if by_type.is_none() && is_trivial != Some(false) && !is_written[element] => {
+                        Some("for a value: the text does not tell whether its type has any storage")
+                    }
+                    _ => None,
                 };
                 if let Some(unknown) = unknown {
                     let message = format!("{} is not checked {unknown}", name());
                     doubt.get_or_insert(Finding::not_checked(Checks::MEMORY, f[op].span, message));
                     continue;
                 }
+
                 let (path, cause) = history.witness(self.layout, number, element, forbidden);
                 let finding = report(f, op, &name(), forbidden, state != forbidden).on_path(path);
-                let label = if forbidden == State::SET {
-                    "it gets its value here"
-                } else {
-                    "it loses its value here"
+                let label = match forbidden {
+                    State::SET => "it gets its value here",
+                    State::FREED => "freed here",
+                    _ => "it loses its value here",
                 };
                 return Some(match cause {
                     Some(cause) => finding.related(f[self.demands[cause].0].span, label),
@@ -179,8 +187,8 @@ impl<'a> Checker<'a> {
         doubt
     }
 
-    /// Fails at a use whose effect is not known.
-    fn collect(&mut self, location: &Location<'a>) -> Result<(), OpId> {
+    /// Fails at a use whose effect is not known. Trivial memory can only gain a value by that.
+    fn collect(&mut self, location: &Location<'a>, is_all_trivial: bool) -> Result<(), OpId> {
         let f = self.f;
         // A payload that needs a destroy is written through its own address, and tells of its case.
         let mut payloads = FxHashSet::default();
@@ -193,11 +201,12 @@ impl<'a> Checker<'a> {
                 .iter()
                 .any(|&address| !self.holds_trivial(address) && !f[address].uses().is_empty())
             {
-                payloads.extend(member(op.text()).map(|(_, case)| case));
+                payloads.extend(view::member(op).map(|case| case.name));
             }
         }
         let is_existential =
             location.uses().any(|(used, _)| f[used.op].name == "init_existential_addr");
+
         for (used, elements) in location.uses() {
             let (id, op) = (used.op, &f[used.op]);
             let Some(point) = self.layout.point(id) else { continue };
@@ -205,7 +214,7 @@ impl<'a> Checker<'a> {
             let (none, trivial) = (State::empty(), Some(State::TRIVIAL));
             let (forbidden, leaves) = match &*op.name {
                 "inject_enum_addr"
-                    if member(op.text()).is_some_and(|(_, case)| payloads.contains(case)) =>
+                    if view::member(op).is_some_and(|case| payloads.contains(case.name)) =>
                 {
                     (State::UNSET, None)
                 }
@@ -221,14 +230,19 @@ impl<'a> Checker<'a> {
                     if op
                         .results()
                         .iter()
-                        .all(|&it| self.module.is_empty(types::object(type_of(f, it)))) =>
+                        .all(|&it| self.module.is_empty(f, view::pointee(f, it))) =>
                 {
                     (none, trivial)
                 }
                 _ if derives(f, used) => continue,
                 _ => {
-                    let (access, edge) =
-                        access(f, used, self.ownerships.convention(used)).ok_or(id)?;
+                    let known = access(f, used, self.ownerships.convention(used));
+                    if known.is_none() && is_all_trivial {
+                        self.escapes.push(self.events.len());
+                        self.add(id, point, elements, none, trivial);
+                        continue;
+                    }
+                    let (access, edge) = known.ok_or(id)?;
                     let point = edge.map_or(Some(point), |edge| self.edge(id, edge)).ok_or(id)?;
                     let is_trivial = !is_existential
                         && (self.holds_trivial(address) || self.stores_trivial(used));
@@ -243,7 +257,7 @@ impl<'a> Checker<'a> {
                         }
                         Access::Assign => (State::UNSET, full),
                         Access::Initialize => (State::SET, full),
-                        Access::Free => (State::SET, Some(State::UNSET)),
+                        Access::Free => (State::SET, Some(State::FREED)),
                         Access::Nothing => continue,
                     };
                     self.add(id, point, elements.clone(), forbidden, leaves);
@@ -277,19 +291,17 @@ impl<'a> Checker<'a> {
         let is_load = matches!(&*f[id].name, "load" | "load_borrow");
         let switch = users.clone().find(|&user| is_load && f[user].name == "switch_enum");
         let Some(id) = switch.or((f[id].name == "switch_enum_addr").then_some(id)) else { return };
+
+        let cases = self.module.fields(view::pointee(f, address)).unwrap_or_default();
+        let counted =
+            cases.iter().filter(|case| self.module.is_trivial(f, &case.ty) == Some(false));
+        let counted: FxHashSet<_> = counted.map(|case| EdgeKind::Case(case.name.into())).collect();
+        let named = f[id].successors().iter().filter(|to| counted.contains(&to.kind)).count();
         for (index, to) in f[id].successors().iter().enumerate() {
-            let is_named = |case: &str| {
-                f[id].successors().iter().any(|other| other.kind == EdgeKind::Case(case.into()))
+            let has_payload = match &to.kind {
+                EdgeKind::Case(case) => payloads.contains(&**case) || counted.contains(&to.kind),
+                _ => named < counted.len(),
             };
-            let is_taken = |case: &str| {
-                to.kind == EdgeKind::Case(case.into())
-                    || to.kind == EdgeKind::Default && !is_named(case)
-            };
-            let cases = self.module.fields(types::object(type_of(f, address))).unwrap_or_default();
-            let has_payload = matches!(&to.kind, EdgeKind::Case(case) if payloads.contains(&**case))
-                || cases.iter().any(|case| {
-                    is_taken(case.name) && self.module.is_trivial(f, &case.ty) == Some(false)
-                });
             if let Some(point) = self.edge(id, index).filter(|_| !has_payload) {
                 self.add(id, point, elements.clone(), State::empty(), Some(State::TRIVIAL));
             }
@@ -323,7 +335,7 @@ impl<'a> Checker<'a> {
     }
 
     fn holds_trivial(&mut self, address: ValueId) -> bool {
-        self.is_trivial(types::object(type_of(self.f, address))) == Some(true)
+        self.is_trivial(view::pointee(self.f, address)) == Some(true)
     }
 
     /// Such as a `nil`, whatever the type of the memory.
@@ -331,7 +343,7 @@ impl<'a> Checker<'a> {
         let op = &self.f[used.op];
         let is_store = op.name == "store" || op.name == "assign";
         is_store
-            && (has_flag(op.text(), "trivial")
+            && (view::has(op, Flags::TRIVIAL)
                 || self.ownerships.of(op.operands()[0]) == Ownership::None)
     }
 
@@ -340,14 +352,12 @@ impl<'a> Checker<'a> {
         let mut shown = vec![None; width];
         for (event, &(op, _)) in self.events.iter().zip(&self.demands) {
             let (op, elements) = (&self.f[op], &mut shown[event.elements.clone()]);
-            let has = |flag| has_flag(op.text(), flag);
+            let owning = Flags::TAKE | Flags::COPY | Flags::INIT | Flags::ASSIGN;
             match &*op.name {
-                "load" if has("trivial") => elements.fill(Some(true)),
+                "load" if view::has(op, Flags::TRIVIAL) => elements.fill(Some(true)),
                 _ if elements.len() != 1 => {}
                 "destroy_addr" => elements.fill(elements[0].or(Some(false))),
-                "load" | "store" if ["take", "copy", "init", "assign"].into_iter().any(has) => {
-                    elements.fill(Some(false))
-                }
+                "load" | "store" if view::has(op, owning) => elements.fill(Some(false)),
                 _ => {}
             }
         }
@@ -355,10 +365,19 @@ impl<'a> Checker<'a> {
     }
 }
 
+fn out_of_sight(f: &Function, root: ValueId, op: OpId) -> Finding {
+    let (root, name) = (describe(f, root), &f[op].name);
+    let message = format!("the memory at {root} is not checked: `{name}` may do anything with it");
+    Finding::not_checked(Checks::MEMORY, f[op].span, message)
+}
+
 fn report(f: &Function, id: OpId, name: &str, forbidden: State, is_partial: bool) -> Finding {
     let (op, sometimes) = (&f[id], if is_partial { " on some path" } else { "" });
     let is_exit = op.is(Props::TERMINATOR) && op.successors().is_empty();
     let (code, message) = match (forbidden, &*op.name) {
+        (State::FREED, op) => {
+            ("uninitialized-memory", format!("`{op}` uses {name}, which has been freed{sometimes}"))
+        }
         (State::SET, "dealloc_stack") => {
             ("memory-leak", format!("{name} is freed while it still holds a value{sometimes}"))
         }

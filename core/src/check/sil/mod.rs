@@ -11,57 +11,63 @@
 //! | `memory-leak` | It holds none when it is initialized or freed. |
 //! | `shared-box-freed` | A warning: no `dealloc_box` follows a capture of the box by an escaping closure. |
 //!
+//! Raw SIL is also held to the rules of [`sil_variables`]: a variable is set before it is used.
+//!
 //! Paths that can only end in `unreachable` may leak. Where the text does not tell enough, such as whether
 //! an imported type is trivial, a `not-checked` note takes the place of the error.
 
-mod accesses;
 mod balance;
 mod boxes;
-pub mod history;
-mod kinds;
-mod layout;
+mod gaps;
 mod lifetimes;
 mod locations;
 mod memory;
-mod skeleton;
 mod stack;
 #[cfg(test)]
 mod tests;
 
-pub use accesses::{Access, access};
-pub use kinds::{Ownership, Ownerships};
-pub use layout::{Layout, Point};
-
+use super::first_few;
 use crate::dialect::sil;
-use crate::ir::{Function, Props, ValueId};
+use crate::ir::{Function, ValueId};
+use crate::semantics::sil_ownership::{Layout, Ownerships};
+use crate::semantics::sil_variables::{self, dead_paths};
 use crate::text::{Checks, Finding};
 
-const ASSUMPTIONS: &str = "this is read as a sketch: objects are owned and not trivial, a value that is not \
-    defined is an argument, and a block without a terminator goes on elsewhere";
+/// The checks that only ownership SSA allows.
+const OF_OWNERSHIP: Checks = Checks::OWNERSHIP.union(Checks::BORROW_SCOPES).union(Checks::MEMORY);
+
+/// Those that apply to `f`. A finding names the ones among them that did not run to their end.
+pub fn checks(f: &Function) -> Checks {
+    let mut checks = Checks::STACK_NESTING;
+    checks.set(OF_OWNERSHIP, sil::has_ownership(f));
+    checks.set(Checks::VARIABLES, sil_variables::markers(f).next().is_some());
+    checks
+}
 
 pub fn check(module: &sil::Module<'_>, f: &Function) -> Vec<Finding> {
     let layout = Layout::new(f);
-    let mut findings =
-        Vec::from_iter(f.is_fragment.then(|| Finding::note("sketch", f.span, ASSUMPTIONS)));
-    if sil::has_ownership(f) {
+    let checks = checks(f);
+    let mut findings = Vec::new();
+    if checks.contains(OF_OWNERSHIP) {
         let ownerships = Ownerships::new(module, f);
-        findings.extend(lifetimes::check(&layout, &ownerships));
+        findings.extend(lifetimes::check(module, &layout, &ownerships));
         findings.extend(memory::check(module, &layout, &ownerships));
-    } else if layout.ops().any(|op| f[op].name.contains("retain") || f[op].name.contains("release"))
-    {
-        let message =
-            "this function is not in ownership SSA, so its retains and releases are not counted";
-        findings.push(Finding::not_checked(Checks::OWNERSHIP, f.span, message));
+    }
+    if checks.contains(Checks::VARIABLES) {
+        findings.extend(variables(module, f));
     }
     findings.extend(stack::check(&layout));
     findings.extend(boxes::check(&layout));
-    if let Some(op) = layout.ops().find(|&op| f[op].is(Props::UNKNOWN)) {
-        let message =
-            format!("`{}` is not a known instruction, so what it does is not checked", f[op].name);
-        findings.push(Finding::not_checked(Checks::OWNERSHIP, f[op].span, message));
-    }
+
+    gaps::admit(&layout, checks, &mut findings);
     findings.sort_by_key(|finding| (finding.severity, finding.span.start));
     findings
+}
+
+fn variables(module: &sil::Module<'_>, f: &Function) -> Vec<Finding> {
+    let layout = Layout::without(f, &dead_paths::find(module, f));
+    let judge = |marker| sil_variables::judge(module, &layout, marker, false);
+    first_few(sil_variables::markers(f).filter_map(judge).flat_map(|judged| judged.findings))
 }
 
 /// A value in a message, with the name of its variable where it has one: `` `%3` (`r`) ``.

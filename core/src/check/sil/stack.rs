@@ -4,9 +4,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Layout, describe};
+use super::describe;
 use crate::analysis::Node;
 use crate::ir::{Function, Op, OpId, ValueId};
+use crate::semantics::sil_ownership::Layout;
 use crate::text::Finding;
 
 /// After one fault the stack means nothing, so there is at most one finding.
@@ -22,6 +23,7 @@ pub fn check(layout: &Layout<'_>) -> Option<Finding> {
             .related(f[slot].span, "allocated here");
         Some(finding.on_path(layout.path(layout.birth(slot).map_or(0, |birth| birth.node), path)))
     };
+
     for &node in &layout.order {
         let mut top = at_top[node].and_then(|(top, _)| top);
         for id in f.ops(cfg.block(node)).filter(|_| !is_unknown[node]) {
@@ -51,6 +53,7 @@ pub fn check(layout: &Layout<'_>) -> Option<Finding> {
                 }
             }
         }
+
         if let Some((exit, slot)) = layout.exit(node).zip(top) {
             return report(
                 exit,
@@ -59,6 +62,7 @@ pub fn check(layout: &Layout<'_>) -> Option<Finding> {
                 format!("{} is still on the stack at `{}`", describe(f, slot), f[exit].name),
             );
         }
+
         for &to in cfg.successors(node) {
             let (other, first) = *at_top[to].get_or_insert((top, node));
             if is_unknown[node] || other != top && layout.is_dead_end(to) {

@@ -6,8 +6,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::balance::Balance;
-use super::skeleton::Dominance;
 use crate::analysis::{Digraph, Node};
+use crate::semantics::sil_ownership::Dominance;
 
 /// A graph, and some of the nodes that its entry leads to.
 fn cases() -> impl Strategy<Value = (Digraph, Vec<Node>)> {

@@ -1,7 +1,7 @@
 //! A view of `apply`, `try_apply`, `begin_apply` and `partial_apply`.
 
 use super::scan::{find_outside, group};
-use super::signature::Parameter;
+use super::signature::{Convention, Parameter};
 use super::{Signature, types};
 use crate::ir::template::USE;
 use crate::ir::{Op, ValueId};
@@ -34,6 +34,28 @@ impl<'a> Call<'a> {
     /// One for each of the arguments. A closure captures the last of the callee's.
     pub fn parameters(&self) -> &[Parameter<'a>] {
         &self.signature.arguments[self.signature.arguments.len() - self.arguments.len()..]
+    }
+
+    /// How it takes operand `index` of the op, which counts the callee as the first.
+    pub fn convention(&self, index: usize) -> Convention {
+        match index.checked_sub(1) {
+            Some(index) => self.parameters()[index].convention,
+            None if self.signature.consumes_callee() => Convention::Owned,
+            None => Convention::Guaranteed,
+        }
+    }
+
+    /// Whether its parameter `ours` has the type and the convention of the parameter `theirs` of `other`.
+    pub fn agrees(&self, ours: &Parameter<'_>, other: &Call<'_>, theirs: &Parameter<'_>) -> bool {
+        let ty = self.spelling(ours.ty);
+        ours.convention == theirs.convention && ty.is_some() && ty == other.spelling(theirs.ty)
+    }
+
+    /// A type of the callee as the caller spells it. `T.Element` is not resolved, as equal spellings are enough.
+    fn spelling(&self, ty: &str) -> Option<String> {
+        let resolve = |ty| self.signature.resolve(ty, self.substitutions);
+        resolve(ty)
+            .or_else(|| Some(ty.split('.').map(resolve).collect::<Option<Vec<_>>>()?.join(".")))
     }
 
     /// The type of a parameter, result or yield at this call. Empty, or a lone `*`, if the text cannot tell.

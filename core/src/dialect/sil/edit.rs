@@ -1,17 +1,13 @@
 //! The edits on SIL.
 
-use super::{Module, TYPED};
+use super::Module;
+use super::make::{self, Instruction};
 use crate::dialect::edit::{Edit, header_parts};
-use crate::ir::template::SUCC;
-use crate::ir::{BlockId, Function, Op, Rewriter, Successor, ValueId};
+use crate::ir::{BlockId, Function, Op, Rewriter, ValueId};
 
 impl Edit for Module<'_> {
     fn jump(&self, f: &Function, to: BlockId, values: &[ValueId]) -> Option<Op> {
-        let holes = vec![TYPED.to_string(); values.len()].join(", ");
-        let text =
-            if values.is_empty() { format!("br {SUCC}") } else { format!("br {SUCC}({holes})") };
-        let edge = Successor { args: 0..values.len(), ..Successor::plain(to) };
-        Some(self.op(f, &text, values).going_to([edge]))
+        Some(make::op(self, f, Instruction::Jump((to, values))))
     }
 
     fn stand_in(&self, rw: &mut Rewriter, value: ValueId) -> Option<ValueId> {
@@ -22,7 +18,7 @@ impl Edit for Module<'_> {
                 ("cond_br", 0) | ("apply" | "try_apply", 1..)
             )
         });
-        is_typed.then(|| rw.literal("undef"))
+        is_typed.then(|| make::undef(rw))
     }
 
     fn ends_scope(&self, op: &Op) -> bool {

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::scan::{find_outside, outside};
 use super::types::{self, is_known, object};
-use super::{Call, Module, member, trailing_index, type_of};
+use super::view::{self, Call, Flags};
+use super::{Module, Representation, type_of};
 use crate::ir::{Assembler, Function, Op, OpId};
 
 pub fn missing_types(module: &Module<'_>, assembler: &mut Assembler) {
@@ -58,9 +59,10 @@ fn single(module: &Module<'_>, f: &Function, op: &Op) -> Option<String> {
     let spelled = || find_outside(text, "$").map(|at| types::leading(&text[at + 1..]));
     let after =
         |mark| Some(types::leading(text[find_outside(text, mark).last()?..].split_once('$')?.1));
-    let field = || module.field_type(object(operand), member(text)?.1);
-    let element =
-        || Some(types::tuple_elements(object(operand))?.get(trailing_index(text)?)?.1.to_owned());
+    let field = || module.field_type(object(operand), view::member(op)?.name);
+    let element = || {
+        Some(types::tuple_elements(object(operand))?.get(view::element_index(op)?)?.1.to_owned())
+    };
     let address = |ty: Option<String>| Some(format!("*{}", ty.unwrap_or_default()));
     let ty = match &*op.name {
         "alloc_stack" => return address(spelled().next().map(str::to_owned)),
@@ -82,7 +84,7 @@ fn single(module: &Module<'_>, f: &Function, op: &Op) -> Option<String> {
             );
         }
         "partial_apply" => return closure(op),
-        "tuple" if !text.contains("tuple $") => {
+        "tuple" if !view::tail(op).trim_start().starts_with('$') => {
             return tuple(
                 op.operands().iter().map(|&value| type_of(f, value).to_owned()).collect(),
             );
@@ -154,8 +156,8 @@ fn tuple(mut elements: Vec<String>) -> Option<String> {
 fn closure(op: &Op) -> Option<String> {
     let call = Call::of(op).filter(|call| call.substitutions.is_empty())?;
     let attributes = call.signature.attributes;
-    if !attributes.starts_with("@convention(")
-        || attributes.contains(' ')
+    if !attributes.is_plain
+        || attributes.representation == Representation::Unmarked
         || call.callee_type.contains("@substituted")
     {
         return None;
@@ -165,7 +167,7 @@ fn closure(op: &Op) -> Option<String> {
     let left: Vec<_> =
         left.filter(|text| !text.starts_with("@out ") && !text.starts_with("@error_")).collect();
     let results = &call.callee_type[find_outside(call.callee_type, "->").next()?..];
-    let escape = if op.text().contains("[on_stack]") { "@noescape " } else { "" };
-    let context = if op.text().contains("[callee_guaranteed]") { "guaranteed" } else { "owned" };
+    let escape = if view::has(op, Flags::ON_STACK) { "@noescape " } else { "" };
+    let context = if view::has(op, Flags::CALLEE_GUARANTEED) { "guaranteed" } else { "owned" };
     Some(format!("{escape}@callee_{context} ({}) {results}", left.join(", ")))
 }

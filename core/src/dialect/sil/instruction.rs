@@ -5,33 +5,11 @@ use std::ops::Range;
 use smallvec::{SmallVec, smallvec};
 
 use super::scan::{find_outside, group, is_word_byte, outside, parts, string_length, word};
+use super::view::Member;
 use super::{ops, types};
 use crate::ir::template::{DEF, SUCC, USE};
 use crate::ir::{Assembler, EdgeKind, Op, Props, Successor};
 use crate::text::{Finding, Span, among};
-
-/// Whether `[flag]` stands in an op's text, as in `load [take]`.
-pub fn has_flag(text: &str, flag: &str) -> bool {
-    let mut opened = memchr::memchr_iter(b'[', text.as_bytes());
-    opened.any(|at| text[at + 1..].strip_prefix(flag).is_some_and(|rest| rest.starts_with(']')))
-}
-
-/// The owner and the name in the first `#Owner.name!kind` of `text`.
-pub fn member(text: &str) -> Option<(&str, &str)> {
-    let path = text.split_once('#')?.1.split([' ', ',', '!', ':']).next()?;
-    let (owner, name) = path.rsplit_once('.').unwrap_or(("", path));
-    Some((owner, name.trim_matches('`')))
-}
-
-/// The 1 of `tuple_extract %0 : $(A, B), 1`.
-pub fn trailing_index(text: &str) -> Option<usize> {
-    parts(text).nth(1)?.parse().ok()
-}
-
-/// The symbol that a `function_ref` names.
-pub fn referenced_function(op: &Op) -> Option<&str> {
-    op.text().split_once("function_ref @")?.1.split([' ', ':']).next()
-}
 
 /// What stands before the `=`, if anything, and the instruction proper.
 pub(super) fn split_results(code: &str) -> (&str, &str) {
@@ -45,7 +23,7 @@ pub(super) fn split_results(code: &str) -> (&str, &str) {
 }
 
 /// The `, loc "f.swift":1:2, scope 3` at the end of an op's text.
-pub fn location(text: &str) -> Option<Range<usize>> {
+pub(super) fn location(text: &str) -> Option<Range<usize>> {
     let starts =
         |&at: &usize| text[at..].starts_with(", loc ") || text[at..].starts_with(", scope ");
     find_outside(text, ",").find(starts).map(|start| start..text.len())
@@ -67,6 +45,7 @@ pub(super) struct Reader<'a, 'b> {
     pub text: &'a str,
     /// A sketch whose values have no `%`.
     pub has_bare_names: bool,
+    pub is_fragment: bool,
 }
 
 impl<'a> Reader<'a, '_> {
@@ -80,6 +59,7 @@ impl<'a> Reader<'a, '_> {
                 "expected an instruction or the label of a block",
             ));
         }
+
         let results = result_names(results);
         let mut props = ops::props(name, rest);
         let targets = targets(name, rest, props);
@@ -117,6 +97,7 @@ impl<'a> Reader<'a, '_> {
             }
             operands.push(value);
         }
+
         let mut op = Op::new(name, props, template + &code[done..]).at(span(code)).using(operands);
         for to in targets {
             let before = |offset| uses.partition_point(|used| span(used).start < offset);
@@ -125,7 +106,14 @@ impl<'a> Reader<'a, '_> {
             op = op.going_to([Successor { args, ..Successor::new(block, to.kind) }]);
         }
         for name in results {
-            op = op.defining([self.assembler.define(name, span(name))?]);
+            let result = match self.assembler.define(name, span(name)) {
+                // A sketch may call every result that it has no use for `%_`. The last is in sight.
+                Err(_) if self.is_fragment && matches!(name, "%_" | "_") => {
+                    self.assembler.value(name, span(name))
+                }
+                result => result?,
+            };
+            op = op.defining([result]);
         }
         Ok(op)
     }
@@ -138,28 +126,33 @@ fn targets<'a>(op: &str, rest: &'a str, props: Props) -> Vec<Target<'a>> {
     }
     let target = |(index, part): (usize, &'a str)| {
         let (first, after) = word(part);
+        // A block may be called `error` too, but then no other name follows.
+        let is_keyword = after.starts_with(' ') && !word(after.trim_start()).0.is_empty();
         let (kind, named) = match first {
-            "case" => {
+            "case" if after.contains(':') && !matches!(op, "br" | "cond_br") => {
                 let (case, named) = after.rsplit_once(':')?;
-                (EdgeKind::Case(member(case).map_or(case.trim(), |(_, name)| name).into()), named)
+                let case = Member::read(case).map_or(case.trim(), |(member, _)| member.name);
+                (EdgeKind::Case(case.into()), named)
             }
-            "normal" if after.starts_with(' ') => (EdgeKind::Normal, after),
-            "error" if after.starts_with(' ') => (EdgeKind::Error, after),
-            "resume" if after.starts_with(' ') => (EdgeKind::Resume, after),
-            "unwind" if after.starts_with(' ') => (EdgeKind::Unwind, after),
-            "default" if after.starts_with(' ') => (EdgeKind::Default, after),
+            "normal" if is_keyword => (EdgeKind::Normal, after),
+            "error" if is_keyword => (EdgeKind::Error, after),
+            "resume" if is_keyword => (EdgeKind::Resume, after),
+            "unwind" if is_keyword => (EdgeKind::Unwind, after),
+            "default" if is_keyword => (EdgeKind::Default, after),
             _ if op == "br" => (EdgeKind::Plain, part),
             _ if index == 0 => return None,
             _ => (EdgeKind::Plain, part),
         };
+
         let (name, after) = word(named.trim_start());
         let is_numbered =
             name.strip_prefix("bb").is_some_and(|number| number.parse::<u32>().is_ok());
         let is_alone = after.is_empty() || after.trim_start().starts_with(['(', '!']);
         let is_block =
-            is_alone && !name.is_empty() && (is_numbered || !props.contains(Props::UNKNOWN));
+            is_alone && !name.is_empty() && (is_numbered || props.contains(Props::TERMINATOR));
         is_block.then_some(Target { name, part, kind })
     };
+
     let mut targets: Vec<_> = parts(rest).enumerate().filter_map(target).collect();
     if let [yes, no] = &mut targets[..]
         && yes.kind == EdgeKind::Plain
@@ -184,8 +177,6 @@ fn result_names(text: &str) -> Names<'_> {
 
 /// The operands in `text`, in order.
 fn value_names(text: &str, are_bare: bool) -> Names<'_> {
-    const KEYWORDS: &str =
-        "to on with in from case default normal error resume unwind var let name argno";
     let (bytes, mut names, mut at) = (text.as_bytes(), Names::new(), 0);
     while let Some(&byte) = bytes.get(at) {
         let starts_word = || at == 0 || b" (,\t".contains(&bytes[at - 1]);
@@ -193,7 +184,9 @@ fn value_names(text: &str, are_bare: bool) -> Names<'_> {
             b'"' => string_length(&text[at..]),
             b'%' => {
                 let length = 1 + word(&text[at + 1..]).0.len();
-                names.extend((length > 1).then(|| &text[at..at + length]));
+                if length > 1 {
+                    names.push(&text[at..at + length]);
+                }
                 length
             }
             b'$' if are_bare => {
@@ -201,9 +194,17 @@ fn value_names(text: &str, are_bare: bool) -> Names<'_> {
             }
             b'[' if are_bare => group(&text[at..], '[').map_or(1, |(flag, _)| flag.len() + 2),
             b'a'..=b'z' if (are_bare || byte == b'u') && starts_word() => {
-                let name = word(&text[at..]).0;
-                let is_value = name == "undef" || are_bare && !among(KEYWORDS, name);
-                names.extend(is_value.then_some(name));
+                let (name, after) = word(&text[at..]);
+                let is_value = match name {
+                    // `(undef: Int)` is a tuple with a label.
+                    "undef" => {
+                        after.strip_prefix(':').is_none_or(|ty| ty.trim_start().starts_with('$'))
+                    }
+                    _ => are_bare && !is_keyword(&text[..at], names.last().copied(), name, after),
+                };
+                if is_value {
+                    names.push(name);
+                }
                 name.len()
             }
             _ if are_bare => 1,
@@ -211,4 +212,20 @@ fn value_names(text: &str, are_bare: bool) -> Names<'_> {
         };
     }
     names
+}
+
+/// Whether a bare `name` is a word of SIL's. A value may be called `to` or `error` too, so its place decides.
+fn is_keyword(before: &str, last_value: Option<&str>, name: &str, after: &str) -> bool {
+    let is_link = |word| among("to on with in from", word);
+    let is_followed = after.starts_with(' ') && !after.trim_start().starts_with([':', ',', ')']);
+    if is_link(name) {
+        // It joins a value, or the type of one, to what follows.
+        let previous = before.trim_end().rsplit([' ', '(', ',']).next().unwrap_or("");
+        let is_operand = last_value.is_some_and(|value| value.as_ptr() == previous.as_ptr());
+        let is_type = previous.starts_with(|c: char| !c.is_lowercase() && c != '[');
+        return is_followed && (is_operand || is_type);
+    }
+    let is_label = among("case default normal error resume unwind name argno", name);
+    let is_linked = || matches!(word(after.trim_start()), (next, rest) if is_link(next) && rest.starts_with(' '));
+    matches!(name, "var" | "let") || is_label && is_followed && !is_linked()
 }

@@ -3,14 +3,20 @@
 //! Types stay text. A result's [`Value::ty`](crate::ir::Value::ty) has no `$`; a block argument's is all
 //! that follows its colon (`@owned $Res`). [`type_of`] reads both. Where the text does not tell, a type is
 //! empty, or a lone `*` for an address.
+//!
+//! Checkers and passes read instructions through [`view`], and create them through [`make`].
 
 mod call;
 mod comments;
 mod declarations;
 mod edit;
+mod flags;
 mod infer;
 mod instruction;
+mod library;
+pub mod make;
 mod module;
+mod nominal;
 mod ops;
 mod parser;
 mod printer;
@@ -18,15 +24,13 @@ mod scan;
 mod signature;
 #[cfg(test)]
 mod tests;
-mod triviality;
+mod traits;
 pub mod types;
 mod variable;
+pub mod view;
 
-pub use call::Call;
-pub use instruction::{has_flag, location, member, referenced_function, trailing_index};
 pub use module::{Module, has_ownership, header_signature};
-pub use ops::{Role, TYPED, is_opcode, role};
-pub use scan::{find_outside, parts};
-pub use signature::{Convention, Parameter, Signature};
+pub use ops::{Role, is_opcode, role};
+pub use signature::{Convention, Parameter, Representation, Signature};
 pub use types::type_of;
 pub use variable::variable;

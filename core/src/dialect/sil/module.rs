@@ -1,15 +1,18 @@
 //! Finds a module's functions, their names in the comments, and instructions that stand in no function.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use compact_str::CompactString;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarations::Declarations;
 use super::instruction::{location, split_results};
 use super::scan::{self, find_outside, word};
-use super::{Signature, has_flag, ops, parser, printer, types};
+use super::view::{self, is_mangled};
+use super::{Signature, flags, ops, parser, printer, types};
 use crate::dialect::{Listing, Outline, Renamed, Syntax, demangle};
-use crate::ir::{Function, OpId};
+use crate::ir::{Function, Op, OpId};
 use crate::text::{Finding, Line, Span, gaps, lines};
 
 pub struct Module<'a> {
@@ -22,6 +25,9 @@ pub struct Module<'a> {
     /// Older compilers print and need `destroy_value %3 : $Res`; newer ones leave the type out.
     pub(super) spells_operand_types: bool,
     pub(super) declarations: Declarations<'a>,
+    /// Names that may stand for a type which the text does not declare, once somebody asks.
+    pub(super) local_names: OnceLock<FxHashSet<CompactString>>,
+    pub(super) counted_names: OnceLock<FxHashSet<CompactString>>,
 }
 
 pub(super) struct Body {
@@ -33,17 +39,18 @@ pub(super) struct Body {
 
 impl<'a> Module<'a> {
     pub fn open(text: &'a str) -> Self {
-        let (outlines, bodies, by_symbol, titles, declarations) = Default::default();
-        let spells_operand_types = spells_operand_types(text);
         let mut module = Module {
             text,
-            outlines,
-            bodies,
-            by_symbol,
-            titles,
-            spells_operand_types,
-            declarations,
+            outlines: Vec::new(),
+            bodies: Vec::new(),
+            by_symbol: FxHashMap::default(),
+            titles: FxHashMap::default(),
+            spells_operand_types: spells_operand_types(text),
+            declarations: Declarations::default(),
+            local_names: OnceLock::new(),
+            counted_names: OnceLock::new(),
         };
+
         let mut lines = lines(text, Span::new(0, text.len())).peekable();
         let (mut comment, mut depth) = (None, 0usize);
         while let Some(line) = lines.next() {
@@ -86,6 +93,7 @@ impl<'a> Module<'a> {
                 words => words.map(|words| &words[..words.find(", loc ").unwrap_or(words.len())]),
             };
         }
+
         module.declarations =
             Declarations::read(module.lines_between_functions().map(|line| scan::code(line.text)));
         module
@@ -115,13 +123,15 @@ impl<'a> Module<'a> {
         self.parse(*self.by_symbol.get(symbol)?).ok()
     }
 
-    /// The text before that body.
-    pub fn header(&self, symbol: &str) -> Option<&'a str> {
-        let index = *self.by_symbol.get(symbol)?;
-        Some(
-            &self.text[self.outlines[index].span.start as usize
-                ..self.bodies[index].statements.start as usize],
-        )
+    /// Whether the `function_ref` `op` names a closure that Swift has made itself, such as the right side
+    /// of `&&`. Without a body, the comment above `op` tells.
+    pub fn is_implicit_closure(&self, op: &Op) -> bool {
+        match view::referenced_function(op).and_then(|symbol| self.by_symbol.get(symbol)) {
+            Some(&index) => {
+                has_attribute(&self.text[self.outlines[index].span.range()], "transparent")
+            }
+            None => op.lead.contains("// function_ref implicit closure #"),
+        }
     }
 
     fn lines_between_functions(&self) -> impl Iterator<Item = Line<'a>> {
@@ -160,7 +170,8 @@ fn spells_operand_types(text: &str) -> bool {
     ];
     let codes =
         text.lines().map(str::trim_ascii_start).filter(|code| telling.contains(&word(code).0));
-    let mut spelled = codes.map(|code| code.contains('$')).peekable();
+    let mut spelled =
+        codes.map(|code| find_outside(scan::code(code), "$").next().is_some()).peekable();
     spelled.peek().is_none() || spelled.any(|has_type| has_type)
 }
 
@@ -170,8 +181,10 @@ fn symbol(header: &str) -> &str {
     name[..name.find([' ', ':', '{', '\n']).unwrap_or(name.len())].trim_matches('"')
 }
 
-fn is_mangled(symbol: &str) -> bool {
-    symbol.starts_with('$') || symbol.starts_with("_T")
+/// Whether `[wanted]` stands before the name of the function that `text` starts with.
+fn has_attribute(text: &str, wanted: &str) -> bool {
+    let head = &text[..find_outside(text, "@").next().unwrap_or(0)];
+    head.find('[').is_some_and(|at| flags::words(&head[at..]).any(|attribute| attribute == wanted))
 }
 
 fn function_type(header: &str) -> Option<&str> {
@@ -189,11 +202,11 @@ pub fn header_signature(f: &Function) -> Option<Signature<'_>> {
 pub fn has_ownership(f: &Function) -> bool {
     let counts = |op: OpId| match &*f[op].name {
         "strong_retain" | "strong_release" | "retain_value" | "release_value" => true,
-        "load" | "store" => f[op].text().contains('$') && !f[op].text().contains('['),
+        "load" | "store" => view::spells_a_type(&f[op]) && view::flags(&f[op]).is_empty(),
         _ => false,
     };
     let tells = |op: OpId| matches!(&*f[op].name, "copy_value" | "destroy_value" | "end_borrow");
-    has_flag(&f.header, "ossa")
+    has_attribute(&f.header, "ossa")
         || !f.walk(f.body()).any(counts)
             && (function_type(&f.header).is_none() || f.walk(f.body()).any(tells))
 }

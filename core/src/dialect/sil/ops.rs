@@ -1,11 +1,7 @@
-//! The table of instructions, and how passes spell new ones.
+//! The table of instructions.
 
-use super::instruction::{has_flag, split_results};
-use super::scan::word;
-use super::{Module, type_of, types};
-use crate::ir::template::USE;
-use crate::ir::{Function, Op, Props, ValueId};
-use crate::text::among;
+use super::view::{Builtin, Flags};
+use crate::ir::{Op, Props};
 
 /// What an instruction does with the ownership of its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,9 +36,9 @@ pub(super) struct Opcode {
     pub operands: usize,
 }
 
-/// None for an instruction that the table does not know.
+/// None for an instruction that the table does not know, or that has an unknown flag.
 pub fn role(op: &Op) -> Option<Role> {
-    opcode(&op.name).map(|opcode| opcode.role)
+    opcode(&op.name).filter(|_| !op.is(Props::UNKNOWN)).map(|opcode| opcode.role)
 }
 
 /// Whether `word` names an instruction.
@@ -141,7 +137,6 @@ pub(super) fn opcode(name: &str) -> Option<Opcode> {
         | "set_deallocating"
         | "unmanaged_release_value"
         | "unmanaged_autorelease_value"
-        | "autorelease_value"
         | "end_cow_mutation_addr"
         | "merge_isolation_region"
         | "mark_dependence_addr" => (effects, Looks, 1),
@@ -182,6 +177,7 @@ pub(super) fn opcode(name: &str) -> Option<Opcode> {
 
         "destroy_value"
         | "end_lifetime"
+        | "autorelease_value"
         | "dealloc_box"
         | "dealloc_ref"
         | "dealloc_partial_ref"
@@ -273,44 +269,14 @@ pub(super) fn opcode(name: &str) -> Option<Opcode> {
     Some(Opcode { props, role, operands })
 }
 
-/// Those of the table, made exact by the op's flags or the name of its builtin.
-pub(super) fn props(name: &str, text: &str) -> Props {
+/// Those of the table, made exact by the op's flags or its builtin. `tail` is all that follows its name.
+pub(super) fn props(name: &str, tail: &str) -> Props {
+    let Some(opcode) = opcode(name) else { return Props::ANYTHING };
+    let flags = if tail.contains('[') { Flags::read(tail) } else { Flags::empty() };
     match name {
-        "load" if has_flag(text, "take") || has_flag(text, "copy") => Props::READS | Props::EFFECTS,
-        "builtin" if text.split('"').nth(1).is_some_and(is_arithmetic) => Props::empty(),
-        _ => opcode(name).map_or(Props::ANYTHING, |opcode| opcode.props),
-    }
-}
-
-fn is_arithmetic(builtin: &str) -> bool {
-    let names = "add sub mul and or xor shl lshr ashr fadd fsub fmul fdiv frem fneg cmp fcmp trunc zext sext \
-        truncOrBitCast zextOrBitCast sextOrBitCast bitcast fptrunc fpext fptosi fptoui sitofp uitofp ptrtoint \
-        inttoptr sadd uadd ssub usub smul umul sdiv udiv srem urem sizeof strideof alignof s u";
-    among(names, builtin.split('_').next().unwrap_or_default()) || builtin.starts_with("int_expect")
-}
-
-/// In the text for [`Module::op`], an operand that is followed by its type: `%3 : $Res`.
-pub const TYPED: char = '\u{7}';
-
-impl Module<'_> {
-    /// Whether enough is known of `value` for it to fill a [`TYPED`].
-    pub fn can_spell(&self, f: &Function, value: ValueId) -> bool {
-        !self.spells_operand_types || types::is_known(type_of(f, value))
-    }
-
-    /// An instruction from its [template](crate::ir::template), in the spelling of this module:
-    /// `op(f, &format!("store {USE} to [init] {TYPED}"), &[value, address])`.
-    pub fn op(&self, f: &Function, template: &str, operands: &[ValueId]) -> Op {
-        let (mut text, mut values) = (String::new(), operands.iter());
-        for c in template.chars() {
-            let operand = if c == USE || c == TYPED { values.next() } else { None };
-            text.push(if c == TYPED { USE } else { c });
-            let ty = operand.filter(|_| c == TYPED).map_or("", |&value| type_of(f, value));
-            if self.spells_operand_types && types::is_known(ty) {
-                text.extend([" : $", ty]);
-            }
-        }
-        let name = word(split_results(template).1).0;
-        Op::new(name, props(name, &text), text).using(operands.iter().copied())
+        _ if flags.contains(Flags::UNKNOWN) => opcode.props | Props::ANYTHING,
+        "load" if flags.intersects(Flags::TAKE | Flags::COPY) => Props::READS | Props::EFFECTS,
+        "builtin" if Builtin::read(tail).is_some_and(Builtin::is_pure) => Props::empty(),
+        _ => opcode.props,
     }
 }

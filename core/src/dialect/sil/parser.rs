@@ -14,6 +14,7 @@ pub fn parse(module: &Module<'_>, whole: Span, body: &Body) -> Result<Function, 
     let f = &mut parser.assembler.function;
     f.header = text[whole.start as usize..parser.done].to_owned();
     (f.span, f.is_fragment) = (body.name, body.is_fragment);
+
     let statements = statements(text, body.statements);
     parser.assembler.reserve(statements.len());
     let has_bare_names = body.is_fragment && has_bare_names(&statements);
@@ -29,18 +30,21 @@ pub fn parse(module: &Module<'_>, whole: Span, body: &Body) -> Result<Function, 
             )?;
             trail = if code.is_empty() { continue } else { trail };
         }
+
         let block = match parser.assembler.current_block() {
             Some(block) => block,
             None => parser.unlabelled_entry(&statements)?,
         };
-        let mut op =
-            Reader { assembler: &mut parser.assembler, text, has_bare_names }.read(code)?;
+        let is_fragment = body.is_fragment;
+        let mut op = Reader { assembler: &mut parser.assembler, text, has_bare_names, is_fragment }
+            .read(code)?;
         if !body.is_fragment {
             require_parts(&op)?;
         }
         (op.lead, op.trail) = (parser.lead(code, trail).into(), trail.into());
         parser.assembler.append(block, op);
     }
+
     parser.assembler.function.footer = text[parser.done..whole.end as usize].to_owned();
     infer::missing_types(module, &mut parser.assembler);
     Ok(parser.assembler.finish())

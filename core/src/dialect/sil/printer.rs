@@ -49,15 +49,19 @@ pub fn print(f: &Function, out: &mut Listing) {
         }
         // New ops line up with the old ones of their block.
         let mut leads = f.ops(block).filter_map(|id| f[id].lead.rsplit_once('\n'));
-        indent = leads.next().map_or(indent, |(_, spaces)| spaces);
+        indent = leads.find(|it| is_blank(it.1)).map_or(indent, |(_, spaces)| spaces);
         let mut may_share_line = has_label && f[block].trail.is_empty();
         for id in f.ops(block) {
             let lead = &f[id].lead;
             if let Some((_, spaces)) = lead.rsplit_once('\n') {
-                indent = spaces;
+                if is_blank(spaces) {
+                    indent = spaces;
+                }
                 out.push(lead);
             } else if out.text.len() == start {
-                indent = lead;
+                if is_blank(lead) {
+                    indent = lead;
+                }
                 out.push(lead);
             } else if may_share_line && !lead.is_empty() {
                 out.push(lead);
@@ -70,6 +74,11 @@ pub fn print(f: &Function, out: &mut Listing) {
         }
     }
     out.push(&f.footer);
+}
+
+/// The verifier's arrow is no indent.
+fn is_blank(lead: &str) -> bool {
+    lead.trim_ascii().is_empty()
 }
 
 fn label(f: &Function, id: BlockId, comments: &Comments<'_>, out: &mut Listing) {

@@ -1,6 +1,6 @@
 //! What the spelling of a type says by itself. Types are written without their `$`.
 
-use super::scan::{find_outside, group, is_word_byte, outside, parts, word};
+use super::scan::{find_outside, group, identifier, is_word_byte, outside, parts, word};
 use crate::ir::{Def, Function, ValueId};
 
 pub fn type_of(f: &Function, value: ValueId) -> &str {
@@ -11,21 +11,26 @@ pub fn type_of(f: &Function, value: ValueId) -> &str {
     }
 }
 
-/// Whether a block argument is marked with `attribute`, such as `@owned`.
-pub fn is_marked(f: &Function, argument: ValueId, attribute: &str) -> bool {
-    f[argument]
-        .ty
-        .split('$')
-        .next()
-        .is_some_and(|marks| marks.split(' ').any(|mark| mark == attribute))
-}
-
 pub fn is_known(ty: &str) -> bool {
     !object(ty).is_empty()
 }
 
 pub fn is_address(ty: &str) -> bool {
     ty.starts_with('*')
+}
+
+pub fn is_bit(ty: &str) -> bool {
+    ty == "Builtin.Int1"
+}
+
+/// Whether it is an integer of at least 32 bits, on any target.
+pub fn is_wide_integer(ty: &str) -> bool {
+    matches!(ty, "Builtin.Word" | "Builtin.Int32" | "Builtin.Int64")
+}
+
+/// Whether it names a type that an instruction opens, and so means nothing before that.
+pub fn is_opened(ty: &str) -> bool {
+    ty.contains("@opened") || ty.contains("@pack_element")
 }
 
 /// What an address points to. Any other type stays as it is.
@@ -38,7 +43,9 @@ pub fn leading(text: &str) -> &str {
     let ends = |&(at, byte): &(usize, u8)| match byte {
         b',' | b')' | b']' | b'>' | b'}' => true,
         b' ' => match word(&text[at + 1..]) {
-            ("to" | "on" | "with" | "in" | "of" | "as" | "from", rest) => rest.starts_with(' '),
+            ("to" | "on" | "with" | "in" | "of" | "as" | "from", rest) => {
+                rest.starts_with(' ') && !awaits_name(&text[..at])
+            }
             ("", rest) => matches!(rest.as_bytes(), [b'[', ..] | [b':' | b'*', b' ', ..]),
             _ => false,
         },
@@ -47,10 +54,16 @@ pub fn leading(text: &str) -> &str {
     text[..outside(text).find(ends).map_or(text.len(), |(at, _)| at)].trim_end()
 }
 
+/// Whether a type cannot end with `text`, so that even a `to` after it is the name of one.
+fn awaits_name(text: &str) -> bool {
+    let last = text.rsplit(' ').next().unwrap_or(text).trim_start_matches('*');
+    matches!(last, "->" | "&" | "any") || last.starts_with('@') && word(&last[1..]).1.is_empty()
+}
+
 /// The label, which may be empty, and the type of each element.
 pub fn tuple_elements(ty: &str) -> Option<Vec<(&str, &str)>> {
     let (inside, "") = group(ty, '(')? else { return None };
-    let element = |part| match word(part) {
+    let element = |part| match identifier(part) {
         (label, rest) if rest.starts_with(':') => (label, rest[1..].trim_start()),
         _ => ("", part),
     };
@@ -58,7 +71,7 @@ pub fn tuple_elements(ty: &str) -> Option<Vec<(&str, &str)>> {
 }
 
 /// The `T` of `Optional<T>`, `T?` or `T!`.
-pub fn optional_payload(ty: &str) -> Option<&str> {
+pub(super) fn optional_payload(ty: &str) -> Option<&str> {
     match ty.strip_prefix("Optional").and_then(|rest| group(rest, '<')) {
         Some((payload, "")) => Some(payload),
         _ => ty.strip_suffix(['?', '!']).filter(|_| !is_function(ty)),
@@ -91,7 +104,7 @@ pub(super) fn clause(text: &str) -> (&str, &str) {
 }
 
 /// The names in a generic clause such as `T: P, each U where U: Q`.
-pub fn generic_parameters(clause: &str) -> impl Iterator<Item = &str> {
+pub(super) fn generic_parameters(clause: &str) -> impl Iterator<Item = &str> {
     // Each level of nesting has a clause of its own: `<T><U where U : P>`.
     let lists = clause.split("><").map(|level| level.split(" where ").next().unwrap_or(level));
     lists
@@ -101,7 +114,7 @@ pub fn generic_parameters(clause: &str) -> impl Iterator<Item = &str> {
 
 /// Puts `arguments` for the parameters of `clause`. Fails on a member of one (`T.Element`), which only a
 /// conformance could resolve.
-pub fn substitute(ty: &str, clause: &str, arguments: &str) -> Option<String> {
+pub(super) fn substitute(ty: &str, clause: &str, arguments: &str) -> Option<String> {
     let pairs: Vec<_> = generic_parameters(clause).zip(parts(arguments)).collect();
     if pairs.is_empty() {
         return Some(ty.to_owned());
@@ -112,13 +125,15 @@ pub fn substitute(ty: &str, clause: &str, arguments: &str) -> Option<String> {
         let (name, after) = word(&rest[start..]);
         rest = after;
         let is_member = after.starts_with('.') && word(&after[1..]).0 != "Type";
-        match pairs.iter().find(|pair| pair.0 == name && !out.ends_with('.')) {
+        // Not a member, an attribute or the label of a tuple.
+        let is_type = !out.ends_with(['.', '@']) && !after.starts_with(':');
+        match pairs.iter().find(|pair| pair.0 == name && is_type) {
             Some((_, argument)) if is_member && *argument != name => return None,
             Some((_, argument)) => out.push_str(argument),
             None => out.push_str(name),
         }
         // A substituted function type binds its own parameters, up to its `for`.
-        if name == "substituted" {
+        if out.ends_with("@substituted") {
             let (pattern, after) = rest.split_at(find_outside(rest, " for ").next().unwrap_or(0));
             out.push_str(pattern);
             rest = after;
@@ -137,5 +152,7 @@ pub fn nominal(ty: &str) -> (String, String) {
         arguments.push(inside);
         rest = after;
     }
-    (name + rest, arguments.join(", "))
+    name.push_str(rest);
+    name.retain(|c| c != '`');
+    (name, arguments.join(", "))
 }

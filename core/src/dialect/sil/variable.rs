@@ -26,7 +26,8 @@ pub fn variable(f: &Function, value: ValueId) -> Option<Variable<'_>> {
 
 /// From `…, let, name "x"`.
 fn declared(f: &Function, op: OpId) -> Option<Variable<'_>> {
-    let text = f[op].text();
-    let name = text.split_once("name \"")?.1.split('"').next()?;
-    Some(Variable { name, is_let: parts(text).any(|part| part == "let") })
+    let parts = || parts(f[op].text());
+    // With a location of its own, the name stands in parentheses.
+    let name = parts().find_map(|part| part.trim_start_matches('(').strip_prefix("name \""))?;
+    Some(Variable { name: name.split('"').next()?, is_let: parts().any(|part| part == "let") })
 }

@@ -3,12 +3,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::object::{Holder, Purpose};
-use super::parts::WHOLE;
-use super::plan::{Condition, Destroy, Plan, Set, all};
+use super::plan::{Condition, Destroy, Plan};
 use super::{Emitter, explain};
-use crate::dialect::sil::{TYPED, types};
+use crate::dialect::sil::make::Instruction;
+use crate::dialect::sil::view::Flags;
 use crate::ir::{OpId, Position, StepKind, ValueId};
+use crate::semantics::sil_variables::{Holder, Purpose, Set, WHOLE, all};
 
 /// An op that uses up the box, and the `end_borrow` that stood before the destroy that it comes from.
 pub type Consumer = (OpId, Option<OpId>);
@@ -46,6 +46,7 @@ impl Emitter<'_> {
             Condition::SelfStored => Some(self.if_set(op, object.width())),
             Condition::AllSet => Some(self.if_all_set(op)),
         };
+
         let next = arms.map_or(op, |(_, no)| no);
         match destroy.delegated {
             Set::Yes => {}
@@ -55,13 +56,11 @@ impl Emitter<'_> {
                 self.dismantle(not_called, destroy);
             }
         }
+
         let mut consumers = Vec::new();
         if object.holder == Holder::Box(destroy.base.0) {
-            consumers.push(self.op(
-                Position::Before(next),
-                &format!("dealloc_box {TYPED}"),
-                &[destroy.base.0],
-            ));
+            consumers
+                .push(self.op(Position::Before(next), Instruction::DeallocBox(destroy.base.0)));
         }
         match arms {
             Some((yes, _)) => {
@@ -70,6 +69,7 @@ impl Emitter<'_> {
             }
             None => self.rw.erase(op),
         }
+
         self.step(StepKind::Change, op, |rw, object| {
             let guard = match (destroy.release, object.has_deinit) {
                 (Condition::SelfStored, _) => "now only runs if the other initializer has returned `self`. Otherwise the code",
@@ -97,31 +97,22 @@ impl Emitter<'_> {
             _ => destroy.base,
         };
         if object.delegates_object() && object.holder != Holder::Reference {
-            base.0 = self.value(at, &format!("load {}{TYPED}", self.flag("take")), &[base.0], ty);
+            let flags = self.qualifier(Flags::TAKE);
+            base.0 = self.value(at, Instruction::Load { address: base.0, flags });
         }
         self.tear_down(next, base, &destroy.states);
+
         if object.is_class() {
-            let metatype =
-                if types::is_known(ty) { format!("@thick {ty}.Type") } else { String::new() };
-            let spelled = if metatype.is_empty() { String::new() } else { format!(" ${metatype}") };
-            let class = match object.purpose {
-                Purpose::DelegatingAllocated => self.value(
-                    at,
-                    &format!("value_metatype{spelled}, {TYPED}"),
-                    &[base.0],
-                    &metatype,
-                ),
-                _ => self.value(at, &format!("metatype{spelled}"), &[], &metatype),
-            };
-            self.op(at, &format!("dealloc_partial_ref {TYPED}, {TYPED}"), &[base.0, class]);
+            // A convenience initializer may have been called on a subclass.
+            let dynamic = Some(base.0).filter(|_| object.purpose == Purpose::DelegatingAllocated);
+            let class = self.value(at, Instruction::Metatype { class: ty, object: dynamic });
+            self.op(at, Instruction::DeallocPartialRef { object: base.0, class });
         }
     }
 
     fn content(&mut self, at: Position, boxed: ValueId) -> ValueId {
-        let ty = format!("*{}", self.object.parts[WHOLE].ty);
-        self.object
-            .address
-            .unwrap_or_else(|| self.value(at, &format!("project_box {TYPED}, 0"), &[boxed], &ty))
+        let ty = &*self.object.parts[WHOLE].ty;
+        self.object.address.unwrap_or_else(|| self.value(at, Instruction::ProjectBox { boxed, ty }))
     }
 
     /// The tear-down uses an address that comes from the borrow, and a box cannot be freed while it is
@@ -138,9 +129,7 @@ impl Emitter<'_> {
                     self.rw.move_op(end, Position::Before(consumer));
                     end
                 }
-                None => {
-                    self.op(Position::Before(consumer), &format!("end_borrow {TYPED}"), &[borrow])
-                }
+                None => self.op(Position::Before(consumer), Instruction::EndBorrow(borrow)),
             };
             self.step(StepKind::Change, end, |rw, _| {
                 format!(

@@ -2,12 +2,12 @@
 
 use super::Table;
 use super::mask::Mask;
-use super::object::Object;
-use super::parts::PartId;
-use super::plan::{Set, States};
-use crate::dialect::sil::{self, TYPED, type_of, types};
-use crate::ir::template::{DEF, SUCC, USE};
-use crate::ir::{EdgeKind, OpId, Position, Rewriter, StepKind, Subject, Successor, ValueId};
+use crate::dialect::sil;
+use crate::dialect::sil::make::{self, Instruction, Maker};
+use crate::dialect::sil::view::{Flags, Member};
+use crate::ir::{BlockId, OpId, Position, Rewriter, StepKind, Subject, ValueId};
+use crate::semantics::sil_variables::{Key, Object, PartId, Set, States};
+use crate::text::Span;
 
 /// Rewrites for one object. Code always goes in just before some op, whose place in the input it takes.
 pub struct Emitter<'a> {
@@ -20,25 +20,23 @@ pub struct Emitter<'a> {
 }
 
 impl Emitter<'_> {
-    pub fn op(&mut self, at: Position, template: &str, operands: &[ValueId]) -> OpId {
-        let op = self.module.op(self.rw, template, operands);
-        self.rw.build(at).add(op)
+    pub fn op(&mut self, at: Position, instruction: Instruction<'_>) -> OpId {
+        Maker::new(self.module, self.rw, at).add(instruction)
     }
 
-    pub fn value(
-        &mut self,
-        at: Position,
-        template: &str,
-        operands: &[ValueId],
-        ty: &str,
-    ) -> ValueId {
-        let op = self.module.op(self.rw, &format!("{DEF} = {template}"), operands);
-        self.rw.build(at).add_value(op, ty)
+    pub fn value(&mut self, at: Position, instruction: Instruction<'_>) -> ValueId {
+        Maker::new(self.module, self.rw, at).value(instruction)
     }
 
-    /// A flag of `load` or `store`, which only ownership SSA has.
-    pub fn flag(&self, flag: &str) -> String {
-        if self.has_ownership { format!("[{flag}] ") } else { String::new() }
+    /// Ends `block` with a branch that belongs to `span` in the input.
+    pub fn end_block(&mut self, block: BlockId, branch: Instruction<'_>, span: Span) -> OpId {
+        let branch = make::op(self.module, self.rw, branch).at(span);
+        self.rw.build(Position::End(block)).add(branch)
+    }
+
+    /// The flags of a `load` or `store`, which only ownership SSA has.
+    pub fn qualifier(&self, flags: Flags) -> Flags {
+        if self.has_ownership { flags } else { Flags::empty() }
     }
 
     /// Records a step about `op`, which may just have been erased.
@@ -60,24 +58,13 @@ impl Emitter<'_> {
         let no = self.rw.add_block_after(yes, span);
         let (tail, region) = (self.rw.split_block(Position::Before(next)), self.rw.body());
         self.rw.move_block(tail, region, self.rw[no].next());
-        let branch = self
-            .module
-            .op(self.rw, &format!("cond_br {USE}, {SUCC}, {SUCC}"), &[condition])
-            .at(span);
-        self.rw.build(Position::End(head)).add(
-            branch.going_to([
-                Successor::new(yes, EdgeKind::True),
-                Successor::new(no, EdgeKind::False),
-            ]),
+
+        self.end_block(
+            head,
+            Instruction::Branch { condition, yes: (yes, &[]), no: (no, &[]) },
+            span,
         );
-        let jumps = [yes, no].map(|arm| {
-            let jump = self
-                .module
-                .op(self.rw, &format!("br {SUCC}"), &[])
-                .going_to([Successor::plain(tail)]);
-            self.rw.build(Position::End(arm)).add(jump)
-        });
-        jumps.into()
+        [yes, no].map(|arm| self.end_block(arm, Instruction::Jump((tail, &[])), span)).into()
     }
 
     /// Destroys those of the elements that are set, before `next`. `base` is the address of a part that
@@ -99,51 +86,46 @@ impl Emitter<'_> {
         (mut address, part): (ValueId, PartId),
         element: usize,
     ) {
-        let mut scopes = Vec::new();
-        for part in self.object.parts.way(part, element) {
-            let (ty, property) = (
-                format!("*{}", part.ty),
-                format!(
-                    "#{}{}{}",
-                    part.owner,
-                    if part.owner.is_empty() { "" } else { "." },
-                    part.key
-                ),
-            );
-            address = if part.key.starts_with(|c: char| c.is_ascii_digit()) {
-                self.value(
-                    at,
-                    &format!("tuple_element_addr {TYPED}, {}", part.key),
-                    &[address],
-                    &ty,
-                )
-            } else if !self.object.is_class() {
-                self.value(at, &format!("struct_element_addr {TYPED}, {property}"), &[address], &ty)
-            } else {
-                if self.has_ownership {
-                    let class = types::object(type_of(self.rw, address)).to_owned();
-                    address = self.value(at, &format!("begin_borrow {TYPED}"), &[address], &class);
-                    scopes.push(("end_borrow", address));
+        let mut ends = Vec::new();
+        for part in self.object.parts.path(part, element) {
+            let ty = &*part.ty;
+            address = match &part.key {
+                Key::Whole => address,
+                &Key::Index(index) => {
+                    self.value(at, Instruction::TupleElement { address, index, ty })
                 }
-                let field = self.value(
-                    at,
-                    &format!("ref_element_addr {TYPED}, {property}"),
-                    &[address],
-                    &ty,
-                );
-                let access = self.value(
-                    at,
-                    &format!("begin_access [deinit] [static] {TYPED}"),
-                    &[field],
-                    &ty,
-                );
-                scopes.push(("end_access", access));
-                access
+                Key::Property { owner, name } if self.object.is_class() => {
+                    self.open_property(at, address, Member { owner, name }, ty, &mut ends)
+                }
+                Key::Property { owner, name } => {
+                    let property = Member { owner, name };
+                    self.value(at, Instruction::StructElement { address, property, ty })
+                }
             };
         }
-        self.op(at, &format!("destroy_addr {TYPED}"), &[address]);
-        for (end, scope) in scopes.into_iter().rev() {
-            self.op(at, &format!("{end} {TYPED}"), &[scope]);
+
+        self.op(at, Instruction::DestroyAddr(address));
+        for end in ends.into_iter().rev() {
+            self.op(at, end);
         }
+    }
+
+    /// The address of a property of a class. The scopes that it opens add their `ends`.
+    fn open_property(
+        &mut self,
+        at: Position,
+        mut object: ValueId,
+        property: Member<'_>,
+        ty: &str,
+        ends: &mut Vec<Instruction<'_>>,
+    ) -> ValueId {
+        if self.has_ownership {
+            object = self.value(at, Instruction::BeginBorrow(object));
+            ends.push(Instruction::EndBorrow(object));
+        }
+        let field = self.value(at, Instruction::ClassElement { object, property, ty });
+        let access = self.value(at, Instruction::BeginDeinitAccess(field));
+        ends.push(Instruction::EndAccess(access));
+        access
     }
 }

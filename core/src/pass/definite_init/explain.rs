@@ -1,9 +1,8 @@
 //! Puts the dataflow's result into steps, and into the panel beside the graph.
 
-use super::object::{Holder, Object, Purpose};
-use super::plan::{Facts, Set, States};
-use crate::check::sil::history::State;
 use crate::ir::{BlockId, Panel, PanelRow, Rewriter, StepKind, Subject, Tone};
+use crate::semantics::sil_ownership::history::State;
+use crate::semantics::sil_variables::{Facts, Holder, Object, Purpose, Set, States};
 
 /// For each block in which the object lives, each element at the top and at the end.
 #[derive(Default)]

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::Emitter;
-use super::object::source;
-use super::plan::{Condition, Plan, Set, States};
-use crate::dialect::sil::TYPED;
-use crate::ir::template::{SUCC, USE};
-use crate::ir::{BlockId, OpId, Position, StepKind, Successor, ValueId};
+use super::plan::{Condition, Plan};
+use crate::dialect::sil::make::{self, Instruction, Operation};
+use crate::dialect::sil::view::Flags;
+use crate::ir::{BlockId, OpId, Position, StepKind, ValueId};
+use crate::semantics::sil_variables::{Set, States, source};
 
 #[derive(Clone, Copy)]
 pub struct Mask {
@@ -15,12 +15,6 @@ pub struct Mask {
     bits: usize,
     /// Trivial elements need no destroy, so their bits only matter to a test of all bits.
     counts_trivial: bool,
-}
-
-impl Mask {
-    fn ty(self) -> String {
-        format!("Builtin.Int{}", self.bits)
-    }
 }
 
 impl Emitter<'_> {
@@ -43,18 +37,18 @@ impl Emitter<'_> {
         if !is_needed {
             return;
         }
+
         let bits = object.width() + usize::from(releases_if(Condition::SelfStored));
-        let (entry, ty) = (self.entry(), format!("Builtin.Int{bits}"));
-        let slot = self.value(
-            Position::Start(entry),
-            &format!("alloc_stack ${ty}"),
-            &[],
-            &format!("*{ty}"),
-        );
+        let entry = self.entry();
+        let ty = &make::integer_type(bits);
+        let slot = self
+            .value(Position::Start(entry), Instruction::AllocStack { ty, flags: Flags::empty() });
         self.mask = Some(Mask { slot, bits, counts_trivial: releases_if(Condition::AllSet) });
         for &exit in exits {
-            self.op(Position::Before(exit), &format!("dealloc_stack {TYPED}"), &[slot]);
+            self.op(Position::Before(exit), Instruction::DeallocStack(slot));
         }
+
+        // It is cleared where the variable is born, which may be in a loop.
         let born = object
             .address
             .and_then(|address| self.rw[address].defining_op())
@@ -62,12 +56,11 @@ impl Emitter<'_> {
         let born = if self.rw[born].next() == Some(object.marker) { object.marker } else { born };
         let zero = self.literal(Position::After(born), 0..0);
         self.write(Position::After(self.rw[zero].defining_op().unwrap_or(born)), zero);
+
         let stack =
             self.rw[object.marker].results().first().and_then(|&marked| source(self.rw, marked));
         if let Some(stack) = stack.filter(|&op| self.rw[op].name == "alloc_stack") {
-            let text =
-                self.rw[stack].text().replacen("alloc_stack", "alloc_stack [dynamic_lifetime]", 1);
-            self.rw.set_text(stack, text);
+            make::swap_flag(self.rw, stack, Flags::empty(), Flags::DYNAMIC_LIFETIME);
         }
         plan.marks.iter().for_each(|mark| self.set_bits(mark.at, mark.elements.clone()));
         self.step(StepKind::Change, object.marker, |_, object| {
@@ -88,9 +81,7 @@ impl Emitter<'_> {
             return first;
         }
         let entry = self.rw.add_block(region, Some(first), self.rw[first].span);
-        let jump =
-            self.module.op(self.rw, &format!("br {SUCC}"), &[]).going_to([Successor::plain(first)]);
-        self.rw.build(Position::End(entry)).add(jump);
+        self.end_block(entry, Instruction::Jump((first, &[])), self.rw[first].span);
         entry
     }
 
@@ -111,7 +102,7 @@ impl Emitter<'_> {
         let mut bits = self.literal(at, elements.clone());
         if elements.len() < mask.bits {
             let old = self.read(at);
-            bits = self.builtin(at, "or", [old, bits], &mask.ty());
+            bits = self.compute(at, Operation::Or, [old, bits]);
         }
         self.write(at, bits);
     }
@@ -121,18 +112,12 @@ impl Emitter<'_> {
         let (mask, at) = (self.mask(), Position::Before(next));
         let mut bit = self.read(at);
         if element > 0 {
-            let distance = self.value(
-                at,
-                &format!("integer_literal ${}, {element}", mask.ty()),
-                &[],
-                &mask.ty(),
-            );
-            bit = self.builtin(at, "lshr", [bit, distance], &mask.ty());
+            let ty = &make::integer_type(mask.bits);
+            let distance = self.value(at, Instruction::Integer { ty, number: element as i128 });
+            bit = self.compute(at, Operation::ShiftRight, [bit, distance]);
         }
         if mask.bits > 1 {
-            let truncate =
-                format!("builtin \"trunc_Int{}_Int1\"({TYPED}) : $Builtin.Int1", mask.bits);
-            bit = self.value(at, &truncate, &[bit], "Builtin.Int1");
+            bit = self.value(at, Instruction::LowestBit { width: mask.bits, value: bit });
         }
         self.diamond(next, bit)
     }
@@ -142,7 +127,7 @@ impl Emitter<'_> {
         let mut condition = self.read(at);
         if mask.bits > 1 {
             let ones = self.literal(at, 0..mask.bits);
-            condition = self.builtin(at, "cmp_eq", [condition, ones], "Builtin.Int1");
+            condition = self.compute(at, Operation::Equal, [condition, ones]);
         }
         self.diamond(next, condition)
     }
@@ -152,44 +137,21 @@ impl Emitter<'_> {
     }
 
     fn read(&mut self, at: Position) -> ValueId {
-        let mask = self.mask();
-        self.value(at, &format!("load {}{TYPED}", self.flag("trivial")), &[mask.slot], &mask.ty())
+        let flags = self.qualifier(Flags::TRIVIAL);
+        self.value(at, Instruction::Load { address: self.mask().slot, flags })
     }
 
-    fn write(&mut self, at: Position, bits: ValueId) {
-        self.op(
-            at,
-            &format!("store {USE} to {}{TYPED}", self.flag("trivial")),
-            &[bits, self.mask().slot],
-        );
+    fn write(&mut self, at: Position, value: ValueId) {
+        let flags = self.qualifier(Flags::TRIVIAL);
+        self.op(at, Instruction::Store { value, address: self.mask().slot, flags });
     }
 
-    fn builtin(&mut self, at: Position, name: &str, operands: [ValueId; 2], ty: &str) -> ValueId {
-        let template =
-            format!("builtin \"{name}_Int{}\"({TYPED}, {TYPED}) : ${ty}", self.mask().bits);
-        self.value(at, &template, &operands, ty)
+    fn compute(&mut self, at: Position, operation: Operation, operands: [ValueId; 2]) -> ValueId {
+        self.value(at, Instruction::Arithmetic { operation, width: self.mask().bits, operands })
     }
 
-    /// The number whose bits `ones` are set.
-    fn literal(&mut self, at: Position, ones: Range<usize>) -> ValueId {
-        let (bits, ty) = (self.mask().bits, self.mask().ty());
-        let number = match ones {
-            _ if ones.is_empty() => "0".to_owned(),
-            // Swift reads the top bit as the sign.
-            Range { start, end } if end == bits && start < 64 => (-1i128 << start).to_string(),
-            Range { start, end } if end <= 64 => ((1u128 << end) - (1 << start)).to_string(),
-            _ => {
-                let digit = |digit: usize| {
-                    (0..4)
-                        .filter(|bit| ones.contains(&(4 * digit + bit)))
-                        .map(|bit| 1 << bit)
-                        .sum::<u8>()
-                };
-                (0..ones.end.div_ceil(4))
-                    .rev()
-                    .fold("0x".to_owned(), |text, place| text + &format!("{:X}", digit(place)))
-            }
-        };
-        self.value(at, &format!("integer_literal ${ty}, {number}"), &[], &ty)
+    /// The number in which just those bits are set.
+    fn literal(&mut self, at: Position, Range { start, end }: Range<usize>) -> ValueId {
+        self.value(at, Instruction::Bits { width: self.mask().bits, start, end })
     }
 }

@@ -1,92 +1,103 @@
 //! Definite initialization: decides which assignments to marked memory are initializations, and makes
 //! each destroy fit what has been set by then.
 //!
-//! Every `mark_uninitialized` is an [`Object`] of one or more elements. Its [uses] feed a dataflow that
-//! finds each element set, unset or partial at every point, and from that comes a [`Plan`] or an error.
-//! Where the state is partial, a [mask] of bits tells at run time. All objects are judged before any is
-//! rewritten, so a function with an error keeps its stores and destroys.
+//! [`sil_variables`] finds each element of an object set, unset or partial at every point, and from that
+//! comes a [`Plan`] or an error. Where the state is partial, a [mask] of bits tells at run time. All
+//! objects are judged before any is rewritten, so a function with an error keeps its stores and destroys.
 
 mod dead_paths;
 mod destroys;
-mod diagnose;
 mod emit;
 mod explain;
 mod mask;
-mod object;
-mod parts;
 mod plan;
 mod stores;
-mod uses;
 
 use emit::Emitter;
 use explain::Table;
-use object::Object;
 use plan::Plan;
 
-use crate::check::sil::Layout;
 use crate::check::{MAX_FAULTS, too_many};
 use crate::dialect::sil;
-use crate::ir::{Rewriter, StepKind, Subject};
+use crate::ir::{OpId, Rewriter, StepKind, Subject};
+use crate::semantics::sil_ownership::Layout;
+use crate::semantics::sil_variables::{self, Object};
 use crate::text::Finding;
+
+/// What is known of one marker, before anything is rewritten.
+struct Decision {
+    marker: OpId,
+    findings: Vec<Finding>,
+    plan: Option<(Plan, Object)>,
+}
 
 pub fn run(
     module: &sil::Module<'_>,
     rw: &mut Rewriter,
     early_end_borrow: bool,
 ) -> Result<(), Finding> {
-    if !rw.walk(rw.body()).any(|op| rw[op].name == "mark_uninitialized") {
+    if sil_variables::markers(rw).next().is_none() {
         rw.step(StepKind::Refusal, Subject::Function, |_| {
             "Nothing is marked by `mark_uninitialized`, so there is nothing to decide".to_owned()
         });
         return Ok(());
     }
+
     let has_dead_code = dead_paths::cut(module, rw);
     let layout = Layout::new(rw);
-    let markers = rw.walk(rw.body()).filter(|&op| rw[op].name == "mark_uninitialized");
-    let (mut judged, mut errors, mut unjudged) = (Vec::new(), 0, None);
-    for marker in markers {
-        if errors >= MAX_FAULTS {
-            unjudged = Some(too_many(rw[marker].span));
-            break;
-        }
-        let Some(object) = Object::new(module, &layout, marker)? else { continue };
-        let plan = Plan::new(&layout, &object, rw.is_explaining());
-        errors +=
-            plan.findings.iter().filter(|finding| !plan.is_done && finding.is_error()).count();
-        judged.push((plan, object));
-    }
-    let (is_valid, exits) = (errors == 0, layout.exits);
+    let decisions = decide(module, &layout, rw.is_explaining());
+    let exits = layout.exits;
+    let is_valid = !decisions.iter().flat_map(|it| &it.findings).any(Finding::is_error);
     if has_dead_code && is_valid {
         dead_paths::erase_dead_blocks(rw);
     }
+
     let has_ownership = sil::has_ownership(rw);
-    for (mut plan, object) in judged {
-        if plan.is_done {
-            rw.step(StepKind::Refusal, Subject::Op(object.marker), |_| {
-                format!("`{}` stays as it is: its destroys have been decided already", object.name)
-            });
-            continue;
-        }
-        explain::states(rw, &object, &plan.table);
-        std::mem::take(&mut plan.findings).into_iter().for_each(|finding| rw.raise(finding));
-        if is_valid {
-            let mut emitter = Emitter {
-                module,
-                rw,
-                object: &object,
-                table: &plan.table,
-                has_ownership,
-                mask: None,
-            };
-            emitter.add_mask(&plan, &exits);
-            plan.stores.iter().for_each(|store| emitter.store(store));
-            plan.early_metatypes.iter().for_each(|&load| emitter.early_metatype(load));
-            let consumers = emitter.destroys(&plan);
-            if !early_end_borrow {
-                emitter.end_borrow_before(&consumers, &plan.end_borrows);
+    for Decision { marker, findings, plan } in decisions {
+        let refuse =
+            |rw: &mut Rewriter, words| rw.step(StepKind::Refusal, Subject::Op(marker), |_| words);
+        match &plan {
+            None => {
+                refuse(rw, "This memory stays as it is: what is set in it is not known".to_owned())
             }
+            Some((plan, object)) if plan.is_done => {
+                let name = &object.name;
+                refuse(
+                    rw,
+                    format!("`{name}` stays as it is: its destroys have been decided already"),
+                );
+            }
+            Some((plan, object)) => explain::states(rw, object, &plan.table),
+        }
+        findings.into_iter().for_each(|finding| rw.raise(finding));
+
+        let Some((plan, object)) = plan.filter(|it| is_valid && !it.0.is_done) else { continue };
+        let mut emitter =
+            Emitter { module, rw, object: &object, table: &plan.table, has_ownership, mask: None };
+        emitter.add_mask(&plan, &exits);
+        plan.stores.iter().for_each(|store| emitter.store(store));
+        plan.early_metatypes.iter().for_each(|&load| emitter.early_metatype(load));
+        let consumers = emitter.destroys(&plan);
+        if !early_end_borrow {
+            emitter.end_borrow_before(&consumers, &plan.end_borrows);
         }
     }
-    unjudged.into_iter().for_each(|note| rw.raise(note));
     Ok(())
+}
+
+fn decide(module: &sil::Module<'_>, layout: &Layout<'_>, explains: bool) -> Vec<Decision> {
+    let mut decisions = Vec::new();
+    let mut errors = 0;
+    for marker in sil_variables::markers(layout.f) {
+        if errors >= MAX_FAULTS {
+            let findings = vec![too_many(layout.f[marker].span)];
+            decisions.push(Decision { marker, findings, plan: None });
+            break;
+        }
+        let Some(judged) = sil_variables::judge(module, layout, marker, explains) else { continue };
+        errors += judged.findings.iter().filter(|finding| finding.is_error()).count();
+        let plan = judged.facts.map(|facts| (Plan::new(&facts, explains), facts.object));
+        decisions.push(Decision { marker, findings: judged.findings, plan });
+    }
+    decisions
 }

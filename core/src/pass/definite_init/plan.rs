@@ -1,44 +1,16 @@
-//! Runs the dataflow for one object, and decides what each store and destroy has to become.
+//! Decides what each store and destroy of one object has to become.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::object::{Object, source};
-use super::parts::{PartId, WHOLE};
-use super::uses::{Kind, Touch};
-use super::{Table, diagnose};
-use crate::check::sil::history::{Event, History, State};
-use crate::check::sil::{Layout, Point};
-use crate::dialect::sil::has_flag;
-use crate::ir::{BlockId, Function, OpId, Position, ValueId};
-use crate::text::Finding;
-
-/// An element on all paths to a point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Set {
-    No,
-    Yes,
-    Partial,
-}
-
-impl Set {
-    /// What no path reaches counts as set, so that it raises no error.
-    pub fn of(state: State) -> Set {
-        match (state.contains(State::SET), state.contains(State::UNSET)) {
-            (_, false) => Set::Yes,
-            (true, true) => Set::Partial,
-            (false, true) => Set::No,
-        }
-    }
-}
-
-/// Elements with their states.
-pub type States = Vec<(usize, Set)>;
-
-pub fn all(states: &States, wanted: Set) -> bool {
-    states.iter().all(|&(_, state)| state == wanted)
-}
+use super::Table;
+use crate::dialect::sil::view::{self, Flags};
+use crate::ir::{Function, OpId, Position, ValueId};
+use crate::semantics::sil_ownership::Layout;
+use crate::semantics::sil_variables::{
+    Facts, Object, PartId, Set, States, Touch, TouchKind, WHOLE, all, source,
+};
 
 pub struct Store {
     pub op: OpId,
@@ -77,8 +49,8 @@ pub enum Condition {
     AllSet,
 }
 
+#[derive(Default)]
 pub struct Plan {
-    pub findings: Vec<Finding>,
     pub table: Table,
     pub stores: Vec<Store>,
     pub marks: Vec<Mark>,
@@ -90,113 +62,26 @@ pub struct Plan {
     pub is_done: bool,
 }
 
-/// The dataflow's answers. One element past the object's own says that the result of `super.init` has been
-/// stored, or for other objects that the box has been copied.
-pub struct Facts<'a> {
-    pub layout: &'a Layout<'a>,
-    pub object: &'a Object,
-    pub history: History,
-}
-
-impl Facts<'_> {
-    /// Touch `index` asks with event `2 * index`, and then has its effect with the next.
-    pub fn question(index: usize) -> usize {
-        2 * index
-    }
-
-    pub fn states(&self, index: usize) -> States {
-        let elements = asked(
-            self.object,
-            &self.layout.f[self.object.touches[index].op].name,
-            &self.object.touches[index],
-        );
-        elements
-            .zip(self.history.before(Facts::question(index)))
-            .map(|(element, &state)| (element, Set::of(state)))
-            .collect()
-    }
-}
-
-/// The elements of the touch's part. The whole includes the extra element.
-fn asked(object: &Object, op: &str, touch: &Touch) -> Range<usize> {
-    let needs_whole = touch.part == WHOLE
-        || op == "assign_by_wrapper"
-        || touch.kind == Kind::Assign && object.is_actor;
-    if needs_whole { 0..object.width() + 1 } else { object.parts[touch.part].elements.clone() }
-}
-
-/// The elements that the touch leaves set.
-fn changed(object: &Object, touch: &Touch) -> Range<usize> {
-    match touch.kind {
-        Kind::Initialize | Kind::Assign => object.parts[touch.part].elements.clone(),
-        Kind::Delegate => object.stored()..object.width(),
-        Kind::StoreSelf | Kind::Share => object.width()..object.width() + 1,
-        _ => 0..0,
-    }
-}
-
-/// A call that throws leaves its result unset.
-fn success_block(f: &Function, touch: &Touch) -> Option<BlockId> {
-    f[touch.op].successors().first().filter(|_| touch.kind == Kind::Initialize).map(|to| to.block)
-}
-
 impl Plan {
     /// The table of states has its rows only if the pass `explains` itself.
-    pub fn new(layout: &Layout<'_>, object: &Object, explains: bool) -> Plan {
+    pub fn new(facts: &Facts<'_>, explains: bool) -> Plan {
+        let (layout, object) = (facts.layout, &facts.object);
         let f = layout.f;
-        let point = |op| layout.point(op).expect("an object has only ops that can run");
-        let events = object.touches.iter().flat_map(|touch| {
-            let success = success_block(f, touch).map(|block| Point::top(layout.cfg.node(block)));
-            [
-                Event {
-                    point: point(touch.op),
-                    elements: asked(object, &f[touch.op].name, touch),
-                    leaves: None,
-                },
-                Event {
-                    point: success.unwrap_or(point(touch.op)),
-                    elements: changed(object, touch),
-                    leaves: Some(State::SET),
-                },
-            ]
-        });
-        let (birth, mut events) = (point(object.marker), Vec::from_iter(events));
-        if explains {
-            let nodes = layout.between(birth.node, events.iter().map(|event| event.point.node));
-            events.extend(nodes.into_iter().map(|node| Event {
-                point: Point::top(node),
-                elements: 0..0,
-                leaves: None,
-            }));
+        let table = if explains { Table::new(facts) } else { Table::default() };
+        let mut plan = Plan { table, ..Plan::default() };
+        for (_, touch, states) in facts.touches() {
+            plan.decide(f, object, touch, states);
         }
-        let history = History::solve(layout, birth, State::UNSET, object.width() + 1, events);
-        let facts = Facts { layout, object, history };
-        let (stores, marks, destroys, early_metatypes) = Default::default();
-        let (findings, table) = (
-            diagnose::findings(&facts),
-            if explains { Table::new(&facts) } else { Table::default() },
-        );
+
         let users = object.borrow.iter().flat_map(|&borrow| f[borrow].uses()).map(|used| used.op);
-        let end_borrows =
+        plan.end_borrows =
             users.filter(|&op| f[op].name == "end_borrow" && layout.point(op).is_some()).collect();
-        let mut plan = Plan {
-            findings,
-            table,
-            stores,
-            marks,
-            destroys,
-            early_metatypes,
-            end_borrows,
-            is_done: false,
-        };
-        for (index, touch) in object.touches.iter().enumerate() {
-            plan.decide(f, object, touch, facts.states(index));
-        }
         let ends: FxHashMap<_, _> =
             plan.end_borrows.iter().map(|&op| (f[op].block(), op)).collect();
-        plan.destroys
-            .iter_mut()
-            .for_each(|it| it.end_borrow = ends.get(&f[it.op].block()).copied());
+        for destroy in &mut plan.destroys {
+            destroy.end_borrow = ends.get(&f[destroy.op].block()).copied();
+        }
+
         plan.is_done = plan.shows_earlier_run(layout, object);
         plan
     }
@@ -207,30 +92,36 @@ impl Plan {
         let f = layout.f;
         let slot = f[object.marker].results().first().and_then(|&marked| source(f, marked));
         let is_trace = |touch: &Touch| match (touch.kind, layout.point(touch.op)) {
-            (Kind::Free, _) => f[touch.op].name != "dealloc_stack",
-            (Kind::Destroy, Some(point)) => {
+            (TouchKind::Free, _) => f[touch.op].name != "dealloc_stack",
+            (TouchKind::Destroy, Some(point)) => {
                 matches!(layout.cfg.predecessors(point.node), &[from] if layout.tests_flag(from))
             }
             _ => false,
         };
         let is_undecided =
-            |store: &Store| all(&store.states, Set::No) && !has_flag(f[store.op].text(), "init");
-        slot.is_some_and(|slot| has_flag(f[slot].text(), "dynamic_lifetime"))
+            |store: &Store| all(&store.states, Set::No) && !view::has(&f[store.op], Flags::INIT);
+        slot.is_some_and(|slot| view::has(&f[slot], Flags::DYNAMIC_LIFETIME))
             || object.touches.iter().any(is_trace) && !self.stores.iter().any(is_undecided)
     }
 
     fn decide(&mut self, f: &Function, object: &Object, touch: &Touch, mut states: States) {
         let extra = states.pop_if(|last| last.0 == object.width()).map_or(Set::No, |last| last.1);
-        let (op, base, elements) = (touch.op, (touch.address, touch.part), changed(object, touch));
+        let op = touch.op;
+        let base = (touch.address, touch.part);
+        let elements = object.changed_by(touch);
         let is_self_complete = all(&states, Set::Yes);
-        let is_news = touch.kind == Kind::StoreSelf
+
+        let is_news = touch.kind == TouchKind::StoreSelf
             || states.iter().any(|it| elements.contains(&it.0) && it.1 != Set::Yes);
-        if is_news && !matches!(touch.kind, Kind::Share | Kind::Assign) {
-            let at = success_block(f, touch).map_or(Position::Before(op), Position::Start);
+        if is_news
+            && !matches!(touch.kind, TouchKind::Share | TouchKind::Unknown | TouchKind::Assign)
+        {
+            let at = touch.success_block(f).map_or(Position::Before(op), Position::Start);
             self.marks.push(Mark { at, elements: elements.clone() });
         }
+
         match touch.kind {
-            Kind::Accessor => {
+            TouchKind::Accessor => {
                 self.stores.push(Store {
                     op,
                     base: (touch.address, WHOLE),
@@ -239,7 +130,7 @@ impl Plan {
                     completes_self: false,
                 });
             }
-            Kind::Assign => {
+            TouchKind::Assign => {
                 let completes_self =
                     is_news && states.iter().all(|it| elements.contains(&it.0) || it.1 == Set::Yes);
                 states.retain(|(element, _)| elements.contains(element));
@@ -254,8 +145,8 @@ impl Plan {
                     }),
                 }
             }
-            Kind::TypeOf if !is_self_complete => self.early_metatypes.push(op),
-            Kind::Destroy => {
+            TouchKind::TypeOf if !is_self_complete => self.early_metatypes.push(op),
+            TouchKind::Destroy => {
                 let delegated =
                     states.pop_if(|last| last.0 == object.stored()).map_or(Set::No, |last| last.1);
                 let may_be_complete = states.iter().all(|it| it.1 != Set::No);

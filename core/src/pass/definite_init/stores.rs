@@ -1,48 +1,30 @@
 //! Turns each assignment into an initialization or an overwrite.
 
-use super::plan::{Set, Store, all};
+use super::plan::Store;
 use super::{Emitter, explain};
-use crate::dialect::sil::{TYPED, type_of};
-use crate::ir::template::{DEF, USE};
-use crate::ir::{Op, OpId, Position, StepKind};
+use crate::dialect::sil::make::{self, Cast, Instruction};
+use crate::dialect::sil::type_of;
+use crate::dialect::sil::view::{self, Flags};
+use crate::ir::{Def, OpId, Position, StepKind};
+use crate::semantics::sil_variables::{Set, all};
 
 impl Emitter<'_> {
     pub fn store(&mut self, store: &Store) {
         let (op, states, object) = (store.op, &store.states, self.object);
-        let is_accessor = self.rw[op].name == "assign_or_init";
-        let has_setter = self.rw[op].name.starts_with("assign_")
-            && self.rw[op].operands().last().is_some_and(|&it| self.rw[it].name != "undef");
-        let is_mixed = !all(states, Set::No) && (is_accessor || !all(states, Set::Yes));
-        let (flag, verdict) = match &*self.rw[op].name {
-            _ if has_setter && store.is_self_complete => (
-                if is_accessor { "set" } else { "assign_wrapped_value" },
-                "calls the setter, as everything is set",
-            ),
-            _ if all(states, Set::No) => ("init", "is an initialization"),
-            "assign" if is_mixed && states.iter().all(|it| object.is_trivial(it.0)) => {
-                ("", "needs no test, as the old value needs no destroy")
-            }
-            _ if is_mixed => ("init", "first destroys what is set, and is then an initialization"),
-            "assign" => ("reassign", "overwrites the old value"),
-            "store" => ("assign", "overwrites the old value"),
-            "assign_by_wrapper" => ("assign", "overwrites the old wrapper"),
-            _ => ("", "overwrites the old value"),
-        };
-        if flag == "init" {
+        let (flags, verdict) = self.qualification(store);
+        if flags == Flags::INIT {
             self.tear_down(op, store.base, states);
             self.allow_initialization(store);
         }
-        for run in states
-            .chunk_by(|a, b| a.0 + 1 == b.0)
-            .filter(|run| run.iter().any(|it| it.1 != Set::Yes))
-        {
+        let runs = states.chunk_by(|a, b| a.0 + 1 == b.0);
+        for run in runs.filter(|run| run.iter().any(|it| it.1 != Set::Yes)) {
             self.set_bits(Position::Before(op), run[0].0..run[0].0 + run.len());
         }
-        if !flag.is_empty() {
-            let text = with_flag(&self.rw[op], flag);
-            self.rw.set_text(op, text);
+        if !flags.is_empty() {
+            make::qualify_store(self.rw, op, flags);
         }
-        let kind = if flag.is_empty() { StepKind::Refusal } else { StepKind::Change };
+
+        let kind = if flags.is_empty() { StepKind::Refusal } else { StepKind::Change };
         self.step(kind, op, |rw, object| {
             format!("`{}` {verdict} ({})", rw[op].name, explain::list(object, states))
         });
@@ -51,14 +33,39 @@ impl Emitter<'_> {
         }
     }
 
+    /// The flag that a store gets, if any, and the words for that.
+    fn qualification(&self, store: &Store) -> (Flags, &'static str) {
+        let (op, states) = (&self.rw[store.op], &store.states);
+        let is_accessor = op.name == "assign_or_init";
+        let has_setter = (is_accessor || op.name == "assign_by_wrapper")
+            && op.operands().last().is_some_and(|&it| self.rw[it].def() != Def::Literal);
+        let is_mixed = !all(states, Set::No) && (is_accessor || !all(states, Set::Yes));
+
+        match &*op.name {
+            _ if has_setter && store.is_self_complete => (
+                if is_accessor { Flags::SET } else { Flags::ASSIGN_WRAPPED_VALUE },
+                "calls the setter, as everything is set",
+            ),
+            _ if all(states, Set::No) => (Flags::INIT, "is an initialization"),
+            "assign" if is_mixed && states.iter().all(|it| self.object.is_trivial(it.0)) => {
+                (Flags::empty(), "needs no test, as the old value needs no destroy")
+            }
+            _ if is_mixed => {
+                (Flags::INIT, "first destroys what is set, and is then an initialization")
+            }
+            "assign" => (Flags::REASSIGN, "overwrites the old value"),
+            "store" => (Flags::ASSIGN, "overwrites the old value"),
+            "assign_by_wrapper" => (Flags::ASSIGN, "overwrites the old wrapper"),
+            _ => (Flags::empty(), "overwrites the old value"),
+        }
+    }
+
     /// The checker of noncopyable values goes by a marker on the address.
     fn allow_initialization(&mut self, store: &Store) {
+        let old = Flags::ASSIGNABLE_BUT_NOT_CONSUMABLE;
         let marker = self.rw[store.base.0].defining_op();
-        if let Some(marker) =
-            marker.filter(|&op| self.rw[op].text().contains("[assignable_but_not_consumable]"))
-        {
-            let text = self.rw[marker].text().replace("[assignable_", "[initable_");
-            self.rw.set_text(marker, text);
+        if let Some(marker) = marker.filter(|&op| view::has(&self.rw[op], old)) {
+            make::swap_flag(self.rw, marker, old, Flags::INITABLE_BUT_NOT_CONSUMABLE);
         }
     }
 
@@ -77,10 +84,11 @@ impl Emitter<'_> {
         else {
             return;
         };
-        let (at, ty) = (Position::Before(next), type_of(self.rw, actor).to_owned());
-        let borrow = self.value(at, &format!("begin_borrow {TYPED}"), &[actor], &ty);
-        let hop = self.op(at, &format!("hop_to_executor {TYPED}"), &[borrow]);
-        self.op(at, &format!("end_borrow {TYPED}"), &[borrow]);
+
+        let at = Position::Before(next);
+        let borrow = self.value(at, Instruction::BeginBorrow(actor));
+        let hop = self.op(at, Instruction::HopToExecutor(borrow));
+        self.op(at, Instruction::EndBorrow(borrow));
         self.step(StepKind::Change, hop, |_, _| {
             "`self` is whole now, so the initializer hops to the actor".to_owned()
         });
@@ -93,11 +101,9 @@ impl Emitter<'_> {
         for used in self.rw[self.rw[load].results()[0]].uses().to_vec() {
             match self.rw[used.op].results() {
                 &[result] => {
-                    let cast = format!(
-                        "{DEF} = unchecked_trivial_bit_cast {TYPED} to ${}",
-                        type_of(self.rw, result)
-                    );
-                    self.rw.rewrite(used.op, self.module.op(self.rw, &cast, &[metatype]));
+                    let ty = &type_of(self.rw, result).to_owned();
+                    let cast = Instruction::Cast { cast: Cast::TrivialBits, value: metatype, ty };
+                    make::replace(self.module, self.rw, used.op, cast);
                 }
                 _ if self.rw.contains(used.op) => self.rw.erase(used.op),
                 _ => {}
@@ -108,16 +114,4 @@ impl Emitter<'_> {
             format!("`self` is not set yet, so its type comes from `{}`", rw[metatype].name)
         });
     }
-}
-
-/// The text of a store with `[flag]` in place of any other: before the destination, or else after its name.
-fn with_flag(op: &Op, flag: &str) -> String {
-    let text = op.text();
-    let place = match &*op.name {
-        "assign_or_init" | "tuple_addr_constructor" => text.find([USE, '#']),
-        _ => text.match_indices(USE).nth(1).map(|(at, _)| at),
-    };
-    let (before, after) = text.split_at(place.unwrap_or(text.len()));
-    let old = before.rfind(" [").filter(|_| before.trim_end().ends_with(']'));
-    format!("{} [{flag}] {after}", before[..old.unwrap_or(before.len())].trim_end())
 }

@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::combiner::Combiner;
 use super::emitter::{RELEASES, RETAINS};
-use crate::dialect::sil::{Call, Convention, Parameter, has_flag};
+use crate::dialect::sil::view::{self, Call, Flags};
+use crate::dialect::sil::{Convention, Parameter, Representation, make, types};
 use crate::ir::{OpId, ValueId};
 
 /// Their result is the closure again.
@@ -77,16 +78,19 @@ impl Closure {
 }
 
 fn captures(c: &Combiner<'_>, op: OpId) -> Option<Vec<Capture>> {
-    let made = Call::of(&c[op]).filter(|_| !has_flag(c[op].text(), "isolated_any"))?;
-    let is_on_heap = !has_flag(c[op].text(), "on_stack");
-    let function = match made.signature.attributes {
-        _ if made.signature.consumes_callee() => Convention::Owned,
-        marks if marks.contains("@convention(block") => return None,
-        marks if marks.contains("@convention(") || marks.contains("@noescape") => {
+    let made = Call::of(&c[op]).filter(|_| !view::has(&c[op], Flags::ISOLATED_ANY))?;
+    let is_on_heap = !view::has(&c[op], Flags::ON_STACK);
+    let attributes = made.signature.attributes;
+    let function = match attributes.representation {
+        _ if attributes.has_unknown => return None,
+        Representation::Block | Representation::Unknown => return None,
+        _ if attributes.is_noescape => Convention::Unowned,
+        Representation::Thin | Representation::Method | Representation::Foreign => {
             Convention::Unowned
         }
-        _ => Convention::Guaranteed,
+        Representation::Thick { .. } | Representation::Unmarked => made.convention(0),
     };
+
     let capture = |(&value, convention): (&ValueId, Convention)| {
         let needs_destroy = match convention {
             Convention::Unowned => c.is_trivial(value) == Some(false),
@@ -98,12 +102,17 @@ fn captures(c: &Combiner<'_>, op: OpId) -> Option<Vec<Capture>> {
         let (is_owned, is_consumed) =
             (needs_destroy && is_on_heap, needs_destroy && convention.is_consuming());
         let is_address = convention.is_indirect();
+
+        // A call that consumes the capture needs a copy, and so does a closure that stays.
+        let held = view::pointee(c, value);
+        if needs_destroy && c.module.is_copyable(c, held) == Some(false) {
+            return None;
+        }
         // A slot is made at the top of the function, where no type has been opened yet.
-        let is_local = |ty: &str| ty.contains("@opened") || ty.contains("@pack_element");
         let can_keep = if is_address {
-            c.ty(value).is_some_and(|ty| !is_local(ty))
+            c.ty(value).is_some_and(|ty| !types::is_opened(ty))
         } else {
-            c.module.can_spell(c, value)
+            make::can_spell(c.module, c, value)
         };
         (can_keep || !is_owned && !is_consumed).then_some(Capture {
             value,
@@ -122,27 +131,16 @@ fn can_be_direct(c: &Combiner<'_>, user: OpId, made: &Call<'_>, is_converted: bo
         return false;
     };
     let left = &made.signature.arguments[..made.signature.arguments.len() - made.arguments.len()];
-    // The closure's forwarder turns such results into ordinary ones.
-    let is_special = |it: &Parameter<'_>| {
-        it.text.contains("@unowned_inner_pointer") || it.text.contains("@autoreleased")
-    };
     let agree = |ours: &[Parameter<'_>], theirs: &[Parameter<'_>]| {
-        let is_same = |(a, b): (&Parameter<'_>, &Parameter<'_>)| {
-            let ty = spelling(&call, a.ty);
-            a.convention == b.convention && ty.is_some() && ty == spelling(made, b.ty)
-        };
+        let is_same = |(a, b)| call.agrees(a, made, b);
         ours.len() == theirs.len() && (!is_converted || ours.iter().zip(theirs).all(is_same))
     };
+
     call.substitutions.is_empty()
         && agree(call.parameters(), left)
         && agree(&call.signature.results, &made.signature.results)
         && agree(call.signature.error.as_slice(), made.signature.error.as_slice())
-        && !made.signature.results.iter().any(is_special)
+        // The closure's forwarder turns such results into ordinary ones.
+        && !made.signature.results.iter().any(|result| result.is_foreign)
         && c[user].successors().iter().all(|to| c.only_way_into(to.block).is_some())
-}
-
-/// A type of the callee as the caller spells it. `T.Element` is not resolved, as equal spellings are enough.
-fn spelling(call: &Call<'_>, ty: &str) -> Option<String> {
-    let resolve = |ty| call.signature.resolve(ty, call.substitutions);
-    resolve(ty).or_else(|| Some(ty.split('.').map(resolve).collect::<Option<Vec<_>>>()?.join(".")))
 }

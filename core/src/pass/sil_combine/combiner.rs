@@ -6,9 +6,11 @@ use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::emitter::Emitter;
-use crate::check::sil::{Ownership, Ownerships};
+use crate::dialect::sil::make::{self, Instruction, Maker};
+use crate::dialect::sil::view::{self, Builtin};
 use crate::dialect::sil::{self, type_of, types};
-use crate::ir::{BlockId, Function, Op, OpId, Position, Props, Rewriter, Successor, ValueId};
+use crate::ir::{BlockId, Function, OpId, Position, Props, Rewriter, Successor, ValueId};
+use crate::semantics::sil_ownership::{Ownership, Ownerships};
 
 /// `Some` if a rule made its change. A rule that gives `None` has changed nothing, so `?` is its way out.
 pub type Fired = Option<()>;
@@ -56,19 +58,19 @@ impl<'a> Combiner<'a> {
             let results = rw.walk(rw.body()).flat_map(|op| rw[op].results());
             ownerships.extend(arguments.chain(results).map(|&value| (value, all.of(value))));
         }
+
         let mut edges: SecondaryMap<_, _> =
             rw.blocks(rw.body()).map(|it| (it, SmallVec::new())).collect();
         let mut exits = Vec::new();
         for op in rw.blocks(rw.body()).filter_map(|block| rw.terminator(block)) {
-            rw[op]
-                .successors()
-                .iter()
-                .zip(0..)
-                .for_each(|(to, index)| edges[to.block].push((op, index)));
-            exits.extend(
-                (rw[op].successors().is_empty() && rw[op].name != "unreachable").then_some(op),
-            );
+            for (index, to) in rw[op].successors().iter().enumerate() {
+                edges[to.block].push((op, index));
+            }
+            if rw[op].successors().is_empty() && rw[op].name != "unreachable" {
+                exits.push(op);
+            }
         }
+
         let order = rw.walk(rw.body()).zip(1..).collect();
         Combiner { module, rw, has_ownership, remark: None, bug, edges, order, exits, ownerships }
     }
@@ -89,8 +91,9 @@ impl<'a> Combiner<'a> {
         self[op].results().first().copied()
     }
 
+    /// With a flag that is not known, an instruction is none of them.
     pub fn is(&self, op: OpId, names: &[&str]) -> bool {
-        names.contains(&&*self[op].name)
+        names.contains(&&*self[op].name) && !self[op].is(Props::UNKNOWN)
     }
 
     /// The instruction that defines `value`, if it is one of `names`.
@@ -105,17 +108,17 @@ impl<'a> Combiner<'a> {
 
     /// The field or case that `op` names.
     pub fn member(&self, op: OpId) -> Option<&str> {
-        Some(sil::member(self[op].text())?.1)
+        Some(view::member(&self[op])?.name)
     }
 
     pub fn integer(&self, value: ValueId) -> Option<i128> {
-        sil::parts(self[self.made_by(value, &["integer_literal"])?].text()).nth(1)?.parse().ok()
+        view::integer(&self[self.made_by(value, &["integer_literal"])?])
     }
 
-    /// The name of the builtin that gives `value`, and its operands.
-    pub fn builtin(&self, value: ValueId) -> Option<(&str, &[ValueId])> {
+    /// The builtin that gives `value`, and its operands.
+    pub fn builtin(&self, value: ValueId) -> Option<(Builtin<'_>, &[ValueId])> {
         let op = &self[self.made_by(value, &["builtin"])?];
-        Some((op.text().split('"').nth(1)?, op.operands()))
+        Some((view::builtin(op)?, op.operands()))
     }
 
     pub fn ty(&self, value: ValueId) -> Option<&str> {
@@ -126,8 +129,18 @@ impl<'a> Combiner<'a> {
         self.ty(a).is_some() && self.ty(a) == self.ty(b)
     }
 
+    /// In ownership SSA, a value that is owned or borrowed is not, whatever its type is called.
     pub fn is_trivial(&self, value: ValueId) -> Option<bool> {
-        self.module.is_trivial(self, self.ty(value)?)
+        let is_counted = matches!(self.ownership(value), Ownership::Owned | Ownership::Guaranteed);
+        self.module
+            .is_trivial(self, self.ty(value)?)
+            .filter(|&is_trivial| !is_trivial || !is_counted)
+    }
+
+    /// Whether `value` is more than its parts: its type may have a `deinit`, or that has been dropped.
+    pub fn has_identity(&self, value: ValueId) -> bool {
+        self.made_by(value, &["drop_deinit"]).is_some()
+            || self.ty(value).is_some_and(|ty| self.module.is_copyable(self, ty) == Some(false))
     }
 
     /// `None` for all values of a function without ownership.
@@ -187,14 +200,8 @@ impl<'a> Combiner<'a> {
 /// Changes.
 impl Combiner<'_> {
     pub fn build(&mut self, at: Position) -> Emitter<'_> {
-        let neighbour = match at {
-            Position::Before(op) | Position::After(op) => Some(op),
-            Position::Start(block) => self[block].first_op(),
-            Position::End(block) => self[block].last_op(),
-        };
-        let location = neighbour.map_or("", |op| self.location(op)).to_owned();
-        let (module, has_ownership, bug) = (self.module, self.has_ownership, self.bug);
-        Emitter { builder: self.rw.build(at), module, location, has_ownership, bug }
+        let maker = Maker::new(self.module, self.rw, at);
+        Emitter { maker, has_ownership: self.has_ownership, bug: self.bug }
     }
 
     /// Erases `op`, and the `debug_value`s of its results. It may be gone already: a list of users names an
@@ -248,29 +255,8 @@ impl Combiner<'_> {
     }
 
     /// Turns `op` into another instruction with the same results, comments and source location.
-    pub fn respell(&mut self, op: OpId, template: &str, operands: &[ValueId]) -> Fired {
-        self.respell_branch(op, template, operands, Vec::new())
-    }
-
-    pub fn respell_branch(
-        &mut self,
-        op: OpId,
-        template: &str,
-        operands: &[ValueId],
-        to: Vec<Successor>,
-    ) -> Fired {
-        let new: Op = self.module.op(self, &format!("{template}{}", self.location(op)), operands);
-        self.rw.rewrite(op, new.going_to(to));
+    pub fn respell(&mut self, op: OpId, new: Instruction<'_>) -> Fired {
+        make::replace(self.module, self.rw, op, new);
         Some(())
-    }
-
-    /// The text of `op` up to its source location.
-    pub fn code(&self, op: OpId) -> &str {
-        let text = self[op].text();
-        &text[..sil::location(text).map_or(text.len(), |location| location.start)]
-    }
-
-    fn location(&self, op: OpId) -> &str {
-        &self[op].text()[self.code(op).len()..]
     }
 }

@@ -10,7 +10,7 @@ use super::rules::Table;
 use super::worklist::Worklist;
 use crate::analysis::Cfg;
 use crate::dialect::sil;
-use crate::ir::{OpId, Rewriter, StepKind, Subject, template};
+use crate::ir::{OpId, Props, Rewriter, StepKind, Subject, template};
 use crate::text::Finding;
 
 /// Rules that fire more often than this for each instruction and operand are undoing each other.
@@ -71,9 +71,9 @@ impl<'a> Driver<'a> {
 
     fn visit(&mut self, c: &mut Combiner<'_>, op: OpId) -> Result<(), Finding> {
         let (popped, events) = (c.rw.guard(op)?.clone(), c.rw.events().len());
-        let mut rules =
-            self.table.iter().copied().flatten().filter(|rule| rule.reads(&popped.name));
-        let fired = rules.find(|rule| (rule.apply)(c, op).is_some());
+        let is_known = c.require(!popped.is(Props::UNKNOWN), "what it does is not known").is_some();
+        let mut rules = self.table.iter().copied().flatten().filter(|_| is_known);
+        let fired = rules.find(|rule| rule.reads(&popped.name) && (rule.apply)(c, op).is_some());
         let (remark, rw) = (c.remark.take(), &mut *c.rw);
         rw.events()[events..].iter().for_each(|&event| self.worklist.notice(rw, event));
 

@@ -1,8 +1,9 @@
-//! A builder that speaks SIL, with or without ownership. It only creates, unless the switch is on.
+//! A builder that copies and destroys, with or without ownership. It only creates, unless the switch is on.
 
-use crate::dialect::sil::{self, TYPED, has_flag, type_of, types};
-use crate::ir::template::{DEF, USE};
-use crate::ir::{Builder, Function, Op, OpId, Props, ValueId};
+use crate::dialect::sil::make::{Instruction, Maker};
+use crate::dialect::sil::view::{self, Flags};
+use crate::dialect::sil::{type_of, types};
+use crate::ir::{Function, Op, OpId, Props, ValueId};
 
 pub const RETAINS: &[&str] = &["strong_retain", "retain_value"];
 pub const RELEASES: &[&str] = &["strong_release", "release_value"];
@@ -11,78 +12,63 @@ pub const RELEASES: &[&str] = &["strong_release", "release_value"];
 const REACH: usize = 500;
 
 pub struct Emitter<'a> {
-    pub builder: Builder<'a>,
-    pub module: &'a sil::Module<'a>,
-    /// The `, loc …, scope …` of its place, if the text has them.
-    pub location: String,
+    pub maker: Maker<'a>,
     pub has_ownership: bool,
     pub bug: bool,
 }
 
 impl Emitter<'_> {
-    pub fn add(&mut self, template: &str, operands: &[ValueId]) {
-        let op = self.spell(template, operands);
-        self.builder.add(op);
+    pub fn add(&mut self, instruction: Instruction<'_>) {
+        self.maker.add(instruction);
     }
 
-    /// Adds an instruction with one result of type `ty`. `template` is what follows the `=`.
-    pub fn value(&mut self, template: &str, operands: &[ValueId], ty: &str) -> ValueId {
-        let op = self.spell(&format!("{DEF} = {template}"), operands);
-        self.builder.add_value(op, ty)
-    }
-
-    /// Adds an instruction whose result has the type of its one operand.
-    pub fn same_type(&mut self, instruction: &str, operand: ValueId) -> ValueId {
-        let ty = type_of(&self.builder, operand).to_owned();
-        self.value(&format!("{instruction} {TYPED}"), &[operand], &ty)
+    pub fn value(&mut self, instruction: Instruction<'_>) -> ValueId {
+        self.maker.value(instruction)
     }
 
     /// A stack slot for what `address` holds.
-    pub fn slot_like(&mut self, address: ValueId, is_lexical: bool) -> ValueId {
-        let ty = type_of(&self.builder, address).to_owned();
-        let flag = if is_lexical { "[lexical] " } else { "" };
-        self.value(&format!("alloc_stack {flag}${}", types::object(&ty)), &[], &ty)
-    }
-
-    pub fn initialize(&mut self, slot: ValueId, from: ValueId, takes: bool) {
-        let take = if takes { "[take] " } else { "" };
-        self.add(&format!("copy_addr {take}{USE} to [init] {TYPED}"), &[from, slot]);
+    pub fn slot_like(&mut self, address: ValueId, flags: Flags) -> ValueId {
+        let ty = &view::pointee(&self.maker.builder, address).to_owned();
+        self.value(Instruction::AllocStack { ty, flags })
     }
 
     /// One more reference to an object.
     pub fn copy(&mut self, value: ValueId) -> ValueId {
         if self.has_ownership {
-            return self.same_type("copy_value", value);
+            return self.value(Instruction::CopyValue(value));
         }
-        let name = if self.module.is_reference(type_of(&self.builder, value)) {
-            "strong_retain"
-        } else {
-            "retain_value"
-        };
-        self.add(&format!("{name} {TYPED}"), &[value]);
+        let is_strong = self.is_reference(value);
+        self.add(Instruction::Retain { value, is_strong, flags: Flags::empty() });
         value
     }
 
     /// Gives up one reference to an object, or destroys what an address holds.
     pub fn end_lifetime(&mut self, value: ValueId) {
-        let ty = type_of(&self.builder, value);
-        let name = match ty {
-            _ if types::is_address(ty) => "destroy_addr",
-            _ if self.has_ownership => "destroy_value",
-            _ if self.module.is_reference(ty) => "strong_release",
-            _ => "release_value",
-        };
         // The upstream bug: the result is right, but the worklist is not told that the retain is gone.
+        let builder = &mut self.maker.builder;
         if self.bug
-            && let Some(retain) = matching_retain(&self.builder, self.builder.previous(), value)
+            && let Some(retain) = matching_retain(builder, builder.previous(), value)
         {
-            return self.builder.erase_silently(retain);
+            return builder.erase_silently(retain);
         }
-        self.add(&format!("{name} {TYPED}"), &[value]);
+
+        let end = if types::is_address(type_of(builder, value)) {
+            Instruction::DestroyAddr(value)
+        } else if self.has_ownership {
+            Instruction::DestroyValue(value)
+        } else {
+            Instruction::Release {
+                value,
+                is_strong: self.is_reference(value),
+                flags: Flags::empty(),
+            }
+        };
+        self.add(end);
     }
 
-    fn spell(&self, template: &str, operands: &[ValueId]) -> Op {
-        self.module.op(&self.builder, &format!("{template}{}", self.location), operands)
+    fn is_reference(&self, value: ValueId) -> bool {
+        let f = &self.maker.builder;
+        self.maker.module.is_reference(f, type_of(f, value))
     }
 }
 
@@ -96,9 +82,10 @@ pub fn matching_retain(f: &Function, last: Option<OpId>, value: ValueId) -> Opti
 /// Whether `op` may release something, or ask whether a reference is unique.
 fn may_see_counts(op: &Op) -> bool {
     match &*op.name {
+        _ if op.is(Props::UNKNOWN) => true,
         "strong_retain" | "retain_value" | "dealloc_stack" | "debug_step" => false,
-        "store" => has_flag(op.text(), "assign"),
-        "copy_addr" => !has_flag(op.text(), "init") && !has_flag(op.text(), "initialization"),
+        "store" => view::has(op, Flags::ASSIGN),
+        "copy_addr" => !view::has(op, Flags::INIT),
         _ => op.is(Props::BARRIER),
     }
 }

@@ -26,7 +26,7 @@ mod tests;
 mod worklist;
 
 use self::driver::Driver;
-use crate::dialect::sil;
+use crate::dialect::sil::{self, view};
 use crate::ir::{Function, Rewriter, StepKind, Subject};
 use crate::text::Finding;
 
@@ -44,9 +44,7 @@ fn obstacle(f: &Function) -> Option<&'static str> {
     if f.is_fragment {
         return Some("part of the function is missing, and may use any value");
     }
-    let mut names = f.walk(f.body()).map(|op| &f[op].name);
-    let is_unchecked =
-        names.any(|name| name.starts_with("mark_unresolved") || name.contains("moveonlywrapper"));
-    is_unchecked
+    f.walk(f.body())
+        .any(|op| view::awaits_move_checker(&f[op]))
         .then_some("Swift's move checker has yet to run here, and needs the copies as they are")
 }

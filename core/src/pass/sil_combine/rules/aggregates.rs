@@ -1,7 +1,7 @@
 //! Structs and tuples that are built only to be taken apart, and the other way round.
 
 use super::{Combiner, Fired, Rule};
-use crate::dialect::sil;
+use crate::dialect::sil::view;
 use crate::ir::OpId;
 
 const BUILDS: &[&str] = &["struct", "tuple"];
@@ -59,14 +59,17 @@ fn rebuilt_aggregate(c: &mut Combiner<'_>, op: OpId) -> Fired {
         extract.is_some_and(|extract| field_index(c, extract, fields.len()) == Some(index))
     };
     let is_destructured = c.is(first, DESTRUCTURES) && c[first].results() == fields;
-    (is_destructured || fields.iter().enumerate().all(is_field)).then_some(())?;
+    if !(is_destructured || fields.iter().enumerate().all(is_field)) {
+        return None;
+    }
+    c.require(!c.has_identity(whole), "a new noncopyable value is not the old one")?;
     c.undo(op, first, whole)
 }
 
 /// Which of `count` fields `extract` reads.
 fn field_index(c: &Combiner<'_>, extract: OpId, count: usize) -> Option<usize> {
     if c.is(extract, &["tuple_extract"]) {
-        return sil::trailing_index(c[extract].text());
+        return view::element_index(&c[extract]);
     }
     if count == 1 {
         return Some(0);

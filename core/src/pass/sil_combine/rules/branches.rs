@@ -1,10 +1,11 @@
 //! Conditions. A block that loses its last edge here is erased when the next round starts.
 
-use super::enums::{arm_arguments, choices};
+use super::enums::{add_arm_arguments, arm_arguments};
 use super::{Combiner, Fired, Rule};
-use crate::dialect::sil::{self, TYPED};
-use crate::ir::template::{SUCC, USE};
-use crate::ir::{EdgeKind, OpId, Position, Successor, ValueId};
+use crate::dialect::sil::make::{self, Instruction};
+use crate::dialect::sil::types;
+use crate::dialect::sil::view::{self, Builtin};
+use crate::ir::{BlockId, EdgeKind, OpId, Position, Successor, ValueId};
 
 pub const RULES: &[Rule] = &[
     Rule {
@@ -51,106 +52,100 @@ fn bit(c: &Combiner<'_>, value: ValueId) -> Option<bool> {
 }
 
 fn never_fails(c: &mut Combiner<'_>, op: OpId) -> Fired {
-    (!bit(c, c.operand(op, 0)?)?).then_some(())?;
+    if bit(c, c.operand(op, 0)?)? {
+        return None;
+    }
     c.erase(op)
 }
 
 fn always_fails(c: &mut Combiner<'_>, op: OpId) -> Fired {
-    (bit(c, c.operand(op, 0)?)? && !c.is(c[op].next()?, &["unreachable"])).then_some(())?;
+    if !(bit(c, c.operand(op, 0)?)? && !c.is(c[op].next()?, &["unreachable"])) {
+        return None;
+    }
     let rest: Vec<_> = c.ops_backwards(c[op].block()).take_while(|&later| later != op).collect();
     for later in rest {
         for result in c[later].results().to_vec() {
-            let undef = c.rw.literal("undef");
+            let undef = make::undef(c.rw);
             c.replace_uses(result, undef);
         }
         c.erase(later);
     }
-    c.build(Position::After(op)).add("unreachable", &[]);
+    c.build(Position::After(op)).add(Instruction::Unreachable);
     Some(())
 }
 
 fn constant_branch(c: &mut Combiner<'_>, op: OpId) -> Fired {
-    let taken = usize::from(!bit(c, c.operand(op, 0)?)?);
-    let mut operands = Vec::new();
-    let (text, to) = target(c, op, taken, EdgeKind::Plain, &mut operands)?;
-    c.respell_branch(op, &format!("br {text}"), &operands, vec![to])
+    let (to, values) = target(c, op, bit(c, c.operand(op, 0)?)?)?;
+    c.respell(op, Instruction::Jump((to, &values)))
 }
 
 fn negated_branch(c: &mut Combiner<'_>, op: OpId) -> Fired {
-    let (name, &[a, b]) = c.builtin(c.operand(op, 0)?)? else { return None };
-    let negating = match name {
-        "xor_Int1" | "cmp_ne_Int1" => true,
-        "cmp_eq_Int1" => false,
+    let (builtin, &[a, b]) = c.builtin(c.operand(op, 0)?)? else { return None };
+    let negating = match builtin {
+        Builtin::BitsDiffer => true,
+        Builtin::BitsEqual => false,
         _ => return None,
     };
     let (condition, _) =
         [(a, b), (b, a)].into_iter().find(|&(_, other)| bit(c, other) == Some(negating))?;
-    let mut operands = vec![condition];
-    let (yes, if_true) = target(c, op, 1, EdgeKind::True, &mut operands)?;
-    let (no, if_false) = target(c, op, 0, EdgeKind::False, &mut operands)?;
-    c.respell_branch(op, &format!("cond_br {USE}, {yes}, {no}"), &operands, vec![if_true, if_false])
+
+    let (yes, no) = (target(c, op, false)?, target(c, op, true)?);
+    c.respell(op, Instruction::Branch { condition, yes: (yes.0, &yes.1), no: (no.0, &no.1) })
 }
 
-/// The text and the edge for a new branch to where successor `index` of a `cond_br` goes. What it passes is
-/// added to `operands`.
-fn target(
-    c: &Combiner<'_>,
-    op: OpId,
-    index: usize,
-    kind: EdgeKind,
-    operands: &mut Vec<ValueId>,
-) -> Option<(String, Successor)> {
-    let (to, start) = (c[op].successors().get(index)?, operands.len());
-    operands.extend(&c[op].operands()[to.args.clone()]);
-    // Profile counts follow the last target.
-    let text = sil::parts(c.code(op)).nth(index + 1)?.split(" !").next()?.to_owned();
-    Some((text, Successor { args: start..operands.len(), ..Successor::new(to.block, kind) }))
+/// Where a `cond_br` goes if its condition is `outcome`, and what it passes there.
+fn target(c: &Combiner<'_>, op: OpId, outcome: bool) -> Option<(BlockId, Vec<ValueId>)> {
+    let to = c[op].successors().get(usize::from(!outcome))?;
+    Some((to.block, c[op].operands()[to.args.clone()].to_vec()))
 }
 
 fn branch_on_select(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let select = c.fed_by(op, &["select_enum"])?;
-    let (whole, owner) = (c.operand(select, 0)?, sil::member(c[select].text())?.0.to_owned());
-    let (ty, (case, outcome)) = (c.ty(whole)?.to_owned(), odd_case_out(c, select)?);
-    let may_switch = !c.has_ownership || c.is_trivial(whole) == Some(true);
+    let value = c.operand(select, 0)?;
+    let ty = c.ty(value)?.to_owned();
+    let (case, outcome) = odd_case_out(c, select)?;
+    let may_switch = !c.has_ownership || c.is_trivial(value) == Some(true);
     c.require(may_switch, "the enum that it selects on may be dead by then")?;
-    let arm = |outcome: bool, kind| {
-        Some(Successor::new(c[op].successors().get(usize::from(!outcome))?.block, kind))
-    };
+
+    // Swift wants the other case by its name if there is only one.
     let cases = c.module.fields(&ty).filter(|cases| cases.len() == 2).unwrap_or_default();
-    let other = cases.iter().map(|it| it.name).find(|&name| name != case);
-    let arms = vec![
-        arm(outcome, EdgeKind::Case(case.as_str().into()))?,
-        arm(!outcome, other.map_or(EdgeKind::Default, |other| EdgeKind::Case(other.into())))?,
+    let other = cases.iter().map(|it| EdgeKind::Case(it.name.into())).find(|other| *other != case);
+    let arms = &[
+        Successor::new(target(c, op, outcome)?.0, case),
+        Successor::new(target(c, op, !outcome)?.0, other.unwrap_or(EdgeKind::Default)),
     ];
-    for (arm, argument) in arms.iter().zip(arm_arguments(c, &ty, &arms)?) {
-        argument.map(|ty| c.rw.add_argument(arm.block, &ty));
-    }
-    let spell = |case| format!("case #{owner}.{case}!enumelt:");
-    let (first, second) = (spell(&*case), other.map_or("default".to_owned(), spell));
-    let text = format!("switch_enum {TYPED}, {first} {SUCC}, {second} {SUCC}");
-    c.respell_branch(op, &text, &[whole], arms)
+    let owner = &view::member(&c[select])?.owner.to_owned();
+    let arguments = arm_arguments(c, &ty, arms)?;
+
+    add_arm_arguments(c, &arguments);
+    c.respell(op, Instruction::Switch { value, owner, arms })
 }
 
 /// The one case for which `select` gives one constant bit, where all others give the other.
-fn odd_case_out(c: &Combiner<'_>, select: OpId) -> Option<(String, bool)> {
-    let bits = choices(c, select).map(|(case, value)| Some((case, bit(c, value)?)));
+fn odd_case_out(c: &Combiner<'_>, select: OpId) -> Option<(EdgeKind, bool)> {
+    let bits = view::choices(&c[select]).map(|(case, value)| Some((case, bit(c, value)?)));
     let bits: Vec<_> = bits.collect::<Option<_>>()?;
-    let is_alone =
-        |outcome| bits.len() > 1 && bits.iter().filter(|other| other.1 == outcome).count() == 1;
-    let &(case, outcome) =
-        bits.iter().find(|&&(case, outcome)| case != "default" && is_alone(outcome))?;
-    Some((case.to_owned(), outcome))
+    let ones = bits.iter().filter(|it| it.1).count();
+    let zeros = bits.len() - ones;
+
+    let is_alone = |outcome| ones > 0 && zeros > 0 && (if outcome { ones } else { zeros }) == 1;
+    bits.into_iter().find(|(case, outcome)| *case != EdgeKind::Default && is_alone(*outcome))
 }
 
 fn switch_on_bit(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (&condition, cases) = c[op].operands().split_first()?;
-    (c.ty(condition)? == "Builtin.Int1").then_some(())?;
+    if !types::is_bit(c.ty(condition)?) {
+        return None;
+    }
     let bits: Vec<bool> = cases.iter().map(|&case| bit(c, case)).collect::<Option<_>>()?;
-    let arm = |wanted, kind| {
+    let arm = |wanted| {
         let index = bits.iter().position(|&bit| bit == wanted).unwrap_or(bits.len());
-        Some(Successor::new(c[op].successors().get(index)?.block, kind))
+        Some(c[op].successors().get(index)?.block)
     };
-    let arms = vec![arm(true, EdgeKind::True)?, arm(false, EdgeKind::False)?];
-    (arms[0].block != arms[1].block).then_some(())?;
-    c.respell_branch(op, &format!("cond_br {USE}, {SUCC}, {SUCC}"), &[condition], arms)
+
+    let (yes, no) = (arm(true)?, arm(false)?);
+    if yes == no {
+        return None;
+    }
+    c.respell(op, Instruction::Branch { condition, yes: (yes, &[]), no: (no, &[]) })
 }

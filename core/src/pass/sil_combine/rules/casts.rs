@@ -1,8 +1,8 @@
 //! Chains of casts between references, addresses and raw pointers.
 
 use super::{Combiner, Fired, Rule};
-use crate::dialect::sil::{TYPED, has_flag};
-use crate::ir::template::DEF;
+use crate::dialect::sil::make::{Cast, Instruction};
+use crate::dialect::sil::view::{self, Flags};
 use crate::ir::{Def, OpId, ValueId};
 
 const CASTS: &[&str] = &["upcast", "unchecked_ref_cast", "unchecked_addr_cast"];
@@ -37,30 +37,37 @@ pub const RULES: &[Rule] = &[
 fn cast_round_trip(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let inner = c.fed_by(op, CASTS)?;
     let original = c.operand(inner, 0)?;
-    c.have_same_type(original, c.result(op)?).then_some(())?;
+    if !c.have_same_type(original, c.result(op)?) {
+        return None;
+    }
     c.undo(op, inner, original)
 }
 
 fn cast_of_cast(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let inner = c.fed_by(op, CASTS)?;
-    let name = match (&*c[inner].name, &*c[op].name) {
-        ("upcast", "upcast") => "upcast",
-        ("unchecked_addr_cast", "unchecked_addr_cast") => "unchecked_addr_cast",
+    let kind = match (&*c[inner].name, &*c[op].name) {
+        ("upcast", "upcast") => Cast::Up,
+        ("unchecked_addr_cast", "unchecked_addr_cast") => Cast::Address,
         ("unchecked_addr_cast", _) | (_, "unchecked_addr_cast") => return None,
-        _ => "unchecked_ref_cast",
+        _ => Cast::Reference,
     };
     let original = c.operand(inner, 0)?;
-    (!c.have_same_type(original, c.result(op)?)).then_some(())?;
+    if c.have_same_type(original, c.result(op)?) {
+        return None;
+    }
     let is_owned = c.may_be_owned(original);
     c.require(!is_owned || c.serves_only(inner, op), "its owned operand has other users")?;
-    cast(c, op, name, original)?;
+    let follows = view::forwarding(&c[op]).or(view::forwarding(&c[inner])).is_none();
+    c.require(follows, "one of the casts changes the ownership")?;
+
+    cast(c, op, kind, original)?;
     if is_owned { c.erase(inner) } else { Some(()) }
 }
 
 fn address_of_pointer(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let address = c.operand(c.fed_by(op, &["address_to_pointer"])?, 0)?;
     c.require(
-        has_flag(c[op].text(), "strict"),
+        view::has(&c[op], Flags::STRICT),
         "without `[strict]` it may alias memory of any type",
     )?;
     c.require(
@@ -69,7 +76,7 @@ fn address_of_pointer(c: &mut Combiner<'_>, op: OpId) -> Fired {
     )?;
     match c.have_same_type(address, c.result(op)?) {
         true => c.replace(op, address),
-        false => cast(c, op, "unchecked_addr_cast", address),
+        false => cast(c, op, Cast::Address, address),
     }
 }
 
@@ -90,7 +97,7 @@ fn pointer_of_address(c: &mut Combiner<'_>, op: OpId) -> Fired {
     c.replace(op, pointer)
 }
 
-fn cast(c: &mut Combiner<'_>, op: OpId, name: &str, from: ValueId) -> Fired {
-    let text = format!("{DEF} = {name} {TYPED} to ${}", c.ty(c.result(op)?)?);
-    c.respell(op, &text, &[from])
+fn cast(c: &mut Combiner<'_>, op: OpId, cast: Cast, value: ValueId) -> Fired {
+    let ty = &c.ty(c.result(op)?)?.to_owned();
+    c.respell(op, Instruction::Cast { cast, value, ty })
 }

@@ -4,8 +4,9 @@
 //! something else has to keep the captures for just as long: they are ended at the closure's frontier.
 
 use super::{Combiner, Fired, Rule};
-use crate::dialect::sil::{self, Call, TYPED, has_flag};
-use crate::ir::template::{DEF, USE};
+use crate::dialect::sil::Representation;
+use crate::dialect::sil::make::{self, Cast, Instruction};
+use crate::dialect::sil::view::{self, Call, Flags};
 use crate::ir::{OpId, Position, Props, ValueId};
 use crate::pass::sil_combine::closure::{Capture, Closure};
 use crate::pass::sil_combine::combiner::Remark;
@@ -41,17 +42,20 @@ pub const RULES: &[Rule] = &[
 fn captures_nothing(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let &[function] = c[op].operands() else { return None };
     let (call, closure) = (Call::of(&c[op])?, c.result(op)?);
-    (call.substitutions.is_empty() && call.signature.attributes.contains("@convention(thin)"))
-        .then_some(())?;
-    let text = format!("{DEF} = thin_to_thick_function {TYPED} to ${}", c.ty(closure)?);
-    c.module.can_spell(c, function).then_some(())?;
+    let is_thin = call.signature.attributes.representation == Representation::Thin;
+    let is_plain = call.substitutions.is_empty() && !view::has(&c[op], Flags::ISOLATED_ANY);
+    if !is_thin || !is_plain || !make::can_spell(c.module, c, function) {
+        return None;
+    }
+    let ty = &c.ty(closure)?.to_owned();
+
     let frees: Vec<_> = c
         .real_uses(closure)
         .map(|used| used.op)
         .filter(|&it| c.is(it, &["dealloc_stack"]))
         .collect();
     frees.into_iter().try_for_each(|free| c.erase(free));
-    c.respell(op, &text, &[function])
+    c.respell(op, Instruction::Cast { cast: Cast::ThinToThick, value: function, ty })
 }
 
 fn call_of_closure(c: &mut Combiner<'_>, op: OpId) -> Fired {
@@ -87,21 +91,27 @@ fn keep_captures(c: &mut Combiner<'_>, op: OpId, closure: &Closure) -> Option<Ve
     let places = frontier(c, op, &[&closure.calls[..], &closure.upkeep].concat());
     c.require(places.is_some(), "its life ends on an edge that has no block to put a release in")?;
     let (places, takes) = (places?, closure.escape.is_none());
+
     // Swift may shorten any life that is not marked as that of a variable.
     let is_lexical =
-        c.has_ownership && closure.upkeep.iter().any(|&it| has_flag(c[it].text(), "lexical"));
+        c.has_ownership && closure.upkeep.iter().any(|&it| view::has(&c[it], Flags::LEXICAL));
     for capture in captures.iter_mut().filter(|capture| capture.is_owned) {
         if capture.is_address {
             let slot = outermost_slot(c, capture.value, is_lexical)?;
-            c.build(Position::Before(op)).initialize(slot, capture.value, takes);
+            c.build(Position::Before(op)).add(Instruction::CopyAddr {
+                from: capture.value,
+                to: slot,
+                takes,
+            });
             capture.value = slot;
         } else if !takes {
             capture.value = c.build(Position::Before(op)).copy(capture.value);
         } else if is_lexical {
             capture.value =
-                c.build(Position::Before(op)).same_type("move_value [lexical]", capture.value);
+                c.build(Position::Before(op)).value(Instruction::MoveLexical(capture.value));
         }
     }
+
     let mut blocks = Vec::new();
     for place in places {
         blocks.push(match place {
@@ -120,9 +130,10 @@ fn keep_captures(c: &mut Combiner<'_>, op: OpId, closure: &Closure) -> Option<Ve
 
 /// A slot that lasts for the whole function, so that it nests properly with all others.
 fn outermost_slot(c: &mut Combiner<'_>, like: ValueId, is_lexical: bool) -> Option<ValueId> {
-    let slot = c.build(Position::Start(c[c.body()].entry()?)).slot_like(like, is_lexical);
+    let flags = if is_lexical { Flags::LEXICAL } else { Flags::empty() };
+    let slot = c.build(Position::Start(c[c.body()].entry()?)).slot_like(like, flags);
     for exit in c.exits() {
-        c.build(Position::Before(exit)).add(&format!("dealloc_stack {TYPED}"), &[slot]);
+        c.build(Position::Before(exit)).add(Instruction::DeallocStack(slot));
     }
     Some(slot)
 }
@@ -141,8 +152,8 @@ fn call_directly(
     let pass = |capture: &Capture| match capture.is_consumed {
         false => capture.value,
         true if capture.is_address => {
-            let slot = before.slot_like(capture.value, false);
-            before.initialize(slot, capture.value, false);
+            let slot = before.slot_like(capture.value, Flags::empty());
+            before.add(Instruction::CopyAddr { from: capture.value, to: slot, takes: false });
             slots.push(slot);
             slot
         }
@@ -151,42 +162,32 @@ fn call_directly(
     let mut passed = captures.iter().map(pass);
     operands[0] = passed.next()?;
     operands.extend(passed);
+
     let afterwards = match c[call].is(Props::TERMINATOR) {
         true => c[call].successors().iter().map(|to| Position::Start(to.block)).collect(),
         false => vec![Position::After(call)],
     };
     for place in afterwards {
         let mut after = c.build(place);
-        slots.iter().rev().for_each(|&slot| after.add(&format!("dealloc_stack {TYPED}"), &[slot]));
+        slots.iter().rev().for_each(|&slot| after.add(Instruction::DeallocStack(slot)));
         if consumes_closure {
             after.end_lifetime(old_callee);
         }
     }
-    respell_call(c, call, &closure.substitutions, &closure.function_type, &operands)
+
+    let (substitutions, callee_type) = (&*closure.substitutions, &*closure.function_type);
+    c.respell(
+        call,
+        Instruction::Call { like: call, operands: &operands, substitutions, callee_type },
+    )
 }
 
 fn call_of_thin_function(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let function = c.operand(c.fed_by(op, &["thin_to_thick_function"])?, 0)?;
-    let (call, ty) = (Call::of(&c[op])?, c.ty(function)?.to_owned());
-    let (substitutions, operands) =
-        (call.substitutions.to_owned(), [&[function], call.arguments].concat());
+    let call = Call::of(&c[op])?;
+    let callee_type = &c.ty(function)?.to_owned();
+    let substitutions = &call.substitutions.to_owned();
+    let operands = &[&[function], call.arguments].concat();
     c.require(!call.signature.consumes_callee(), "the call consumes its callee")?;
-    respell_call(c, op, &substitutions, &ty, &operands)
-}
-
-/// Keeps what stands before the callee and after its type: results, flags and successors.
-fn respell_call(
-    c: &mut Combiner<'_>,
-    op: OpId,
-    substitutions: &str,
-    ty: &str,
-    operands: &[ValueId],
-) -> Fired {
-    let (head, rest) = c.code(op).split_once(USE)?;
-    let tail = &rest[sil::find_outside(rest, ",").next().unwrap_or(rest.len())..];
-    let generics =
-        if substitutions.is_empty() { String::new() } else { format!("<{substitutions}>") };
-    let arguments = vec![USE.to_string(); operands.len() - 1].join(", ");
-    let text = format!("{head}{USE}{generics}({arguments}) : ${ty}{tail}");
-    c.respell_branch(op, &text, operands, c[op].successors().to_vec())
+    c.respell(op, Instruction::Call { like: op, operands, substitutions, callee_type })
 }

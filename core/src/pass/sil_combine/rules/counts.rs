@@ -2,7 +2,8 @@
 
 use super::ownership::holds_no_reference;
 use super::{Combiner, Fired, Rule};
-use crate::dialect::sil::{TYPED, has_flag};
+use crate::dialect::sil::make::Instruction;
+use crate::dialect::sil::view::{self, Flags};
 use crate::ir::{OpId, Props, ValueId};
 use crate::pass::sil_combine::emitter::{RELEASES, RETAINS, matching_retain};
 
@@ -54,24 +55,32 @@ fn retain_then_release(c: &mut Combiner<'_>, op: OpId) -> Fired {
 fn release_then_retain(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let mut above = std::iter::successors(c[op].previous(), |&op| c[op].previous());
     let release = above.find(|&it| !c[it].is(Props::DEBUG))?;
-    (c.is(release, RELEASES) && c[release].operands() == c[op].operands()).then_some(())?;
+    if !(c.is(release, RELEASES) && c[release].operands() == c[op].operands()) {
+        return None;
+    }
     c.erase(release);
     c.erase(op)
 }
 
 fn count_the_payload(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let payload = c.operand(c.fed_by(op, &["enum"])?, 0)?;
-    let name = c[op].name.clone();
-    count(c, op, &name, payload)
+    c.require(!c.has_identity(c.operand(op, 0)?), "a noncopyable enum is more than its payload")?;
+    count(c, op, payload, false)
 }
 
 fn count_a_reference(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let value = c.operand(op, 0)?;
-    c.module.is_reference(c.ty(value)?).then_some(())?;
-    count(c, op, if c.is(op, RETAINS) { "strong_retain" } else { "strong_release" }, value)
+    if !c.module.is_reference(c, c.ty(value)?) {
+        return None;
+    }
+    count(c, op, value, true)
 }
 
-fn count(c: &mut Combiner<'_>, op: OpId, name: &str, value: ValueId) -> Fired {
-    let flag = if has_flag(c[op].text(), "nonatomic") { "[nonatomic] " } else { "" };
-    c.respell(op, &format!("{name} {flag}{TYPED}"), &[value])
+/// Makes the retain or release `op` count `value`.
+fn count(c: &mut Combiner<'_>, op: OpId, value: ValueId, is_strong: bool) -> Fired {
+    let flags = view::flags(&c[op]) & Flags::NONATOMIC;
+    match c.is(op, RETAINS) {
+        true => c.respell(op, Instruction::Retain { value, is_strong, flags }),
+        false => c.respell(op, Instruction::Release { value, is_strong, flags }),
+    }
 }

@@ -1,8 +1,9 @@
 //! Enums whose case is known, and enums that need not be in memory.
 
 use super::{Combiner, Fired, Rule};
-use crate::dialect::sil::{self, TYPED, has_flag, types};
-use crate::ir::template::{DEF, SUCC, USE};
+use crate::dialect::sil::make::{self, Instruction};
+use crate::dialect::sil::types;
+use crate::dialect::sil::view::{self, Flags, Member};
 use crate::ir::{BlockId, EdgeKind, OpId, Position, Props, Successor, ValueId};
 
 pub const RULES: &[Rule] = &[
@@ -72,7 +73,10 @@ fn rebuilt_enum(c: &mut Combiner<'_>, op: OpId) -> Fired {
         .fed_by(op, &["unchecked_enum_data"])
         .filter(|&unwrap| c.member(unwrap) == c.member(op))?;
     let original = c.operand(unwrap, 0)?;
-    c.have_same_type(original, c.result(op)?).then_some(())?;
+    if !c.have_same_type(original, c.result(op)?) {
+        return None;
+    }
+    c.require(!c.has_identity(original), "a new noncopyable value is not the old one")?;
     c.undo(op, unwrap, original)
 }
 
@@ -81,24 +85,19 @@ fn enum_in_its_arm(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (switch, edge) =
         c.only_way_into(arm).filter(|&(switch, _)| c.is(switch, &["switch_enum"]))?;
     let original = c.operand(switch, 0).filter(|&original| c.have_same_type(original, result))?;
-    (edge.kind == EdgeKind::Case(c.member(op)?.into()) && c[op].operands() == c[arm].args())
-        .then_some(())?;
+    if !(edge.kind == EdgeKind::Case(c.member(op)?.into()) && c[op].operands() == c[arm].args()) {
+        return None;
+    }
+    c.require(!c.has_identity(original), "a new noncopyable value is not the old one")?;
     let is_alike = !c.may_be_owned(original) && c.have_same_ownership(original, result);
     c.require(is_alike, "the enum switched on is consumed, or differs in ownership")?;
     c.replace(op, original)
 }
 
 fn select_of_known_case(c: &mut Combiner<'_>, op: OpId) -> Fired {
-    let case = c.member(c.fed_by(op, &["enum"])?)?;
-    let (_, value) = choices(c, op).find(|&(label, _)| label == case || label == "default")?;
+    let case = EdgeKind::Case(c.member(c.fed_by(op, &["enum"])?)?.into());
+    let (_, value) = view::choices(&c[op]).find(|it| it.0 == case || it.0 == EdgeKind::Default)?;
     c.replace(op, value)
-}
-
-/// Each case of a `select_enum`, or `default`, with its value.
-pub fn choices<'a>(c: &'a Combiner<'_>, select: OpId) -> impl Iterator<Item = (&'a str, ValueId)> {
-    let labels =
-        sil::parts(c.code(select)).map(|part| sil::member(part).map_or("default", |case| case.1));
-    labels.zip(c[select].operands().iter().copied()).skip(1)
 }
 
 fn switch_on_known_case(c: &mut Combiner<'_>, op: OpId) -> Fired {
@@ -110,6 +109,7 @@ fn switch_on_known_case(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let passed = if takes_whole { Some(whole) } else { c.operand(built, 0) };
     let unwraps_owned = !takes_whole && passed.is_some() && c.may_be_owned(whole);
     c.require(!unwraps_owned || c.serves_only(built, op), "its owned operand has other users")?;
+
     if let Some(argument) = argument {
         c.only_way_into(block)?;
         c.replace_uses(argument, passed?);
@@ -140,6 +140,7 @@ fn switch_on_known_slot(c: &mut Combiner<'_>, op: OpId) -> Fired {
         others.next().filter(|_| others.next().is_none())?
     };
     let names_case = match &*c[write].name {
+        _ if c[write].is(Props::UNKNOWN) => return None,
         "inject_enum_addr" => write,
         "store" => c.fed_by(write, &["enum"])?,
         _ => return None,
@@ -160,95 +161,88 @@ fn arm_for(c: &Combiner<'_>, switch: OpId, names_case: OpId) -> Option<BlockId> 
 }
 
 fn jump(c: &mut Combiner<'_>, op: OpId, to: BlockId) -> Fired {
-    c.respell_branch(op, &format!("br {SUCC}"), &[], vec![Successor::plain(to)])
+    c.respell(op, Instruction::Jump((to, &[])))
 }
 
 fn load_to_switch(c: &mut Combiner<'_>, op: OpId) -> Fired {
-    let (ty, cases) = (loadable_type(c, op)?, cases_text(c, op)?);
-    let arms: Vec<_> =
-        c[op].successors().iter().map(|to| Successor::new(to.block, to.kind.clone())).collect();
+    let ty = loadable_type(c, op)?;
+    let arms = c[op].successors().to_vec();
     let arguments = arm_arguments(c, &ty, &arms)?;
     let (value, is_borrowed) = peek(c, op, &ty)?;
-    for (arm, argument) in arms.iter().zip(arguments) {
-        argument.map(|ty| c.rw.add_argument(arm.block, &ty));
-        if is_borrowed {
-            c.build(Position::Start(arm.block)).add(&format!("end_borrow {TYPED}"), &[value]);
-        }
+
+    add_arm_arguments(c, &arguments);
+    for arm in arms.iter().filter(|_| is_borrowed) {
+        c.build(Position::Start(arm.block)).add(Instruction::EndBorrow(value));
     }
-    c.respell_branch(op, &format!("switch_enum {TYPED}{cases}"), &[value], arms)
+    c.respell(op, Instruction::OnValue { like: op, value })
 }
 
 fn load_to_select(c: &mut Combiner<'_>, op: OpId) -> Fired {
-    let (ty, cases) = (loadable_type(c, op)?, cases_text(c, op)?);
+    let ty = loadable_type(c, op)?;
     let (value, is_borrowed) = peek(c, op, &ty)?;
     if is_borrowed {
-        c.build(Position::After(op)).add(&format!("end_borrow {TYPED}"), &[value]);
+        c.build(Position::After(op)).add(Instruction::EndBorrow(value));
     }
-    let operands = [&[value], &c[op].operands()[1..]].concat();
-    c.respell(op, &format!("{DEF} = select_enum {TYPED}{cases}"), &operands)
-}
-
-/// All that follows the first operand.
-fn cases_text(c: &Combiner<'_>, op: OpId) -> Option<String> {
-    let code = c.code(op);
-    Some(code[sil::find_outside(code, ",").next()?..].to_owned())
+    c.respell(op, Instruction::OnValue { like: op, value })
 }
 
 /// The type of the enum at the address that `op` takes.
 fn loadable_type(c: &mut Combiner<'_>, op: OpId) -> Option<String> {
     let ty = types::object(c.ty(c.operand(op, 0)?)?).to_owned();
-    let generics = sil::header_signature(c).map_or("", |signature| signature.generics);
-    // A generic parameter hides a type of the same name.
-    let hides = types::generic_parameters(generics)
-        .any(|name| ty.contains(name) && c.module.is_loadable(name));
-    c.require(
-        c.module.is_loadable(&ty) && !hides,
-        "the text does not show that the enum is loadable",
-    )?;
+    c.require(c.module.is_loadable(c, &ty), "the text does not show that the enum is loadable")?;
     Some(ty)
 }
 
 /// Loads what `op` looks at, without a copy. Tells whether that opened a borrow.
 fn peek(c: &mut Combiner<'_>, op: OpId, ty: &str) -> Option<(ValueId, bool)> {
-    let load = match c.has_ownership {
-        false => "load",
-        true if c.module.is_trivial(c, ty)? => "load [trivial]",
-        true => "load_borrow",
-    };
     let address = c.operand(op, 0)?;
-    Some((
-        c.build(Position::Before(op)).value(&format!("{load} {TYPED}"), &[address], ty),
-        load == "load_borrow",
-    ))
+    let load = match c.has_ownership {
+        false => Instruction::Load { address, flags: Flags::empty() },
+        true if c.module.is_trivial(c, ty)? => Instruction::Load { address, flags: Flags::TRIVIAL },
+        true => Instruction::LoadBorrow(address),
+    };
+    Some((c.build(Position::Before(op)).value(load), matches!(load, Instruction::LoadBorrow(_))))
 }
 
-/// The argument that each arm needs to become an arm of a `switch_enum` on a `ty` that is not owned. Only
-/// ownership SSA demands them.
+/// What a block has to take to become an arm of a `switch_enum`.
+pub struct ArmArgument {
+    block: BlockId,
+    ty: String,
+    is_trivial: bool,
+}
+
+/// Those for a `switch_enum` on a `ty` that is not owned. Only ownership SSA demands them.
 pub fn arm_arguments(
     c: &mut Combiner<'_>,
     ty: &str,
     arms: &[Successor],
-) -> Option<Vec<Option<String>>> {
+) -> Option<Vec<ArmArgument>> {
     let is_alone =
         |arm: &Successor| c[arm.block].args().is_empty() && c.only_way_into(arm.block).is_some();
     c.require(arms.iter().all(is_alone), "one of its targets is also reached in another way")?;
+
     let argument = |arm: &Successor| {
-        let passed = match (&arm.kind, types::optional_payload(ty)) {
-            _ if !c.has_ownership => return Some(None),
+        let passed = match (&arm.kind, c.module.optional_payload(ty)) {
             // Versions of Swift disagree on what a `default` for one case takes.
             (EdgeKind::Default, _) => (c.module.fields(ty)?.len() > arms.len()).then_some(ty)?,
             (EdgeKind::Case(case), Some(payload)) if case == "some" => payload,
-            (EdgeKind::Case(case), _) => {
-                return (c.module.field_type(ty, case)? == "()").then_some(None);
+            (EdgeKind::Case(case), _) if c.module.field_type(ty, case)? == "()" => {
+                return Some(None);
             }
             _ => return None,
         };
-        let mark = if c.module.is_trivial(c, passed)? { "" } else { "@guaranteed " };
-        Some(Some(format!("{mark}${passed}")))
+        let is_trivial = c.module.is_trivial(c, passed)?;
+        Some(Some(ArmArgument { block: arm.block, ty: passed.to_owned(), is_trivial }))
     };
-    let arguments: Option<Vec<_>> = arms.iter().map(argument).collect();
+    let arguments: Option<Vec<_>> = arms.iter().filter(|_| c.has_ownership).map(argument).collect();
     c.require(arguments.is_some(), "the text does not tell what its targets would be passed")?;
-    arguments
+    Some(arguments?.into_iter().flatten().collect())
+}
+
+pub fn add_arm_arguments(c: &mut Combiner<'_>, arguments: &[ArmArgument]) {
+    for argument in arguments {
+        make::add_arm_argument(c.rw, argument.block, &argument.ty, argument.is_trivial);
+    }
 }
 
 fn store_whole_enum(c: &mut Combiner<'_>, op: OpId) -> Fired {
@@ -258,19 +252,25 @@ fn store_whole_enum(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (payload, address) = (c.operand(store, 0)?, c.operand(op, 0)?);
     let place = c.made_by(c.operand(store, 1)?, &["init_enum_data_addr"])?;
     let is_same = c.operand(place, 0) == Some(address) && c.member(place) == c.member(op);
-    (is_same && c.serves_only(place, store)).then_some(())?;
-    let (ty, case) = (loadable_type(c, op)?, cases_text(c, op)?);
-    let qualifier = match has_flag(c[store].text(), "trivial") {
-        _ if !c.has_ownership => "",
-        true => c.module.is_trivial(c, &ty)?.then_some("[trivial] ")?,
-        false => "[init] ",
+    if !is_same || !c.serves_only(place, store) {
+        return None;
+    }
+
+    let ty = &loadable_type(c, op)?;
+    let flags = match view::has(&c[store], Flags::TRIVIAL) {
+        _ if !c.has_ownership => Flags::empty(),
+        true if c.module.is_trivial(c, ty)? => Flags::TRIVIAL,
+        true => return None,
+        false => Flags::INIT,
     };
+    let (owner, name) = view::member(&c[op]).map(|it| (it.owner.to_owned(), it.name.to_owned()))?;
     if c[payload].ty.is_empty() {
         let payload_type = types::object(c.ty(c.result(place)?)?).to_owned();
         c.rw.set_type(payload, &payload_type);
     }
-    let whole =
-        c.build(Position::Before(op)).value(&format!("enum ${ty}{case}, {TYPED}"), &[payload], &ty);
+
+    let case = Member { owner: &owner, name: &name };
+    let value = c.build(Position::Before(op)).value(Instruction::Enum { ty, case, payload });
     c.erase(store);
-    c.respell(op, &format!("store {USE} to {qualifier}{TYPED}"), &[whole, address])
+    c.respell(op, Instruction::Store { value, address, flags })
 }

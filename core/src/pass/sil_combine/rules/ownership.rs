@@ -1,9 +1,10 @@
 //! Values that nobody needs, and the copies and borrows of ownership SSA.
 
 use super::{Combiner, Fired, Rule};
-use crate::check::sil::Ownership;
-use crate::dialect::sil::{self, Call, Convention, Role, has_flag};
+use crate::dialect::sil::view::{self, Call, Flags};
+use crate::dialect::sil::{self, Convention, Role};
 use crate::ir::{OpId, Props, Use, ValueId};
+use crate::semantics::sil_ownership::Ownership;
 
 pub const RULES: &[Rule] = &[
     Rule {
@@ -34,7 +35,9 @@ pub const RULES: &[Rule] = &[
 
 fn unused(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let is_idle = Props::READS.contains(c[op].props) && !c[op].results().is_empty();
-    (is_idle && c.serves_only(op, op) && !c.is(op, &["borrowed"])).then_some(())?;
+    if !(is_idle && c.serves_only(op, op) && !c.is(op, &["borrowed"])) {
+        return None;
+    }
     c.require(
         !c[op].name.starts_with("open_"),
         "other instructions may name the type that it opens",
@@ -46,7 +49,9 @@ fn unused(c: &mut Combiner<'_>, op: OpId) -> Fired {
 }
 
 fn copy_only_destroyed(c: &mut Combiner<'_>, op: OpId) -> Fired {
-    (c.is(op, &["copy_value"]) || has_flag(c[op].text(), "copy")).then_some(())?;
+    if !(c.is(op, &["copy_value"]) || view::has(&c[op], Flags::COPY)) {
+        return None;
+    }
     let destroy = |used: Use| c.is(used.op, &["destroy_value"]).then_some(used.op);
     let destroys: Vec<_> = c.real_uses(c.result(op)?).map(destroy).collect::<Option<_>>()?;
     destroys.into_iter().try_for_each(|destroy| c.erase(destroy));
@@ -61,32 +66,36 @@ fn nothing_to_own(c: &mut Combiner<'_>, op: OpId) -> Fired {
 /// Whether `value` is trivial, or was built from nothing that is counted, whatever its type allows.
 pub fn holds_no_reference(c: &Combiner<'_>, value: ValueId) -> bool {
     let wrapped = |&value: &ValueId| c.operand(c.made_by(value, &["enum", "convert_function"])?, 0);
-    std::iter::successors(Some(value), wrapped).take(8).any(|value| {
+    let layers = std::iter::successors(Some(value), wrapped).take(8);
+    layers.take_while(|&value| !c.has_identity(value)).any(|layer| {
         let is_bare_case =
-            c.made_by(value, &["enum"]).is_some_and(|op| c[op].operands().is_empty());
-        let has_no_context = c.made_by(value, &["thin_to_thick_function"]).is_some();
+            c.made_by(layer, &["enum"]).is_some_and(|op| c[op].operands().is_empty());
+        let has_no_context = c.made_by(layer, &["thin_to_thick_function"]).is_some();
         // Ownership SSA takes such bits for an unowned object, which only its copy may be stored as.
-        let is_bits = !c.has_ownership && c.made_by(value, &["value_to_bridge_object"]).is_some();
-        is_bare_case || has_no_context || is_bits || c.is_trivial(value) == Some(true)
+        let is_bits = !c.has_ownership && c.made_by(layer, &["value_to_bridge_object"]).is_some();
+        // It never copies or destroys a trivial value, so such a type only looks trivial by its name.
+        let is_trivial = c.is_trivial(layer) == Some(true) && (!c.has_ownership || layer != value);
+        is_bare_case || has_no_context || is_bits || is_trivial
     })
 }
 
 fn needless_borrow(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (value, borrow) = (c.operand(op, 0)?, c.result(op)?);
-    let is_marked = ["lexical", "var_decl", "pointer_escape", "fixed"]
-        .iter()
-        .any(|it| has_flag(c[op].text(), it));
-    c.require(!is_marked, "it marks the scope of a variable")?;
+    let marks = Flags::LEXICAL | Flags::VAR_DECL | Flags::POINTER_ESCAPE | Flags::FIXED;
+    c.require(!view::has(&c[op], marks), "it marks the scope of a variable")?;
+
     let is_guaranteed = c.ownership(value) == Ownership::Guaranteed;
     let accepts = |used: Use| match &*c[used.op].name {
         "br" | "cond_br" | "borrowed" => false,
-        _ if is_guaranteed => !c[used.op].is(Props::UNKNOWN),
+        _ if c[used.op].is(Props::UNKNOWN) => false,
+        _ if is_guaranteed => true,
         "apply" | "try_apply" => lends(c, used) == Some(true),
         name => ["end_borrow", "begin_borrow", "copy_value", "class_method", "fix_lifetime"]
             .contains(&name),
     };
     let all_accept = c.real_uses(borrow).all(accepts);
     c.require(all_accept, "one of its users needs a borrowed value")?;
+
     let ends: Vec<_> =
         c.real_uses(borrow).map(|used| used.op).filter(|&it| c.is(it, &["end_borrow"])).collect();
     ends.into_iter().try_for_each(|end| c.erase(end));
@@ -96,9 +105,7 @@ fn needless_borrow(c: &mut Combiner<'_>, op: OpId) -> Fired {
 /// Whether a call only borrows the operand, and only until it returns.
 fn lends(c: &Combiner<'_>, used: Use) -> Option<bool> {
     let call = Call::of(&c[used.op])?;
-    call.signature.results.iter().all(|it| it.convention != Convention::Guaranteed).then_some(())?;
-    Some(match used.index.checked_sub(1) {
-        Some(index) => call.parameters()[index as usize].convention == Convention::Guaranteed,
-        None => !call.signature.consumes_callee(),
-    })
+    let returns_borrow =
+        call.signature.results.iter().any(|it| it.convention == Convention::Guaranteed);
+    Some(!returns_borrow && call.convention(used.index as usize) == Convention::Guaranteed)
 }

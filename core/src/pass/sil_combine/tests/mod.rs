@@ -10,9 +10,7 @@ use proptest::test_runner::RngSeed;
 use super::driver::Driver;
 use super::rules::{Rule, TABLE, Table};
 use crate::check;
-use crate::dialect::sil::TYPED;
 use crate::dialect::{Dialect, Listing, Module};
-use crate::ir::template::DEF;
 use crate::ir::{Function, Journal, Rewriter, StepKind, Tone};
 use crate::text::Finding;
 
@@ -151,7 +149,9 @@ fn a_rule_that_never_settles_is_reported_by_name() {
         says: "its operands change places",
         apply: |c, op| {
             let &[a, b] = c[op].operands() else { return None };
-            c.respell(op, &format!("{} = tuple ({1}, {1})", DEF, TYPED), &[b, a])
+            c.rw.set_operand(op, 0, b);
+            c.rw.set_operand(op, 1, a);
+            Some(())
         },
     };
     let text = "sil @f : $@convention(thin) (Int, Int) -> (Int, Int) {\nbb0(%a : $Int, %b : $Int):\n  \

@@ -1,12 +1,13 @@
 //! The memory that one `mark_uninitialized` stands for.
 
-use super::parts::{Parts, Top, WHOLE};
-use super::uses::{self, Kind, Site, Touch};
-use crate::check::sil::Layout;
-use crate::dialect::sil::{self, type_of, types};
-use crate::ir::template::USE;
-use crate::ir::{Function, OpId, ValueId};
-use crate::text::Finding;
+use super::parts::{Opening, Parts, WHOLE};
+use super::uses::{Reference, Search, Site};
+use super::{Touch, TouchKind};
+use crate::dialect::sil::view::{self, Flags};
+use crate::dialect::sil::{self, Convention, type_of, types};
+use crate::ir::{Function, Op, OpId, ValueId};
+use crate::semantics::sil_ownership::Layout;
+use crate::text::{Checks, Finding};
 
 /// What the marker's flag says that the memory is.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +23,13 @@ pub enum Purpose {
     Delegating,
     /// The same for a class whose object exists already, and is handed to `self.init`.
     DelegatingAllocated,
+}
+
+impl Purpose {
+    /// Whether the memory holds a reference to an object that another initializer has to finish.
+    pub(super) fn delegates_object(self) -> bool {
+        matches!(self, Purpose::Derived | Purpose::DelegatingAllocated)
+    }
 }
 
 /// What the marked value is.
@@ -53,47 +61,23 @@ pub struct Object {
 }
 
 impl Object {
-    /// None for a marker that cannot run, or that marks nothing.
-    pub fn new(
+    /// `marked` is the result of `marker`. Fails where the text does not tell what touches it.
+    pub(super) fn new(
         module: &sil::Module<'_>,
         layout: &Layout<'_>,
         marker: OpId,
-    ) -> Result<Option<Object>, Finding> {
-        let (f, op) = (layout.f, &layout.f[marker]);
-        let Some((&marked, _)) = op.results().first().zip(layout.point(marker)) else {
-            return Ok(None);
-        };
-        let flags = [
-            ("var", Purpose::Variable, Top::Tuple),
-            ("out", Purpose::Result, Top::Tuple),
-            ("rootself", Purpose::Root, Top::Properties),
-            ("crossmodulerootself", Purpose::Root, Top::Properties),
-            ("derivedself", Purpose::Derived, Top::Properties),
-            ("derivedselfonly", Purpose::Derived, Top::Closed),
-            ("delegatingself", Purpose::Delegating, Top::Closed),
-            ("delegatingselfallocated", Purpose::DelegatingAllocated, Top::Closed),
-        ];
-        // A sketch may leave the kind out.
-        let written = op
-            .text()
-            .split(USE)
-            .next()
-            .and_then(|head| head.split(['[', ']']).nth(1))
-            .unwrap_or("var");
-        let Some((_, purpose, top)) = flags.into_iter().find(|(flag, ..)| *flag == written.trim())
-        else {
-            let known = flags.map(|(flag, ..)| flag).join("`, `");
-            let message =
-                format!("`{written}` is no kind of `mark_uninitialized`. There are `{known}`");
-            return Err(Finding::error("unsupported", op.span, message));
-        };
+        marked: ValueId,
+    ) -> Result<Object, Finding> {
+        let f = layout.f;
+        let (purpose, opening) = kind(&f[marker])?;
         let holder = holder(f, marked, purpose);
         let projection = if let Holder::Box(boxed) = holder { projection(f, boxed) } else { None };
         let ty = match (holder, projection) {
-            (Holder::Box(_), Some((address, _))) => types::object(type_of(f, address)).to_owned(),
+            (Holder::Box(_), Some((address, _))) => view::pointee(f, address).to_owned(),
             (Holder::Box(boxed), None) => types::box_content(type_of(f, boxed)).unwrap_or_default(),
-            _ => types::object(type_of(f, marked)).to_owned(),
+            _ => view::pointee(f, marked).to_owned(),
         };
+
         let variable = sil::variable(f, marked);
         let name = match purpose {
             Purpose::Variable | Purpose::Result => {
@@ -103,54 +87,46 @@ impl Object {
         };
         // Swift lets a convenience initializer replace its `self`, although that is a `let`.
         let is_let = purpose != Purpose::Delegating && variable.is_some_and(|it| it.is_let);
-        let mut parts = Parts::new(name, &ty, is_let);
-        let (root, site) = match holder {
+        let mut parts = Parts::new(name, &ty, is_let, opening);
+
+        let root = match holder {
             Holder::Box(boxed) => (boxed, Site::Box { is_owner: true }),
             Holder::Reference => {
-                (marked, Site::Reference { is_owner: true, is_taken: false, is_upcast: false })
+                (marked, Site::Reference(Reference { is_owner: true, ..Reference::default() }))
             }
-            Holder::Address => (marked, Site::whole(purpose)),
+            Holder::Address => (marked, Site::memory(purpose)),
         };
-        let mut touches = uses::collect(module, f, &mut parts, (purpose, top), root, site)?;
-        let returns = layout
-            .exits
-            .iter()
-            .filter(|&&exit| purpose == Purpose::Result && f[exit].name == "return");
-        touches.extend(returns.map(|&op| Touch {
-            op,
-            kind: Kind::Read,
-            part: WHOLE,
-            address: marked,
-        }));
+        let mut touches = Search::run(module, f, &mut parts, purpose, root)?;
+        if purpose == Purpose::Result {
+            let read = |&op| Touch { op, kind: TouchKind::Read, part: WHOLE, address: marked };
+            touches.extend(layout.exits.iter().filter(|&&exit| f[exit].name == "return").map(read));
+        }
         touches.retain(|touch| layout.point(touch.op).is_some());
         touches.sort_by_key(|touch| (layout.point(touch.op), touch.part));
-        parts.complete(module, f, top, op.span)?;
-        let (address, borrow) = (projection.map(|it| it.0), projection.and_then(|it| it.1));
-        let is_actor = holder == Holder::Reference
-            && f.header.contains("@async")
-            && f.header.contains("isolated @owned");
-        let is_undeclared =
-            top == Top::Properties && !f.is_fragment && module.fields(&ty).is_none();
-        let has_deinit =
-            holder == Holder::Reference || top == Top::Properties && module.has_own_destroy(&ty);
-        Ok(Some(Object {
-            has_deinit,
-            is_actor,
+        parts.complete(module, f, f[marker].span)?;
+
+        // Only the declaration can tell that a type has no `deinit`.
+        let has_properties = opening == Opening::Properties;
+        let is_undeclared = has_properties && !f.is_fragment && module.fields(&ty).is_none();
+        let is_noncopyable = has_properties && module.is_copyable(f, &ty) == Some(false);
+        Ok(Object {
             marker,
             name: name.to_owned(),
             purpose,
             holder,
             parts,
             touches,
-            address,
-            borrow,
+            address: projection.map(|it| it.0),
+            borrow: projection.and_then(|it| it.1),
+            is_actor: holder == Holder::Reference && runs_on_its_actor(f),
+            has_deinit: holder == Holder::Reference || is_noncopyable || is_undeclared,
             is_undeclared,
-        }))
+        })
     }
 
     /// Whether the memory holds a reference to an object that another initializer has to finish.
     pub fn delegates_object(&self) -> bool {
-        matches!(self.purpose, Purpose::Derived | Purpose::DelegatingAllocated)
+        self.purpose.delegates_object()
     }
 
     pub fn is_class(&self) -> bool {
@@ -184,6 +160,34 @@ impl Object {
     }
 }
 
+fn kind(marker: &Op) -> Result<(Purpose, Opening), Finding> {
+    Ok(match view::flags(marker) {
+        // A sketch may leave the kind out.
+        flags if flags == Flags::VAR || flags.is_empty() => (Purpose::Variable, Opening::Tuple),
+        Flags::OUT => (Purpose::Result, Opening::Tuple),
+        Flags::ROOTSELF | Flags::CROSSMODULEROOTSELF => (Purpose::Root, Opening::Properties),
+        Flags::DERIVEDSELF => (Purpose::Derived, Opening::Properties),
+        Flags::DERIVEDSELFONLY => (Purpose::Derived, Opening::Closed),
+        Flags::DELEGATINGSELF => (Purpose::Delegating, Opening::Closed),
+        Flags::DELEGATINGSELFALLOCATED => (Purpose::DelegatingAllocated, Opening::Closed),
+        _ => {
+            let message = "this memory is not checked: its kind is none of `var`, `out`, `rootself`, \
+                `crossmodulerootself`, `derivedself`, `derivedselfonly`, `delegatingself` and \
+                `delegatingselfallocated`";
+            return Err(Finding::not_checked(Checks::VARIABLES, marker.span, message));
+        }
+    })
+}
+
+/// Whether `f` is async, and isolated to an object that it owns.
+fn runs_on_its_actor(f: &Function) -> bool {
+    sil::header_signature(f).is_some_and(|signature| {
+        let mut arguments = signature.arguments.iter();
+        signature.attributes.is_async
+            && arguments.any(|it| it.is_isolated && it.convention == Convention::Owned)
+    })
+}
+
 /// The op that made what `marked` marks.
 pub fn source(f: &Function, marked: ValueId) -> Option<OpId> {
     f[*f[f[marked].defining_op()?].operands().first()?].defining_op()
@@ -191,6 +195,7 @@ pub fn source(f: &Function, marked: ValueId) -> Option<OpId> {
 
 fn holder(f: &Function, marked: ValueId, purpose: Purpose) -> Holder {
     let (ty, made_by) = (type_of(f, marked), source(f, marked).map_or("", |op| &f[op].name));
+
     // Early versions of SILGen, and some people, mark the address in the box.
     let operand = |&value: &ValueId| f[f[value].defining_op()?].operands().first().copied();
     let is_box =

@@ -11,12 +11,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::object::{Object, Purpose};
-use super::parts::WHOLE;
-use super::plan::{Facts, Set, States};
-use super::uses::{Kind, Touch};
-use crate::check::sil::history::State;
+use super::{Facts, Object, Purpose, Set, States, Touch, TouchKind, WHOLE};
 use crate::ir::{Def, Function, OpId, ValueId};
+use crate::semantics::sil_ownership::history::State;
 use crate::text::{Checks, Finding};
 
 struct Fault {
@@ -27,43 +24,65 @@ struct Fault {
     wrong: State,
 }
 
+/// Why the facts cannot be trusted, if they cannot.
+pub fn obstacle(facts: &Facts<'_>) -> Option<Finding> {
+    let (f, object) = (facts.layout.f, &facts.object);
+    let has = |kind| object.touches.iter().any(|it| it.kind == kind && it.part == WHOLE);
+
+    // An initializer that ends well names every property. One that always fails may not.
+    if object.is_undeclared && !has(TouchKind::Read) && !has(TouchKind::Delegate) {
+        let message = "`self` is not checked: the text does not declare its type, and the \
+            initializer may not name all of its properties";
+        return Some(Finding::not_checked(Checks::VARIABLES, f[object.marker].span, message));
+    }
+    if !object.touches.iter().any(|touch| touch.kind == TouchKind::Unknown) {
+        return None;
+    }
+
+    let mut unknown = facts.touches().filter(|it| it.1.kind == TouchKind::Unknown);
+    let op = &f[unknown.find(|it| may_be_unset(object, &it.2))?.1.op];
+    let message = format!("`{}` is not checked: `{}` may read it or set it", object.name, op.name);
+    Some(Finding::not_checked(Checks::VARIABLES, op.span, message))
+}
+
 /// One for each element and code: the later ones follow from the first.
 pub fn findings(facts: &Facts<'_>) -> Vec<Finding> {
-    let (f, object) = (facts.layout.f, facts.object);
-    let (mut findings, mut reported) = (Vec::new(), FxHashSet::default());
+    let (f, object) = (facts.layout.f, &facts.object);
+    let mut findings = Vec::new();
     if object.is_undeclared {
         let message = "the text does not declare the type of `self`, so it is not checked for a missing \
             property or a `let` that is set twice";
         findings.push(Finding::not_checked(Checks::VARIABLES, f[object.marker].span, message));
     }
-    for (index, touch) in object.touches.iter().enumerate() {
-        let (states, span) = (facts.states(index), f[touch.op].span);
-        if touch.kind == Kind::Unseen
-            && states.iter().any(|it| it.0 < object.width() && it.1 != Set::Yes)
-        {
+
+    let mut reported = FxHashSet::default();
+    for (index, touch, states) in facts.touches() {
+        let span = f[touch.op].span;
+        if touch.kind == TouchKind::UnseenCapture && may_be_unset(object, &states) {
             let message = format!(
                 "what this closure needs of `{}` is not checked: its body is not in the text",
                 object.name
             );
             findings.push(Finding::not_checked(Checks::VARIABLES, span, message));
         }
-        let Some(fault) =
-            fault(f, object, touch, &states).filter(|it| reported.insert((it.code, it.element)))
-        else {
+
+        let Some(fault) = fault(f, object, touch, &states) else { continue };
+        if !reported.insert((fault.code, fault.element)) {
             continue;
+        }
+        let (path, cause) = facts.witness(index, fault.element, fault.wrong);
+        let (place, label) = match cause {
+            Some(first) => (first.op, "the first time is here".to_owned()),
+            None => (object.marker, format!("`{}` starts out unset here", object.name)),
         };
-        let (path, cause) =
-            facts.history.witness(facts.layout, Facts::question(index), fault.element, fault.wrong);
-        let finding = Finding::error(fault.code, span, fault.message).on_path(path);
-        findings.push(match cause {
-            Some(event) => {
-                finding.related(f[object.touches[event / 2].op].span, "the first time is here")
-            }
-            None => finding
-                .related(f[object.marker].span, format!("`{}` starts out unset here", object.name)),
-        });
+        let finding = Finding::error(fault.code, span, fault.message);
+        findings.push(finding.on_path(path).related(f[place].span, label));
     }
     findings
+}
+
+fn may_be_unset(object: &Object, states: &States) -> bool {
+    states.iter().any(|&(element, state)| element < object.width() && state != Set::Yes)
 }
 
 fn fault(f: &Function, object: &Object, touch: &Touch, states: &States) -> Option<Fault> {
@@ -80,18 +99,19 @@ fn fault(f: &Function, object: &Object, touch: &Touch, states: &States) -> Optio
     let set_constant = find(&|element, state| is_let(element) && state != Set::No);
     let name = |element| object.element_name(element);
     let again = |code, element, message| Some(Fault { code, message, element, wrong: State::SET });
+
     match (touch.kind, unset, set_constant) {
-        (Kind::Assign, _, Some(element)) => again(
+        (TouchKind::Assign, _, Some(element)) => again(
             "let-changed",
             element,
             format!("the constant `{}` is assigned, but may be set already", name(element)),
         ),
-        (Kind::AssignInside | Kind::Mutate, None, Some(element)) => again(
+        (TouchKind::AssignInside | TouchKind::Mutate, None, Some(element)) => again(
             "let-changed",
             element,
             format!("the constant `{}` is changed after it has been set", name(element)),
         ),
-        (Kind::Delegate, ..) => {
+        (TouchKind::Delegate, ..) => {
             match (find(&|element, state| element == object.stored() && state != Set::No), unset) {
                 (Some(call), _) => again(
                     "double-init-call",
@@ -107,7 +127,11 @@ fn fault(f: &Function, object: &Object, touch: &Touch, states: &States) -> Optio
             }
         }
         (
-            Kind::Read | Kind::Mutate | Kind::AssignInside | Kind::Capture | Kind::Share,
+            TouchKind::Read
+            | TouchKind::Mutate
+            | TouchKind::AssignInside
+            | TouchKind::Capture
+            | TouchKind::Share,
             Some(element),
             _,
         ) => {
@@ -115,7 +139,7 @@ fn fault(f: &Function, object: &Object, touch: &Touch, states: &States) -> Optio
             let call = find(&|element, state| element == object.stored() && state != Set::Yes);
             Some(too_early(f, object, touch, call.unwrap_or(element)))
         }
-        (Kind::Read | Kind::Capture, ..) if object.delegates_object() => {
+        (TouchKind::Read | TouchKind::Capture, ..) if object.delegates_object() => {
             let &(element, _) =
                 states.last().filter(|last| last.0 == object.width() && last.1 != Set::Yes)?;
             let message = format!(
@@ -133,15 +157,18 @@ fn too_early(f: &Function, object: &Object, touch: &Touch, element: usize) -> Fa
     let is_call = element == object.stored() || object.purpose == Purpose::Delegating;
     let call = if object.purpose == Purpose::Derived { "super.init" } else { "self.init" };
     let (code, verb) = match touch.kind {
-        Kind::Capture | Kind::Share => ("capture-before-init", "is captured by a closure"),
-        Kind::Mutate => ("use-before-init", "is passed `inout`"),
-        Kind::AssignInside => ("use-before-init", "has a field assigned"),
+        TouchKind::Capture | TouchKind::Share => {
+            ("capture-before-init", "is captured by a closure")
+        }
+        TouchKind::Mutate => ("use-before-init", "is passed `inout`"),
+        TouchKind::AssignInside => ("use-before-init", "has a field assigned"),
         _ => ("use-before-init", "is used"),
     };
-    let is_return = touch.kind == Kind::Read
+    let is_return = touch.kind == TouchKind::Read
         && touch.part == WHOLE
         && object.purpose != Purpose::Variable
         && is_returned(f, touch.op);
+
     let (code, message) = match (is_return, is_call) {
         (true, true) => (
             "missing-init-call",

@@ -1,8 +1,8 @@
 //! What an instruction does to the memory at one of its address operands.
 
-use crate::dialect::sil::{Convention, has_flag};
-use crate::ir::template::USE;
-use crate::ir::{Function, Op, Use};
+use crate::dialect::sil::Convention;
+use crate::dialect::sil::view::{self, Flags, Taking};
+use crate::ir::{Function, Op, Props, Use};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -28,9 +28,11 @@ pub fn access(
     convention: Option<Convention>,
 ) -> Option<(Access, Option<usize>)> {
     let (op, is_first) = (&f[used.op], used.index == 0);
-    let reads = || if has_flag(op.text(), "take") { Access::Take } else { Access::Read };
+    let reads = || if view::has(op, Flags::TAKE) { Access::Take } else { Access::Read };
     let writes = || if initializes(op) { Access::Initialize } else { Access::Assign };
+
     let access = match &*op.name {
+        _ if op.is(Props::UNKNOWN) => return None,
         "load" | "load_weak" | "load_unowned" => reads(),
         "copy_addr" | "explicit_copy_addr" if is_first => reads(),
         "tuple_addr_constructor" if !is_first => Access::Take,
@@ -47,17 +49,17 @@ pub fn access(
         "unconditional_checked_cast_addr" | "unchecked_ref_cast_addr" if is_first => Access::Take,
         "unconditional_checked_cast_addr" | "unchecked_ref_cast_addr" => Access::Initialize,
         "checked_cast_addr_br" if !is_first => return Some((Access::Initialize, Some(0))),
-        "checked_cast_addr_br" if op.text().contains("take_on_success") => {
-            return Some((Access::Take, Some(0)));
-        }
-        "checked_cast_addr_br" if op.text().contains("take_always") => Access::Take,
+        "checked_cast_addr_br" => match view::taking(op)? {
+            Taking::Always => Access::Take,
+            Taking::OnSuccess => return Some((Access::Take, Some(0))),
+            Taking::Never => Access::Read,
+        },
         "load_borrow"
         | "select_enum_addr"
         | "switch_enum_addr"
         | "existential_metatype"
         | "value_metatype"
         | "fix_lifetime"
-        | "checked_cast_addr_br"
         | "keypath" => Access::Read,
         "is_unique" => Access::Modify,
         "dealloc_stack" => Access::Free,
@@ -73,7 +75,7 @@ pub fn access(
         _ => match (convention?, &*op.name) {
             (Convention::Inout | Convention::InoutAliasable, _) => Access::Modify,
             (Convention::In | Convention::InGuaranteed, "partial_apply")
-                if has_flag(op.text(), "on_stack") =>
+                if view::has(op, Flags::ON_STACK) =>
             {
                 Access::Read
             }
@@ -91,8 +93,6 @@ pub fn access(
 
 /// Whether a store-like instruction expects no value at its destination.
 fn initializes(op: &Op) -> bool {
-    let has = |flag| has_flag(op.text(), flag);
-    let is_bare_store =
-        op.name == "store" && !op.text().split(USE).nth(1).is_some_and(|to| to.contains('['));
-    has("init") || has("initialization") || has("trivial") || is_bare_store
+    let flags = view::flags(op);
+    flags.intersects(Flags::INIT | Flags::TRIVIAL) || op.name == "store" && flags.is_empty()
 }

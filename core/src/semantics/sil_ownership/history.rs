@@ -23,6 +23,8 @@ bitflags::bitflags! {
         const SET = 2;
         /// Set to something that needs no destroy, such as `nil`.
         const TRIVIAL = 4;
+        /// The memory itself is gone.
+        const FREED = 8;
     }
 }
 
@@ -57,19 +59,23 @@ impl History {
         events: Vec<Event>,
     ) -> History {
         let nodes = events.iter().map(|event| event.point.node);
-        let skeleton = layout.dominance().skeleton(&layout.cfg, birth.node, nodes);
+        let skeleton = layout.dominance().skeleton(layout.graph(), birth.node, nodes);
         let mut own = vec![SmallVec::<[usize; 4]>::new(); skeleton.blocks.len()];
         for (number, event) in events.iter().enumerate() {
             let block = skeleton.index[&event.point.node];
-            own[block].extend((block > 0 || event.point >= birth).then_some(number));
+            if block > 0 || event.point >= birth {
+                own[block].push(number);
+            }
         }
         own.iter_mut().for_each(|own| own.sort_by_key(|&number| events[number].point));
+
         let before =
             events.iter().map(|event| smallvec![State::empty(); event.elements.len()]).collect();
         let mut history =
             History { events, birth, initial, skeleton, own, at_top: Vec::new(), before };
         history.at_top =
             dataflow::solve(&history.skeleton.graph, &history, smallvec![initial; width]);
+
         for (own, state) in history.own.iter().zip(&history.at_top) {
             let Some(mut state) = state.clone() else { continue };
             for &number in own {
@@ -112,6 +118,7 @@ impl History {
                 |event: &Event| event.leaves.is_some() && event.elements.contains(&element);
             own.iter().copied().rfind(|&number| changes(&self.events[number]))
         };
+
         // Backwards from the event. Its own block may come up again, in a loop.
         let in_block =
             |node| self.skeleton.index.get(&node).map_or(&[][..], |&block| &self.own[block]);
@@ -128,7 +135,7 @@ impl History {
                 let path: Vec<_> = [node].into_iter().chain(rest).collect();
                 return (layout.path(self.birth.node, &path), cause);
             }
-            for &from in layout.cfg.predecessors(node).iter().filter(|_| state.is_none()) {
+            for &from in layout.graph().predecessors(node).iter().filter(|_| state.is_none()) {
                 next.entry(from).or_insert_with(|| {
                     queue.push_back((from, in_block(from), Some(node)));
                     node

@@ -8,8 +8,9 @@ use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::analysis::Cfg;
-use crate::dialect::sil::{self, Call, Convention, Role, has_flag, type_of, types};
-use crate::ir::{Def, Function, Op, OpId, Use, ValueId};
+use crate::dialect::sil::view::{self, Builtin, Call, Flags, Mark};
+use crate::dialect::sil::{self, Convention, Role, type_of};
+use crate::ir::{Def, Function, Op, OpId, Props, Use, ValueId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ownership {
@@ -44,45 +45,47 @@ impl<'a> Ownerships<'a> {
     pub fn new(module: &'a sil::Module<'a>, f: &'a Function) -> Self {
         let (kinds, conventions, triviality) = Default::default();
         let mut all = Ownerships { module, f, kinds, conventions, triviality };
-        let (mut results, mut by_text) = (SecondaryMap::new(), FxHashMap::default());
+
+        // A function tends to repeat its calls, whose types are the most work to read.
+        let mut results = SecondaryMap::new();
+        let mut known = FxHashMap::default();
         for id in f.walk(f.body()).filter(|&id| sil::role(&f[id]) == Some(Role::Calls)) {
-            let found = by_text.entry(f[id].text()).or_insert_with(|| conventions_of(f, &f[id]));
+            let found =
+                known.entry(view::spelling(&f[id])).or_insert_with(|| conventions_of(f, &f[id]));
             if let Some((operands, returned)) = found.clone() {
                 all.conventions.insert(id, operands);
                 results.insert(id, returned);
             }
         }
+
         let cfg = Cfg::new(f, f.body());
         for block in cfg.reverse_postorder().into_iter().map(|node| cfg.block(node)) {
             f[block].args().iter().for_each(|&argument| all.settle(argument, None));
-            for id in f.ops(block) {
-                let op = &f[id];
-                op.operands()
-                    .iter()
-                    .filter(|&&v| f[v].def() == Def::Undefined)
-                    .for_each(|&v| all.settle(v, None));
-                for (index, &result) in op.results().iter().enumerate() {
-                    let returned = results.get(id).map(|list| list.get(index).copied());
-                    let kind = all.of_result(
-                        op,
-                        result,
-                        returned.map(|it| it.unwrap_or(Convention::Unowned)),
-                    );
-                    all.kinds.insert(result, kind);
-                }
-                for to in op.successors() {
-                    let passed = op.operands()[to.args.clone()].iter().map(Some);
-                    let forwarded =
-                        op.operands().first().filter(|_| sil::role(op) == Some(Role::Forwards));
-                    for (&argument, source) in
-                        f[to.block].args().iter().zip(passed.chain([forwarded]))
-                    {
-                        all.settle(argument, source.map(|&source| all.of(source)));
-                    }
-                }
-            }
+            f.ops(block).for_each(|op| all.settle_op(&f[op], results.get(op)));
         }
         all
+    }
+
+    /// `returned` has the conventions of the results, if `op` is a call whose type tells them.
+    fn settle_op(&mut self, op: &Op, returned: Option<&Conventions>) {
+        let f = self.f;
+        for &operand in op.operands().iter().filter(|&&it| f[it].def() == Def::Undefined) {
+            self.settle(operand, None);
+        }
+        for (index, &result) in op.results().iter().enumerate() {
+            let returned =
+                returned.map(|list| list.get(index).copied().unwrap_or(Convention::Unowned));
+            let kind = self.of_result(op, result, returned);
+            self.kinds.insert(result, kind);
+        }
+
+        let forwarded = op.operands().first().filter(|_| sil::role(op) == Some(Role::Forwards));
+        for to in op.successors() {
+            let sources = op.operands()[to.args.clone()].iter().map(Some).chain([forwarded]);
+            for (&argument, source) in f[to.block].args().iter().zip(sources) {
+                self.settle(argument, source.map(|&source| self.of(source)));
+            }
+        }
     }
 
     pub fn of(&self, value: ValueId) -> Ownership {
@@ -90,7 +93,7 @@ impl<'a> Ownerships<'a> {
     }
 
     /// All values that can be reached, in a fixed order.
-    pub(super) fn values(&self) -> impl Iterator<Item = (ValueId, Ownership)> {
+    pub fn values(&self) -> impl Iterator<Item = (ValueId, Ownership)> {
         self.kinds.iter().map(|(value, &kind)| (value, kind))
     }
 
@@ -99,15 +102,15 @@ impl<'a> Ownerships<'a> {
         self.conventions.get(used.op)?.get(used.index as usize).copied()
     }
 
-    pub(super) fn effect(&self, used: Use) -> Effect {
+    pub fn effect(&self, used: Use) -> Effect {
         let (op, is_first) = (&self.f[used.op], used.index == 0);
         let consumes_if = |does| if does { Effect::Consumes } else { Effect::Uses };
         let Some(role) = sil::role(op) else { return Effect::Unknown };
         match (role, &*op.name) {
-            (_, "builtin") if !op.text().contains("\"willThrow\"") => Effect::Unknown,
+            (_, "builtin") if view::builtin(op) != Some(Builtin::WillThrow) => Effect::Unknown,
             (_, "assign_or_init") => consumes_if(used.index as usize + 3 == op.operands().len()),
             (_, "tuple_addr_constructor") => consumes_if(!is_first),
-            (_, "partial_apply") => consumes_if(!has_flag(op.text(), "on_stack")),
+            (_, "partial_apply") => consumes_if(!view::has(op, Flags::ON_STACK)),
             (_, "cond_br") if !is_first => Effect::Unknown,
             (_, "br") => Effect::Forwards,
             (Role::Consumes, _) => consumes_if(is_first),
@@ -128,15 +131,16 @@ impl<'a> Ownerships<'a> {
         if self.kinds.contains_key(value) {
             return;
         }
-        let (f, is_marked) = (self.f, |mark| types::is_marked(self.f, value, mark));
+        let f = self.f;
         let is_ended = || f[value].uses().iter().any(|used| f[used.op].name == "end_borrow");
-        let kind = match source {
-            _ if is_marked("@owned") => Ownership::Owned,
-            _ if is_marked("@guaranteed") || is_marked("@reborrow") => Ownership::Guaranteed,
-            _ if !f.is_fragment || is_marked("@unowned") => Ownership::None,
-            Some(kind) => self.part_of(kind, value),
-            None if is_ended() => Ownership::Guaranteed,
-            None => self.part_of(Ownership::Owned, value),
+        let kind = match (view::mark(f, value), source) {
+            (Some(Mark::Owned), _) => Ownership::Owned,
+            (Some(Mark::Guaranteed | Mark::Reborrow), _) => Ownership::Guaranteed,
+            (Some(Mark::Unowned), _) => Ownership::None,
+            _ if !f.is_fragment => Ownership::None,
+            (None, Some(kind)) => self.part_of(kind, value),
+            (None, None) if is_ended() => Ownership::Guaranteed,
+            (None, None) => self.part_of(Ownership::Owned, value),
         };
         self.kinds.insert(value, kind);
     }
@@ -144,12 +148,17 @@ impl<'a> Ownerships<'a> {
     fn of_result(&mut self, op: &Op, result: ValueId, returned: Option<Convention>) -> Ownership {
         let first = op.operands().first().map_or(Ownership::None, |&operand| self.of(operand));
         let owned_if = |is| if is { Ownership::Owned } else { Ownership::None };
+
         match (sil::role(op), &*op.name) {
-            (_, "load") if has_flag(op.text(), "trivial") => Ownership::None,
-            (_, "load") if !op.text().contains('[') => self.part_of(Ownership::Owned, result),
-            (_, "unchecked_ownership_conversion") => owned_if(op.text().contains("to @owned")),
+            (None, _) => self.maybe_owned(result),
+            (_, "builtin") if !op.props.is_empty() => self.maybe_owned(result),
+            (_, "load") if view::has(op, Flags::TRIVIAL) => Ownership::None,
+            (_, "load") if view::flags(op).is_empty() => self.part_of(Ownership::Owned, result),
+            (_, "unchecked_ownership_conversion") => {
+                owned_if(view::converted_ownership(op) == Some(Mark::Owned))
+            }
             (_, "begin_cow_mutation") => owned_if(op.results().last() == Some(&result)),
-            (_, "partial_apply") if !has_flag(op.text(), "on_stack") => Ownership::Owned,
+            (_, "partial_apply") if !view::has(op, Flags::ON_STACK) => Ownership::Owned,
             // Closures that do not escape were trivial before Swift 5.9.
             (_, "partial_apply" | "convert_escape_to_noescape") => {
                 self.part_of(Ownership::Owned, result)
@@ -169,18 +178,7 @@ impl<'a> Ownerships<'a> {
                 | "unchecked_value_cast",
             ) => self.part_of(first, result),
             (Some(Role::Forwards), _) => first,
-            (Some(Role::Aggregates), _) => {
-                let has = |kind: &Ownership| {
-                    op.operands().iter().any(|&operand| self.of(operand) == *kind)
-                };
-                match [Ownership::Owned, Ownership::Guaranteed, Ownership::Unsure]
-                    .into_iter()
-                    .find(has)
-                {
-                    Some(Ownership::Unsure) => self.part_of(Ownership::Owned, result),
-                    kind => kind.unwrap_or(Ownership::None),
-                }
-            }
+            (Some(Role::Aggregates), _) => self.of_aggregate(op, result),
             (Some(Role::Projects), _) if first != Ownership::None => {
                 self.part_of(Ownership::Guaranteed, result)
             }
@@ -189,18 +187,44 @@ impl<'a> Ownerships<'a> {
                     owned_if(self.is_trivial(type_of(self.f, result)) != Some(true))
                 }
                 Some(Convention::Guaranteed) => self.part_of(Ownership::Guaranteed, result),
-                None if op.name == "apply" && !self.f[result].uses().is_empty() => {
+                None if op.name == "apply"
+                    && !self.f[result].uses().is_empty()
+                    && !view::spells_a_type(op) =>
+                {
                     self.part_of(Ownership::Owned, result)
                 }
+                None if op.name == "apply" && view::spells_a_type(op) => self.maybe_owned(result),
                 _ => Ownership::None,
             },
-            (None, _) | (_, "builtin") if !op.props.is_empty() => {
-                match self.part_of(Ownership::Owned, result) {
-                    Ownership::None => Ownership::None,
-                    _ => Ownership::Unsure,
+            _ => Ownership::None,
+        }
+    }
+
+    fn of_aggregate(&mut self, op: &Op, result: ValueId) -> Ownership {
+        let has = |kind: &Ownership| op.operands().iter().any(|&operand| self.of(operand) == *kind);
+        match [Ownership::Owned, Ownership::Guaranteed, Ownership::Unsure].into_iter().find(has) {
+            Some(Ownership::Unsure) => self.part_of(Ownership::Owned, result),
+            Some(kind) => kind,
+            None => {
+                // A noncopyable value has a life of its own, whatever it is made of.
+                let ty = type_of(self.f, result);
+                let is_unique = self.is_trivial(ty) == Some(false)
+                    && self.module.is_copyable(self.f, ty) == Some(false);
+                match &*op.name {
+                    "struct" if is_unique => Ownership::Owned,
+                    // Swift 6.0 lets an enum go without a destroy, and also takes one.
+                    "enum" if is_unique => Ownership::Unsure,
+                    _ => Ownership::None,
                 }
             }
-            _ => Ownership::None,
+        }
+    }
+
+    /// For the result of an instruction whose rules are not known.
+    fn maybe_owned(&mut self, result: ValueId) -> Ownership {
+        match self.part_of(Ownership::Owned, result) {
+            Ownership::None => Ownership::None,
+            _ => Ownership::Unsure,
         }
     }
 
@@ -229,10 +253,11 @@ impl<'a> Ownerships<'a> {
     fn shows_trivial(&mut self, used: Use) -> Option<bool> {
         let op = &self.f[used.op];
         match (&*op.name, used.index) {
+            _ if op.is(Props::UNKNOWN) => None,
             ("destroy_value" | "copy_value" | "begin_borrow" | "project_box", _) => Some(false),
-            ("store", 0) if op.text().contains('[') => Some(has_flag(op.text(), "trivial")),
+            ("store", 0) if !view::flags(op).is_empty() => Some(view::has(op, Flags::TRIVIAL)),
             ("store" | "assign", 0) => {
-                self.is_trivial(types::object(type_of(self.f, *op.operands().get(1)?)))
+                self.is_trivial(view::pointee(self.f, *op.operands().get(1)?))
             }
             ("cond_br", 0) | ("store" | "assign", _) => Some(true),
             ("dealloc_stack" | "load" | "load_borrow" | "begin_access" | "switch_value", _) => {
@@ -250,14 +275,11 @@ impl<'a> Ownerships<'a> {
 
 /// What `forwarding: @owned` asks for, where an op does not simply follow its operand.
 fn forwarding(op: &Op) -> Option<Ownership> {
-    let kind = op.text().split_once(", forwarding: @")?.1;
-    let known = [("owned", Ownership::Owned), ("guaranteed", Ownership::Guaranteed)];
-    Some(
-        known
-            .into_iter()
-            .find(|(name, _)| kind.starts_with(name))
-            .map_or(Ownership::None, |found| found.1),
-    )
+    Some(match view::forwarding(op)? {
+        Mark::Owned => Ownership::Owned,
+        Mark::Guaranteed | Mark::Reborrow => Ownership::Guaranteed,
+        Mark::Unowned => Ownership::None,
+    })
 }
 
 type Conventions = SmallVec<[Convention; 16]>;
@@ -269,10 +291,8 @@ fn conventions_of(f: &Function, op: &Op) -> Option<(Conventions, Conventions)> {
         return Some((yields.iter().map(|it| it.convention).collect(), Conventions::new()));
     }
     let call = Call::of(op)?;
-    let callee =
-        if call.signature.consumes_callee() { Convention::Owned } else { Convention::Guaranteed };
-    let operands =
-        [callee].into_iter().chain(call.parameters().iter().map(|it| it.convention)).collect();
+    let operands = (0..op.operands().len()).map(|index| call.convention(index)).collect();
+
     // Several results come back as one tuple.
     let returned =
         call.signature.results.iter().map(|it| it.convention).find(|&it| it != Convention::Unowned);
