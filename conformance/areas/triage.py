@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,22 @@ def is_clean(log: str) -> None:
     stages = json.loads(output(EDGECASE, "stages", "--format", "json", stdin=log))["stages"]
     banners = len(re.findall(r"\*\*\* (?:IR Dump After(?!.*(?:omitted|filtered))|SIL \w+ after)", log))
     expect(0 < banners <= len(stages), f"{len(stages)} stages for {banners} banners")
+    alarms = [found["message"] for stage in stages for found in stage["findings"] if found["severity"] != "note"]
+    expect(not alarms, f"false alarms: {alarms[:3]}")
+
+
+def sees_each_change(seed: int, folder: Path) -> None:
+    """What `-print-changed` calls a change is one in the log of `-print-after-all`, also after a loop pass."""
+    ir = llvm_ir(saved(folder / "in.c", generate.c(seed, functions=1)))
+
+    def stages(flag: str) -> list[dict[str, object]]:
+        log = attempt("opt-22", "-O2", flag, "-filter-print-funcs=f0", "-disable-output", stdin=ir).stderr
+        found = json.loads(output(EDGECASE, "stages", "--format", "json", stdin=log))["stages"]
+        return [stage for stage in found if stage["function"] == "f0" and stage["pass"] != "start"]
+
+    seen = Counter(stage["pass"] for stage in stages("-print-after-all") if stage["changed"])
+    missed = Counter(stage["pass"] for stage in stages("-print-changed") if stage["changed"]) - seen
+    expect(not missed, f"no change is seen after {list(missed)}")
 
 
 def reads_llvm_log(seed: int, command: tuple[str, ...], folder: Path) -> None:
@@ -78,6 +95,7 @@ def cases(seeds: range) -> Iterator[Case]:
     for seed in seeds[:2]:
         for command in logs:
             yield f"log of {' '.join(command)}, seed {seed}", partial(reads_llvm_log, seed, command)
+        yield f"changes in a log, seed {seed}", partial(sees_each_change, seed)
         yield f"log of Swift, seed {seed}", partial(reads_swift_log, seed)
     for seed in seeds:
         yield f"reduced IR, seed {seed}", partial(reduces_ir, seed)

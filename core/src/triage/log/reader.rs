@@ -166,30 +166,29 @@ impl Reader<'_> {
     fn listings(&mut self, pieces: &[Piece]) {
         let pasted = self.pasted;
         let mut counts = FxHashMap::<String, usize>::default();
-        let mut previous = None::<Stage>;
+        let mut found = Vec::<Stage>::new();
         for &piece in pieces {
-            each_listing(pasted, piece, None, |mut stage, listing| {
+            each_listing(pasted, piece, None, |mut stage, _| {
                 let source = stage.function.strip_prefix("tgt").map(|rest| format!("src{rest}"));
-                let is_before_arrow = |before: &Stage| {
-                    let between = pasted.get(before.span.end as usize..stage.span.start as usize);
-                    between.is_some_and(|text| {
-                        text.lines().any(|line| line.trim_start_matches(['>', ' ']).trim() == "=>")
-                    })
-                };
                 let source = source.filter(|name| counts.contains_key(name));
-                let partner = previous.take().filter(is_before_arrow).map(|before| before.function);
-                if let Some(name) = source.or(partner) {
+                let partner =
+                    found.last().filter(|before| has_arrow(pasted, before.span, stage.span));
+                if let Some(name) = source.or(partner.map(|before| before.function.clone())) {
                     stage.function = name;
                 }
 
                 let count = counts.entry(stage.function.clone()).or_default();
                 *count += 1;
-                stage.pass = format!("listing {count}");
-                previous = Some(stage.clone());
-                self.add(stage, listing);
+                found.push(Stage { pass: format!("listing {count}"), ..stage });
             });
         }
-        self.stages.retain(|stage| counts[&stage.function] > 1);
+
+        found.retain(|stage| counts[&stage.function] > 1);
+        for stage in found {
+            let text = &pasted[stage.span.range()];
+            let above = &pasted[..stage.span.start as usize];
+            self.add(stage, Listing { text, above, has_own_numbers: false });
+        }
     }
 
     fn add(&mut self, mut stage: Stage, listing: Listing<'_>) {
@@ -197,6 +196,11 @@ impl Reader<'_> {
         history.add(&mut stage, listing, self.pasted, &mut self.budget);
         self.stages.push(stage);
     }
+}
+
+fn has_arrow(pasted: &str, first: Span, second: Span) -> bool {
+    let between = pasted.get(first.end as usize..second.start as usize).unwrap_or_default();
+    between.lines().any(|line| line.trim_start_matches(['>', ' ']).trim() == "=>")
 }
 
 /// Shows `take` each function of `piece`, or only the `wanted` one if it is there.
