@@ -11,10 +11,10 @@
 use rustc_hash::FxHashSet;
 use slotmap::SecondaryMap;
 
-use crate::analysis::Matching;
-use crate::analysis::{Cfg, Cycles, Dominators};
+use super::evidence::Evidence;
+use crate::analysis::{Cfg, Cycles, Dominators, Matching};
 use crate::dialect::Module;
-use crate::ir::{BlockId, Function, OpId, Props};
+use crate::ir::{BlockId, Function, OpId};
 use crate::text::Finding;
 
 /// How many ops are searched for one that a load has passed, which keeps the work linear.
@@ -25,7 +25,7 @@ pub fn between(
     module: &Module<'_>,
     old: &Function,
     new: &Function,
-    _is_compiled: bool,
+    is_from_compiler: bool,
 ) -> Vec<Finding> {
     let matching = Matching::new(old, new);
     let left = |op| matching.new_block(old[matching.old_op(op)?].block());
@@ -35,9 +35,12 @@ pub fn between(
     if stirred.is_empty() {
         return Vec::new();
     }
-    let old = View::new(old, &matching.ops.new, &matching.blocks.new);
-    let new = View::new(new, &matching.ops.old, &matching.blocks.old);
-    let judge = Judge { module, matching: &matching, exits: Dominators::post(&new.cfg), old, new };
+
+    let evidence = Evidence { module, f: new, is_from_compiler };
+    let old = Side::new(old, &matching.ops.new, &matching.blocks.new);
+    let new = Side::new(new, &matching.ops.old, &matching.blocks.old);
+    let judge =
+        Judge { evidence, matching: &matching, exits: Dominators::post(&new.cfg), old, new };
     let f = judge.new.f;
     let is_same = |&op: &OpId| matching.is_certain(op) && !matching.is_changed(op);
     let ops = f.walk(f.body()).filter(|&op| stirred.contains(&f[op].block())).filter(is_same);
@@ -45,29 +48,30 @@ pub fn between(
 }
 
 struct Judge<'a, 'm> {
-    module: &'a Module<'m>,
+    evidence: Evidence<'a, 'm>,
     matching: &'a Matching,
-    old: View<'a>,
-    new: View<'a>,
+    old: Side<'a>,
+    new: Side<'a>,
     exits: Dominators,
 }
 
 impl Judge<'_, '_> {
     fn load(&self, load: OpId) -> Option<Finding> {
         let f = self.new.f;
-        if !f[load].is(Props::READS)
-            || f[load].is(Props::WRITES | Props::CALL | Props::INVARIANT | Props::UNKNOWN)
-        {
+        if !self.evidence.is_load(load) {
             return None;
         }
+
+        let was_in = self.old.f[self.new.ops[load]].block();
+        let has_left = self.matching.new_block(was_in) != Some(f[load].block());
         let clobbers = |&op: &OpId| {
             self.matching.is_uncopied(op)
                 && !self.matching.is_changed(op)
-                && self.may_clobber(op, load)
+                && self.evidence.may_clobber(op, load, has_left)
         };
         let sunk =
             self.new.overtakers(load, &self.old).into_iter().find(clobbers).map(|op| (op, "down"));
-        let (barrier, way) = sunk.or_else(|| {
+        let (barrier, direction) = sunk.or_else(|| {
             let passed = self
                 .old
                 .overtakers(self.new.ops[load], &self.new)
@@ -75,13 +79,14 @@ impl Judge<'_, '_> {
                 .map(|op| self.old.ops[op]);
             passed.into_iter().find(clobbers).map(|op| (op, "up"))
         })?;
+
         let message = format!(
-            "`{}` has moved {way} past `{}`, which may change what it reads",
+            "`{}` has moved {direction} past `{}`, which may change what it reads",
             f.summary(load),
             f.summary(barrier)
         );
         let finding = Finding::warning("load-moved", f[load].span, message);
-        let (first, last) = if way == "down" { (barrier, load) } else { (load, barrier) };
+        let (first, last) = if direction == "down" { (barrier, load) } else { (load, barrier) };
         Some(
             finding
                 .related(f[barrier].span, "it has passed this")
@@ -89,50 +94,36 @@ impl Judge<'_, '_> {
         )
     }
 
-    fn may_clobber(&self, id: OpId, load: OpId) -> bool {
-        let (f, op) = (self.new.f, &self.new.f[id]);
-        match self.module {
-            _ if op.is(Props::UNKNOWN) => false,
-            _ if op.is(Props::CALL) => !is_harmless(op.text()),
-            _ if op.is(Props::ORDERED) => true,
-            Module::Llvm(module) => op.is(Props::WRITES) && module.may_clobber(f, id, load),
-            _ => op.is(Props::WRITES),
-        }
-    }
-
     fn call(&self, call: OpId) -> Option<Finding> {
-        let (f, old) = (self.new.f, &self.old);
-        let was_in = old.f[self.new.ops[call]].block();
-        // If the branch has moved as well, the block was only cut in two.
-        let home = f[*old.ops.get(old.f.terminator(was_in)?)?].block();
-        let (from, to) = (self.new.node(home)?, self.new.node(f[call].block())?);
-        let is_conditional =
-            self.new.dominators.dominates(from, to) && !self.exits.dominates(to, from);
-        let message = || {
-            let (text, block, home) = (f.summary(call), &f[f[call].block()].name, &f[home].name);
-            format!(
-                "`{text}` has moved into `{block}`, so some paths from `{home}` no longer run it"
-            )
-        };
-        (f[call].is(Props::CALL)
-            && !is_harmless(f[call].text())
-            && is_conditional
-            && !f.is_fragment)
-            .then(|| {
-                Finding::warning("call-moved", f[call].span, message())
-                    .on_path(self.new.path(home, f[call].block()))
-            })
-    }
-}
+        let f = self.new.f;
+        if f.is_fragment || !self.evidence.is_needed_call(call) {
+            return None;
+        }
 
-/// Most of LLVM's intrinsics only compute, or only inform.
-fn is_harmless(call: &str) -> bool {
-    call.contains("@llvm.")
-        && !["@llvm.mem", "store", "scatter"].iter().any(|word| call.contains(word))
+        // If the branch has moved as well, the block was only cut in two.
+        let was_in = self.old.f[self.new.ops[call]].block();
+        let home = f[*self.old.ops.get(self.old.f.terminator(was_in)?)?].block();
+        let block = f[call].block();
+        let (from, to) = (self.new.node(home)?, self.new.node(block)?);
+        if !self.new.dominators.dominates(from, to) || self.exits.dominates(to, from) {
+            return None;
+        }
+
+        let message = format!(
+            "`{}` has moved into `{}`, so some paths from `{}` no longer run it",
+            f.summary(call),
+            f[block].name,
+            f[home].name
+        );
+        Some(
+            Finding::warning("call-moved", f[call].span, message)
+                .on_path(self.new.path(home, block)),
+        )
+    }
 }
 
 /// One of the two functions, with the way to the other.
-struct View<'a> {
+struct Side<'a> {
     f: &'a Function,
     ops: &'a SecondaryMap<OpId, OpId>,
     blocks: &'a SecondaryMap<BlockId, BlockId>,
@@ -142,14 +133,14 @@ struct View<'a> {
     places: SecondaryMap<OpId, usize>,
 }
 
-impl<'a> View<'a> {
+impl<'a> Side<'a> {
     fn new(
         f: &'a Function,
         ops: &'a SecondaryMap<OpId, OpId>,
         blocks: &'a SecondaryMap<BlockId, BlockId>,
     ) -> Self {
         let cfg = Cfg::new(f, f.body());
-        View {
+        Side {
             f,
             ops,
             blocks,
@@ -184,7 +175,7 @@ impl<'a> View<'a> {
     }
 
     /// The ops that can run before `op` here, and that always ran after it in `other`. The nearest come first.
-    fn overtakers(&self, op: OpId, other: &View<'_>) -> Vec<OpId> {
+    fn overtakers(&self, op: OpId, other: &Side<'_>) -> Vec<OpId> {
         let (f, block, twin) = (self.f, self.f[op].block(), self.ops[op]);
         let home = other.blocks.get(other.f[twin].block()).copied();
         let home = home.filter(|&home| self.dominates(home, block)).unwrap_or(block);

@@ -115,6 +115,8 @@ impl Stage {
             Err(unreadable) => vec![unreadable.clone()],
         };
         if let (Ok(f), Extent::Loop) = (&parsed, self.extent) {
+            // The stage has a note of its own on what is missing.
+            findings.retain(|finding| finding.unfinished != Checks::all() || !self.is_changed);
             findings.extend(loops::check_dominance(f));
         }
 

@@ -9,10 +9,12 @@
 //! | `reader`, `banner` | finds the dumps, and whose they are |
 //! | `history`, `fingerprint` | follows one function: what has changed, and since when |
 //! | `loops` | sets the dump of one loop into its function |
-//! | `inspect`, `hazards` | checks stages, and compares each with the one before |
+//! | `inspect` | checks stages |
+//! | `hazards`, `evidence` | warns of what has moved since the stage before |
 
 mod banner;
 mod dump;
+mod evidence;
 mod fingerprint;
 mod hazards;
 mod history;

@@ -25,7 +25,8 @@ pub enum Base<'a> {
     Global(&'a str),
     /// The constant pool, a jump table or the GOT.
     Constants,
-    /// A pointer that the function computes, or nothing.
+    /// A value of the IR, which may be another by the time of a second access.
+    Pointer(&'a str),
     Unknown,
 }
 
@@ -39,6 +40,35 @@ impl<'a> Instruction<'a> {
         self.memory.is_empty()
             || other.memory.is_empty()
             || self.accesses().any(|a| other.accesses().any(|b| a.may_overlap(&b, module)))
+    }
+
+    /// What its memory operands say, whatever its opcode.
+    pub fn access_props(&self) -> Props {
+        self.accesses().fold(Props::empty(), |props, access| props | access.props)
+    }
+
+    /// Whether both name the same address.
+    pub fn must_alias(&self, other: &Instruction<'_>) -> bool {
+        let mut known = self.accesses().filter(|access| access.base != Base::Unknown);
+        known.any(|a| other.accesses().any(|b| a.base == b.base && a.offset == b.offset))
+    }
+
+    /// Whether it only touches the function's own stack slots.
+    pub fn stays_in_frame(&self) -> bool {
+        self.accesses().all(|access| matches!(access.base, Base::Stack(_) | Base::FixedStack(_)))
+    }
+
+    /// Whether both have the same metadata about aliasing.
+    pub fn has_tags_of(&self, other: &Instruction<'_>) -> bool {
+        self.tags().eq(other.tags())
+    }
+
+    fn tags(&self) -> impl Iterator<Item = &str> {
+        let operands = brackets::parts(self.memory.strip_prefix("::").unwrap_or_default());
+        let parts = operands
+            .filter_map(|operand| brackets::group(operand, '('))
+            .flat_map(|(inside, _)| brackets::parts(inside));
+        parts.filter(|part| part.starts_with('!') && !part.starts_with("!range"))
     }
 }
 
@@ -83,7 +113,7 @@ impl<'a> Access<'a> {
         let is_object = |base: Base<'_>| match base {
             Base::Stack(_) => true,
             Base::Global(name) => module.variables.contains(name),
-            Base::FixedStack(_) | Base::Constants | Base::Unknown => false,
+            Base::FixedStack(_) | Base::Constants | Base::Pointer(_) | Base::Unknown => false,
         };
         let ends_before =
             |a: &Access<'_>, b: &Access<'_>| a.size.is_some_and(|size| a.offset + size <= b.offset);
@@ -115,6 +145,8 @@ fn address(text: &str) -> (Base<'_>, i64) {
         Base::FixedStack(number)
     } else if let Some(symbol) = name.strip_prefix('@') {
         Base::Global(symbol.trim_matches('"'))
+    } else if let Some(value) = name.strip_prefix("%ir.") {
+        Base::Pointer(value.trim_matches('"'))
     } else if matches!(name, "got" | "constant-pool" | "jump-table") {
         Base::Constants
     } else {
