@@ -131,8 +131,9 @@ impl<'a> Checker<'a> {
             let event = self.events[number].clone();
             let (op, demand) = self.demands[number];
             for (element, &state) in event.elements.zip(history.before(number)) {
-                // A second `dealloc_stack` is the business of the check of the stack.
-                let is_freed = state.contains(State::FREED) && f[op].name != "dealloc_stack";
+                // A second free is left to the check of the stack, and a switch only looks at what was loaded.
+                let is_freed = state.contains(State::FREED)
+                    && !matches!(&*f[op].name, "dealloc_stack" | "switch_enum");
                 let forbidden = if is_freed { State::FREED } else { demand };
                 if !state.intersects(forbidden) {
                     continue;
