@@ -14,7 +14,7 @@ use slotmap::SecondaryMap;
 use super::evidence::Evidence;
 use crate::analysis::{Cfg, Cycles, Dominators, Matching};
 use crate::dialect::Module;
-use crate::ir::{BlockId, Function, OpId};
+use crate::ir::{BlockId, Function, OpId, Props};
 use crate::text::Finding;
 
 /// How many ops are searched for one that a load has passed, which keeps the work linear.
@@ -58,7 +58,7 @@ struct Judge<'a, 'm> {
 impl Judge<'_, '_> {
     fn load(&self, load: OpId) -> Option<Finding> {
         let f = self.new.f;
-        if !self.evidence.is_load(load) {
+        if !self.evidence.is_load(load) || self.is_merged(load) {
             return None;
         }
 
@@ -92,6 +92,25 @@ impl Judge<'_, '_> {
                 .related(f[barrier].span, "it has passed this")
                 .on_path(self.new.path(f[first].block(), f[last].block())),
         )
+    }
+
+    /// Whether a new PHI joins `load` with what is known to be in memory on other paths. It then stands
+    /// for the old load on only some of them.
+    fn is_merged(&self, load: OpId) -> bool {
+        let f = self.new.f;
+        let mut uses = f[load].results().iter().flat_map(|&value| f.real_uses(value));
+        uses.any(|used| {
+            let user = &f[used.op];
+            user.is(Props::PHI) && user.operands().len() > 1 && !self.was_phi_user(load, used.op)
+        })
+    }
+
+    fn was_phi_user(&self, load: OpId, phi: OpId) -> bool {
+        let old = self.old.f;
+        let results = old[self.new.ops[load]].results();
+        self.matching
+            .old_op(phi)
+            .is_some_and(|was| old[was].operands().iter().any(|value| results.contains(value)))
     }
 
     fn call(&self, call: OpId) -> Option<Finding> {
