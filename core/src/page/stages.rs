@@ -109,3 +109,23 @@ pub(super) fn look<T>(
     let findings = log.check(text, &[index]).concat();
     Ok(answer(Pair::of_listings((&input, &module, stage.dump.outline), old, findings)?))
 }
+
+#[test]
+fn a_loop_pass_is_shown_with_its_own_changes() {
+    let mut playground = super::Playground::default();
+    playground.set_text(include_str!("../../tests/fixtures/stages/loops.log").to_owned());
+    let mut diff = |stage| {
+        let mut question = Question::default();
+        question.viewpoint.stage = Some(stage);
+        question.viewpoint.tab = crate::document::state::Tab::Diff;
+        playground.view(&question).inspection.unwrap().diff.unwrap()
+    };
+
+    let set_in = diff(1);
+    assert!(set_in.after.starts_with("define") && set_in.after.contains("%12 = add i32 %10, 1"));
+    assert!(!set_in.changes.is_empty());
+    assert!(diff(2).changes.is_empty());
+
+    let alone = diff(3);
+    assert!(alone.before.contains("%8 = icmp") && !alone.before.contains("ret"));
+}
