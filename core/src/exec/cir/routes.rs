@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::code::{Action, Code, Duty, Edge, Exceptional, Guard, Handler, Instruction};
 use super::types::Type;
 use crate::dialect::cir::{self, Case, Kind, Role, When, decode, kind, roles};
-use crate::exec::{Result, UNDEFINED, stop};
+use crate::exec::{Result, UNDEFINED, stop, unsupported};
 use crate::ir::{BlockId, EdgeKind, Function, OpId, RegionId, ValueId};
 
 /// What lies around a region.
@@ -234,6 +234,9 @@ impl<'a> Routes<'a> {
     pub fn route(&mut self, id: OpId, ty: Type, edges: &mut Vec<Edge>) -> Option<Result<Action>> {
         let (op, setting) = (&self.f[id], self.setting(id));
         let target = match kind(op) {
+            kind if kind.is_structured() && !roles(op).iter().all(can_run) => {
+                return Some(Err(unsupported(&format!("this form of `{}`", op.name))));
+            }
             Kind::Br => return Some(Ok(Action::Jump)),
             Kind::BrCond => return Some(Ok(Action::Fork)),
             Kind::Return => return Some(Ok(Action::Return)),
@@ -320,6 +323,16 @@ impl<'a> Routes<'a> {
         edges.push(edge);
         Action::Jump
     }
+}
+
+/// A region of any other role stops the run at its op.
+fn can_run(role: &Role<'_>) -> bool {
+    use Role::{Body, Case, Catch, CatchAll, Cleanup, Cond, Else, Step, Then, Unwind};
+
+    matches!(
+        role,
+        Body | Then | Else | Cond | Step | Cleanup(_) | Case(_) | Catch(_) | CatchAll | Unwind
+    )
 }
 
 fn edge(to: usize) -> Edge {
