@@ -96,13 +96,14 @@ def beside_the_tools(folder: Path) -> None:
     race(f"Text to SVG, {blocks} blocks", draw, ir, "dot -Tsvg", (("dot", "-Tsvg"), dot))
 
 
+def ratio(command: Command, texts: list[Path]) -> str:
+    small, large = costs(*(((EDGECASE, *command), text) for text in texts))
+    return f"{large.seconds / small.seconds:.1f}x, {large.megabytes / small.megabytes:.1f}x"
+
+
 def growth(folder: Path) -> None:
     def cir(functions: int, links: int) -> str:
         return output(EDGECASE, "run", stdin=shapes.cpp(functions, links))
-
-    def ratio(command: Command, texts: list[Path]) -> str:
-        small, large = costs(*(((EDGECASE, *command), text) for text in texts))
-        return f"{large.seconds / small.seconds:.1f}x, {large.megabytes / small.megabytes:.1f}x"
 
     table("Ten times the input: time, memory", "Read and check", "With the pass", "Graph")
     kinds: list[tuple[str, shapes.Shape, str, int]] = [
@@ -120,6 +121,17 @@ def growth(folder: Path) -> None:
             row(f"{name}, {way}, to {size(texts[1])}", *(ratio(command, texts) for command in commands))
 
 
+def crowds(folder: Path) -> None:
+    table("Ten times the input: time, memory", "Command", "Growth")
+    kinds: list[tuple[str, Callable[[int], str], int, Command]] = [
+        ("SIL, 10,000 live values", shapes.live_values, 1000, ("reduce", "--finding", "leak")),
+        ("LLVM IR, 20,000 exits into one PHI", shapes.many_exits, 2000, ("reduce", "--finding", "undefined-value")),
+    ]
+    for name, shape, count, command in kinds:
+        texts = [saved(folder / f"{each}.txt", shape(each)) for each in (count, 10 * count)]
+        row(name, f"`{' '.join(command)}`", ratio(command, texts))
+
+
 def in_the_browser(folder: Path) -> None:
     ir = generated_ir(folder, 750)
     page = json.loads(output("node", HERE.parent / "playwright-tests/bench.mjs", ir, *OPT))
@@ -133,7 +145,7 @@ def in_the_browser(folder: Path) -> None:
 
 
 def main() -> int:
-    parts = {"tools": beside_the_tools, "growth": growth, "browser": in_the_browser}
+    parts = {"tools": beside_the_tools, "growth": growth, "crowds": crowds, "browser": in_the_browser}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only
