@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -126,6 +127,7 @@ def crowds(folder: Path) -> None:
     kinds: list[tuple[str, Callable[[int], str], int, Command]] = [
         ("SIL, 10,000 live values", shapes.live_values, 1000, ("reduce", "--finding", "leak")),
         ("LLVM IR, 20,000 exits into one PHI", shapes.many_exits, 2000, ("reduce", "--finding", "undefined-value")),
+        ("SIL, a `switch_enum` of 5,000 cases", lambda cases: shapes.wide_sil(1, cases), 500, ("run", "-p", "sil-combine")),
     ]
     for name, shape, count, command in kinds:
         texts = [saved(folder / f"{each}.txt", shape(each)) for each in (count, 10 * count)]

@@ -25,9 +25,7 @@ impl Judged {
             Module::Llvm(_) => Checks::PHIS | Checks::TYPES,
             Module::Mir(_) => Checks::PHIS | Checks::SUCCESSOR_LISTS,
             Module::Cir(_) => Checks::DESTRUCTORS,
-            Module::Sil(_) => {
-                Checks::OWNERSHIP | Checks::BORROW_SCOPES | Checks::STACK_NESTING | Checks::MEMORY
-            }
+            Module::Sil(_) => super::sil::checks(f),
         };
         if !f.is_ssa {
             applicable -= Checks::NAMES | Checks::DOMINANCE | Checks::PHIS;

@@ -231,7 +231,7 @@ pub(crate) fn steps(
     outcome: &Outcome,
 ) -> Vec<Step> {
     let is_gone =
-        |old: &&Finding| old.is_error() && !outcome.checked.iter().any(|new| new.code == old.code);
+        |old: &&Finding| old.is_error() && !outcome.findings().any(|new| new.code == old.code);
     let repairs = before.iter().filter(is_gone).map(|old| ir::Step {
         kind: StepKind::Note,
         message: format!("This repairs an error in the input: {}", old.message),

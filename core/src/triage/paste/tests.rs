@@ -79,7 +79,8 @@ proptest! {
         let pasted = chosen.fold(SAMPLES[sample].1.to_owned(), |text, (form, _)| form(&text));
         let found: Vec<_> = texts(&pasted).into_iter().map(|snippet| snippet.0).collect();
         prop_assert_eq!(found, [SAMPLES[sample].0], "{}", pasted);
-        let findings = check(&pasted, &Options::default()).unwrap().findings;
+        let mut findings = check(&pasted, &Options::default()).unwrap().findings;
+        findings.retain(|finding| finding.is_error());
         prop_assert_eq!(findings.len(), 1);
         let name = &pasted[findings[0].place.bytes.clone()];
         prop_assert_eq!(&findings[0].message, &format!("`{name}` is never defined"));
