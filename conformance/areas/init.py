@@ -51,7 +51,7 @@ def rejected_by_swift(source: str) -> set[int]:
 def rejected_by_us(source: str) -> set[int]:
     """The lines of `source` that the instructions with errors come from."""
     raw = silgen(source, "-Xllvm", "-sil-print-debuginfo")
-    report = json.loads(attempt(EDGECASE, "check", "-p", "definite-init", "--format", "json", stdin=raw).stdout)
+    report = json.loads(attempt(EDGECASE, "check", "--format", "json", stdin=raw).stdout)
     lines = raw.split("\n")
 
     def origin(line: int) -> int:
@@ -76,6 +76,15 @@ def generated(source: str, folder: Path) -> None:
         prints(source, output(SWIFT, "run", saved(folder / "twin.swift", generate.with_optionals(source))), folder)
 
 
+def raises_no_alarm(source: str, _: Path) -> None:
+    """`output` fails on an error. The dumps are those after each of Swift's own passes."""
+    raw = silgen(source)
+    output(EDGECASE, "check", stdin=raw)
+    output(EDGECASE, "check", "-p", "definite-init,sil-combine", stdin=raw)
+    dumps = attempt(SWIFT, "frontend", "-emit-sil", "-Xllvm", "-sil-print-all", stdin=source).stderr
+    output(EDGECASE, "check", stdin=dumps)
+
+
 def switch_breaks_the_borrow(_: Path) -> None:
     raw = silgen((INIT / "run/boxed-one-branch.swift").read_text())
     done = attempt(EDGECASE, "run", "-p", "definite-init", "--bug", "early-end-borrow", stdin=raw)
@@ -85,6 +94,7 @@ def switch_breaks_the_borrow(_: Path) -> None:
 
 def cases(seeds: range) -> Iterator[Case]:
     yield "early-end-borrow", switch_breaks_the_borrow
+    yield "accepted.swift", partial(raises_no_alarm, (INIT / "accepted.swift").read_text())
     for path in sorted(INIT.glob("verdicts*.swift")):
         yield path.name, partial(same_verdicts, path.read_text())
     for path in sorted(INIT.glob("run/*.swift")):

@@ -28,7 +28,8 @@ pub fn escaped(name: &str) -> String {
         precedencegroup protocol struct subscript typealias var fileprivate internal private public static \
         defer if guard do repeat else for in while return break continue fallthrough switch case default \
         where catch throw as Any false is nil rethrows super self Self true try throws undef sil";
-    let is_plain = name.starts_with('`') || identifier(name).1.is_empty() && !among(KEYWORDS, name);
+    let is_plain =
+        name.starts_with(['`', '<']) || identifier(name).1.is_empty() && !among(KEYWORDS, name);
     if is_plain { name.to_owned() } else { format!("`{name}`") }
 }
 

@@ -3,7 +3,7 @@
 pub use super::call::Call;
 pub use super::flags::Flags;
 use super::instruction::split_results;
-use super::scan::{self, find_outside, parts, word};
+use super::scan::{self, find_outside, outside, parts, word};
 use super::{flags, types};
 use crate::ir::{Def, EdgeKind, Function, Op, ValueId};
 
@@ -51,13 +51,15 @@ impl<'a> Member<'a> {
     /// The first in `text`, and what follows its name.
     pub(super) fn read(text: &'a str) -> Option<(Member<'a>, &'a str)> {
         let text = &text[find_outside(text, "#").next()? + 1..];
+
+        // The owner of a local type is `<abstract function>`, and backticks may hold a space too.
         let mut is_quoted = false;
-        let end = text.bytes().position(|byte| {
+        let end = outside(text).find(|&(_, byte)| {
             is_quoted ^= byte == b'`';
             !is_quoted && b" ,!:".contains(&byte)
         });
 
-        let (path, rest) = text.split_at(end.unwrap_or(text.len()));
+        let (path, rest) = text.split_at(end.map_or(text.len(), |(at, _)| at));
         let (owner, name) = path.rsplit_once('.').unwrap_or(("", path));
         Some((Member { owner, name: name.trim_matches('`') }, rest))
     }

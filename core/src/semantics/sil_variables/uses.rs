@@ -169,6 +169,7 @@ impl<'a> Search<'a> {
             "mark_uninitialized" | "begin_access" | "mark_dependence" | "drop_deinit" => {
                 Meaning::Leads(site)
             }
+            "end_init_let_ref" => Meaning::Leads(site),
             _ if view::marks_noncopyable(op) => Meaning::Leads(site),
 
             "dealloc_stack" | "dealloc_box" | "dealloc_partial_ref" => {
