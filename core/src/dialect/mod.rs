@@ -18,7 +18,7 @@ pub use edit::Edit;
 pub use flow::{Flow, FlowEdge, FlowNode};
 pub use listing::Listing;
 use serde::{Deserialize, Serialize};
-pub use symbol::demangle;
+pub use symbol::{Special, demangle};
 
 use crate::ir::Function;
 use crate::text::{Finding, Span};

@@ -48,13 +48,7 @@ pub struct Viewpoint {
     /// Whether blocks show locations, metadata and long types.
     pub details: bool,
     pub unfolded: Vec<String>,
-    #[serde(skip)]
-    pub(crate) block: Option<String>,
-    #[serde(skip)]
-    pub(crate) value: Option<String>,
 }
-
-pub(crate) type Sight = Viewpoint;
 
 /// What the user has picked out in a view. It changes without the view being worked out again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,33 +1,33 @@
 //! The blocks in which something is alive. A value or a borrow lives from its definition to its last use,
-//! and a C++ object from its constructor to its destructor.
+//! and a C++ object as the cleanup checker sees it.
 
 use crate::analysis::Node;
-use crate::dialect::cir::Special;
 use crate::dialect::{Flow, FlowNode, Module};
-use crate::document::state::Sight;
+use crate::document::state::Selection;
 use crate::document::version::Version;
-use crate::ir::{Function, Op, Props, ValueId};
+use crate::ir::{Function, Props, ValueId};
+use crate::semantics::lifetime::{Life, Model, from_cir};
 
-pub(crate) fn blocks(version: &Version<'_>, sight: &Sight) -> Vec<Node> {
+pub(crate) fn blocks(version: &Version<'_>, selection: &Selection) -> Vec<Node> {
     let (f, flow) = (&version.function, version.module.flow(&version.function));
     // Sibling regions use the same names, so the chosen block says which is meant.
-    let chosen = flow.nodes.iter().filter(|node| sight.block.as_deref() == Some(&node.name));
+    let chosen = flow.nodes.iter().filter(|node| selection.block.as_deref() == Some(&node.name));
     let mut mentioned = chosen.chain(&flow.nodes).flat_map(|node| {
         defined(f, node)
             .into_iter()
             .chain(node.ops.iter().flat_map(|&op| f[op].operands()).copied())
     });
-    let Some(value) = mentioned.find(|&value| sight.value.as_deref() == Some(&f[value].name))
+    let Some(value) = mentioned.find(|&value| selection.value.as_deref() == Some(&f[value].name))
     else {
         return Vec::new();
     };
 
-    let of_object = if let Module::Cir(module) = version.module {
-        object(f, &flow, value, |op| module.special(op))
-    } else {
-        Vec::new()
+    let model = match version.module {
+        Module::Cir(module) => from_cir::lifetimes(module, f).model,
+        Module::Llvm(_) | Module::Mir(_) | Module::Sil(_) => None,
     };
-    if of_object.is_empty() { until_last_use(f, &flow, value) } else { of_object }
+    let of_object = model.and_then(|model| object(&model, value));
+    of_object.unwrap_or_else(|| until_last_use(f, &flow, value))
 }
 
 fn defined(f: &Function, node: &FlowNode) -> Vec<ValueId> {
@@ -35,32 +35,13 @@ fn defined(f: &Function, node: &FlowNode) -> Vec<ValueId> {
     arguments.chain(node.ops.iter().flat_map(|&op| f[op].results())).copied().collect()
 }
 
-/// Follows every edge, also those that a destination slot rules out.
-fn object(
-    f: &Function,
-    flow: &Flow,
-    address: ValueId,
-    special: impl Fn(&Op) -> Option<Special>,
-) -> Vec<Node> {
-    let calls = |node: &FlowNode| -> Vec<Special> {
-        node.ops
-            .iter()
-            .filter(|&&op| f[op].operands().first() == Some(&address))
-            .filter_map(|&op| special(&f[op]))
-            .collect()
-    };
-    let (graph, calls): (_, Vec<_>) = (flow.digraph(), flow.nodes.iter().map(calls).collect());
-    let mut stack: Vec<Node> =
-        (0..graph.len()).filter(|&node| calls[node].contains(&Special::Constructor)).collect();
-    let mut is_alive = vec![false; graph.len()];
-    while let Some(node) = stack.pop() {
-        if !std::mem::replace(&mut is_alive[node], true)
-            && calls[node].last() != Some(&Special::Destructor)
-        {
-            stack.extend(graph.successors(node));
-        }
-    }
-    (0..graph.len()).filter(|&node| is_alive[node]).collect()
+fn object(model: &Model<'_>, slot: ValueId) -> Option<Vec<Node>> {
+    let object = model.objects.iter().find(|object| object.identity.slot == slot)?;
+    let (trail, _) = Life::new(model, object).leaks(|step| model.leaves(step, &object.scope));
+    let mut nodes: Vec<Node> = trail.states().map(|state| model.paths.nodes[state]).collect();
+    nodes.sort_unstable();
+    nodes.dedup();
+    Some(nodes)
 }
 
 fn until_last_use(f: &Function, flow: &Flow, value: ValueId) -> Vec<Node> {

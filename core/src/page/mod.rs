@@ -119,8 +119,6 @@ impl Playground {
         selection: &Selection,
     ) -> Result<Vec<usize>, Error> {
         let (text, survey) = self.survey(question);
-        let Selection { block, value, .. } = selection.clone();
-        let selection = &Viewpoint { block, value, ..Viewpoint::default() };
         look(text, question, survey, |pair| life::blocks(&pair.shown, selection))
     }
 

@@ -1,5 +1,5 @@
-//! The cleanup checker for ClangIR, structured or flat. On every path, an object that needs destroying
-//! is destroyed once, before its scope ends, the function is left or it is built again.
+//! The cleanup checker. On every path, an object that needs destroying is destroyed once, before its scope
+//! ends, the function is left or it is built again.
 //!
 //! | Code | Rule |
 //! |---|---|
@@ -8,33 +8,30 @@
 //! | `cleanup-of-unbuilt` | No path from the entry meets a destructor call before a construction. |
 //! | `cleanup-order` | Named locals die in reverse order of construction. A warning. |
 //!
-//! [`objects`] finds what the function owns. [`paths`] splits the graph by the values of destination
-//! slots and active flags, which leaves only paths that can be taken. [`life`] searches that graph for one
-//! object at a time, and only as far as the object lives, unless [`nesting`] shows that there is nothing to
-//! find. [`gaps`] tells a pass what it can repair.
+//! [`crate::semantics::lifetime`] has the model and the searches. Here their results are put into words.
 
-mod gaps;
-mod life;
-mod nesting;
-mod objects;
-mod paths;
 mod report;
 
-pub use gaps::{Gap, survey};
-
-use crate::dialect::cir::{self, Control, Kind, kind};
-use crate::ir::{Function, ValueId};
-use crate::text::{Checks, Finding, Severity};
-use objects::{Object, Start};
-use paths::Paths;
-use rustc_hash::FxHashSet;
+use crate::dialect::{Syntax, cir};
+use crate::ir::Function;
+use crate::semantics::lifetime::{Doubt, Lifetimes, Unjudged, from_cir};
+use crate::text::{Checks, Finding, Severity, Span};
 
 pub fn check(module: &cir::Module<'_>, f: &Function) -> Vec<Finding> {
-    let mut findings = match Subject::new(module, f) {
-        Ok(Some(subject)) => report::findings(&subject),
-        Ok(None) => Vec::new(),
-        Err(note) => vec![note],
-    };
+    judge(module, f, &from_cir::lifetimes(module, f))
+}
+
+fn judge(module: &dyn Syntax, f: &Function, lifetimes: &Lifetimes<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if let Some(refusal) = &lifetimes.refusal {
+        let message = format!("cleanups are not checked: {}", refusal.reason);
+        findings.push(not_checked(refusal.span, message));
+    }
+    if let Some(model) = &lifetimes.model {
+        findings.extend(report::findings(module, f, model));
+    }
+    findings.extend(doubts(f, &lifetimes.unjudged));
+
     // What is missing from a fragment may be in the part that was left out.
     for finding in findings.iter_mut().filter(|finding| f.is_fragment && finding.is_error()) {
         finding.severity = Severity::Warning;
@@ -42,59 +39,34 @@ pub fn check(module: &cir::Module<'_>, f: &Function) -> Vec<Finding> {
     findings
 }
 
-/// A function that owns objects, ready to be searched.
-struct Subject<'a> {
-    f: &'a Function,
-    control: Control,
-    paths: Paths,
-    objects: Vec<Object<'a>>,
-    /// The addresses of those that need no search.
-    sound: FxHashSet<ValueId>,
+/// One note for each kind of doubt, at the first object that it concerns.
+fn doubts(f: &Function, unjudged: &[Unjudged<'_>]) -> Vec<Finding> {
+    let mut groups: Vec<(&Unjudged<'_>, usize)> = Vec::new();
+    for object in unjudged {
+        match groups.iter_mut().find(|(first, _)| first.doubt == object.doubt) {
+            Some((_, others)) => *others += 1,
+            None => groups.push((object, 0)),
+        }
+    }
+
+    let note = |(first, others): (&Unjudged<'_>, usize)| {
+        let why = match first.doubt {
+            Doubt::UnknownDestructor => "the text does not show whether its class has a destructor",
+            Doubt::HiddenStart => "nothing shows where its life begins",
+            Doubt::UnclearCall => "it is not clear whether this leaves it alive",
+            Doubt::Exposed => "its address is kept, and it may be destroyed through that",
+            Doubt::SingleElements => "its elements are destroyed one by one",
+        };
+        let extent = if first.doubt == Doubt::SingleElements { " in full" } else { "" };
+        let more = if others == 0 { String::new() } else { format!(" (nor are {others} more)") };
+        not_checked(
+            f[first.op].span,
+            format!("`{}` is not checked{extent}{more}: {why}", first.name),
+        )
+    };
+    groups.into_iter().map(note).collect()
 }
 
-impl<'a> Subject<'a> {
-    /// None if it owns nothing, and a note if it cannot be judged.
-    fn new(module: &'a cir::Module<'_>, f: &'a Function) -> Result<Option<Self>, Finding> {
-        let objects = objects::find(module, f);
-        if objects.is_empty() {
-            return Ok(None);
-        }
-        let refuse = |span, why: &str| {
-            Finding::not_checked(
-                Checks::DESTRUCTORS,
-                span,
-                format!("cleanups are not checked: {why}"),
-            )
-        };
-        let mut ops = f.walk(f.body()).map(|op| &f[op]);
-        if let Some(op) = ops.find(|op| {
-            matches!(kind(op), Kind::Coroutine | Kind::Other) && !op.regions().is_empty()
-        }) {
-            return Err(refuse(
-                op.span,
-                &format!("the control flow of `{}` is not known", op.name),
-            ));
-        }
-        let control = Control::new(module, f);
-        let paths = Paths::new(module, f, &control);
-        let paths =
-            paths.ok_or_else(|| refuse(f.span, "its flags can be set in too many combinations"))?;
-        let mut subject = Subject { f, control, paths, objects, sound: FxHashSet::default() };
-        subject.sound = subject.nested_locals();
-        Ok(Some(subject))
-    }
-
-    /// Those whose construction does not show are taken apart from the others, as they nest less often.
-    fn nested_locals(&self) -> FxHashSet<ValueId> {
-        let locals = self
-            .objects
-            .iter()
-            .filter(|object| object.is_local && !object.is_array && object.start != Start::Hidden);
-        let (built, others): (Vec<_>, Vec<_>) =
-            locals.partition(|object| object.start == Start::Built);
-        let nested = [built, others]
-            .into_iter()
-            .filter(|group| !group.is_empty() && nesting::holds(self, group));
-        nested.flatten().map(|object| object.address).collect()
-    }
+fn not_checked(span: Span, message: impl Into<String>) -> Finding {
+    Finding::not_checked(Checks::DESTRUCTORS, span, message)
 }

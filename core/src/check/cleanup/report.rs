@@ -2,206 +2,272 @@
 
 use std::cell::OnceCell;
 
-use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Subject;
-use super::life::{Leak, Life, Surplus, Trail};
-use super::objects::{Event, Object, Start};
-use super::paths::State;
+use super::not_checked;
 use crate::check::first_few;
-use crate::dialect::cir::{Kind, callee, kind};
-use crate::dialect::demangle;
-use crate::ir::OpId;
-use crate::text::{Checks, Finding, Severity};
+use crate::dialect::{Flow, Syntax, demangle};
+use crate::ir::{Function, OpId};
+use crate::semantics::lifetime::{
+    Ending, Event, Leak, Life, Model, Object, Role, Start, State, Surplus, Trail, Transition,
+};
+use crate::text::{Finding, Severity};
 
 /// The most leaks that are looked at for one object.
 const LEAKS: usize = 8;
 
-pub fn findings(subject: &Subject<'_>) -> Vec<Finding> {
-    let ordered = subject.objects.iter().filter(|object| is_ordered(object));
-    let owners: FxHashMap<_, _> = ordered
-        .flat_map(|object| object.ops(Event::destroys).map(move |call| (call, object)))
-        .collect();
-    let ops = subject.control.nodes.iter().flat_map(|run| &run.ops);
-    let deaths = ops.filter_map(|&op| Some((op, *owners.get(&op)?))).collect();
-    let mut report = Report { subject, names: OnceCell::new(), deaths, findings: Vec::new() };
-    let doubtful = subject.objects.iter().filter(|object| !subject.sound.contains(&object.address));
-    first_few(doubtful.flat_map(|object| {
-        report.object(object);
-        std::mem::take(&mut report.findings)
-    }))
+pub fn findings(module: &dyn Syntax, f: &Function, model: &Model<'_>) -> Vec<Finding> {
+    let mut owners = FxHashMap::default();
+    for object in model.objects.iter().filter(|object| is_ordered(object)) {
+        owners.extend(object.ops(Event::destroys).map(|call| (call, object)));
+    }
+    let ops = model.graph.runs.iter().flat_map(|run| &run.ops);
+    let report = Report {
+        module,
+        f,
+        model,
+        is_flat: model
+            .graph
+            .runs
+            .iter()
+            .flat_map(|run| run.ops.last())
+            .all(|&op| f[op].regions().is_empty()),
+        flow: OnceCell::new(),
+        deaths: ops.filter_map(|&op| Some((op, *owners.get(&op)?))).collect(),
+    };
+
+    let doubtful = model.objects.iter().filter(|object| model.needs_search(object));
+    let mut findings = first_few(doubtful.flat_map(|object| report.object(object)));
+
+    // One note for the objects that the searches could not settle is enough.
+    let mut notes = 0;
+    findings.retain(|finding| {
+        let is_doubt = finding.severity == Severity::Note && !finding.path.is_empty();
+        notes += usize::from(is_doubt);
+        !is_doubt || notes == 1
+    });
+    findings
 }
 
-/// Temporaries and parameters do not nest with locals.
+/// Temporaries and parameters do not nest with variables.
 fn is_ordered(object: &Object<'_>) -> bool {
-    object.is_local && object.start == Start::Built
+    object.role == Role::Variable && object.start == Start::Built
+}
+
+/// How a sentence names it.
+fn title(object: &Object<'_>) -> String {
+    match object.role {
+        Role::Result => "the result".to_owned(),
+        Role::Variable | Role::Temporary | Role::Array => format!("`{}`", object.name),
+    }
 }
 
 struct Report<'a> {
-    subject: &'a Subject<'a>,
-    names: OnceCell<Vec<CompactString>>,
+    module: &'a dyn Syntax,
+    f: &'a Function,
+    model: &'a Model<'a>,
+    /// No op has regions, so there is no scope to leave.
+    is_flat: bool,
+    /// For the names of the nodes.
+    flow: OnceCell<Flow>,
     /// The destructor calls of the objects that have to keep their order, in the order of the text.
     deaths: Vec<(OpId, &'a Object<'a>)>,
-    findings: Vec<Finding>,
+}
+
+/// A path on which an object is lost.
+struct Witness {
+    leak: Leak,
+    built: OpId,
+    path: Vec<State>,
+    /// The state from which on no destructor call can be reached.
+    turn: Option<State>,
 }
 
 impl Report<'_> {
     fn name(&self, state: State) -> &str {
-        let Subject { f, control, paths, .. } = self.subject;
-        &self.names.get_or_init(|| control.names(f))[paths.nodes[state]]
+        &self.flow.get_or_init(|| self.module.flow(self.f)).nodes[self.model.paths.nodes[state]]
+            .name
     }
 
-    fn add(&mut self, finding: Finding, path: &[State]) {
-        self.findings.push(finding.on_path(path.iter().map(|&state| self.name(state))));
+    fn on_path(&self, finding: Finding, path: &[State]) -> Finding {
+        finding.on_path(path.iter().map(|&state| self.name(state)))
     }
 
-    fn object(&mut self, object: &Object<'_>) {
-        let (subject, life) = (self.subject, Life::new(self.subject, object));
-        if object.start == Start::Hidden {
-            let message =
-                format!("`{}` is not checked: nothing shows where its life begins", object.name);
-            return self.findings.push(Finding::not_checked(
-                Checks::DESTRUCTORS,
-                subject.f[object.alloca].span,
-                message,
-            ));
+    fn object(&self, object: &Object<'_>) -> Vec<Finding> {
+        let life = Life::new(self.model, object);
+        let (trail, leaks) = life.leaks(|transition| self.model.leaves(transition, &object.scope));
+        let mut findings = self.leaks(object, &life, &trail, &leaks);
+
+        let life_with_pieces = life.with_pieces(&trail);
+        if let Some(surplus) = life_with_pieces.surplus() {
+            findings.push(self.surplus(object, &life_with_pieces, surplus));
+        } else if leaks.is_empty() && is_ordered(object) {
+            findings.extend(self.order(object, &life, &trail));
         }
-        let (trail, leaks) = life.leaks(|hop| subject.leaves(hop, subject.region(object.alloca)));
+        findings
+    }
+
+    fn leaks(
+        &self,
+        object: &Object<'_>,
+        life: &Life<'_>,
+        trail: &Trail,
+        leaks: &[(Leak, usize)],
+    ) -> Vec<Finding> {
         // In flat code one fault reaches every later exit, so the nearest of each kind has to do.
-        let is_flat = !subject.control.is_structured();
-        let nearest =
-            [false, true].map(|unwinds| leaks.iter().find(|leak| leak.0.unwinds() == unwinds));
-        let shown: Vec<_> = if is_flat {
-            nearest.iter().flatten().copied().collect()
+        let shown: Vec<_> = if self.is_flat {
+            let nearest = |unwinds| leaks.iter().find(|leak| leak.0.unwinds() == unwinds);
+            [false, true].into_iter().filter_map(nearest).collect()
         } else {
             leaks.iter().take(LEAKS).collect()
         };
-        let (mut spans, mut turns) = (FxHashSet::default(), Vec::new());
+
+        let mut findings = Vec::new();
+        let mut spans = FxHashSet::default();
+        let mut turns = FxHashSet::default();
         for &(leak, visit) in shown {
             let (built, path) = trail.path(visit);
-            // With no scope to leave, the jump that gives up on the destructor is what to look at.
-            let turn = if is_flat { life.point_of_no_return(&path) } else { None };
-            let (finding, path) = self.missed(object, leak, turn, (built, path));
-            if spans.insert(finding.span) && !(is_flat && turns.contains(&turn)) {
-                self.add(finding, &path);
+            if let Leak::Rebuilt(again) = leak
+                && again != built
+                && life.is_lent_on(&path, Some(built), again)
+            {
+                let why = "it is built again after a call that may have destroyed it";
+                findings.push(self.doubt(object, again, why, &path));
+                continue;
             }
-            turns.push(turn);
+
+            // With no scope to leave, the jump that gives up on the destructor is what to look at.
+            let has_turn = self.is_flat && !matches!(leak, Leak::Unwinds(_));
+            let turn = if has_turn { life.point_of_no_return(&path) } else { None };
+            let finding = self.missed(object, Witness { leak, built, path, turn });
+            if spans.insert(finding.span) && (!has_turn || turns.insert(turn)) {
+                findings.push(finding);
+            }
         }
-        match life.with_pieces(&trail).surplus() {
-            Some(surplus) => self.surplus(object, surplus),
-            None if leaks.is_empty() && is_ordered(object) => self.order(object, &life, &trail),
-            None => {}
-        }
+        findings
     }
 
-    fn missed(
-        &self,
-        object: &Object<'_>,
-        leak: Leak,
-        turn: Option<State>,
-        (built, mut path): (OpId, Vec<State>),
-    ) -> (Finding, Vec<State>) {
-        let (subject, f) = (self.subject, self.subject.f);
+    fn doubt(&self, object: &Object<'_>, op: OpId, why: &str, path: &[State]) -> Finding {
+        let message = format!("{} is not checked in full: {why}", title(object));
+        self.on_path(not_checked(self.f[op].span, message), path)
+    }
+
+    fn missed(&self, object: &Object<'_>, witness: Witness) -> Finding {
+        let Witness { leak, built, mut path, turn } = witness;
+        let (f, model) = (self.f, self.model);
+        let here = self.name(path[path.len() - 1]);
+        let mut is_return = false;
         let (culprit, event) = match leak {
-            Leak::At(_, op) if kind(&f[op]) == Kind::LifetimeEnd => {
-                (op, "its lifetime ends".to_owned())
-            }
-            Leak::At(state, op) => (op, format!("it is built again in `{}`", self.name(state))),
-            Leak::Leaves(hop) => {
+            Leak::Expires(op) => (op, "its lifetime ends".to_owned()),
+            Leak::Rebuilt(op) => (op, format!("it is built again in `{here}`")),
+            Leak::Unwinds(call) => (call, "an exception leaves the function".to_owned()),
+            Leak::Leaves(transition) => {
                 // An exit that ran other cleanups on its way ends with a yield of theirs.
-                let ends = || path.iter().rev().filter_map(|&state| subject.last_op(state));
-                let is_cleanup = |op| subject.control.is_in_cleanup(f, op);
-                let exit = ends().find(|&op| !is_cleanup(op)).or(ends().next()).unwrap_or(built);
-                let left = if hop.to.is_some() { "its scope" } else { "the function" };
-                let event = match kind(&f[exit]) {
-                    _ if hop.unwinds => format!("an exception leaves {left}"),
-                    Kind::Break | Kind::Continue | Kind::Goto => {
-                        format!("`{}` leaves {left}", f[exit].name)
-                    }
-                    Kind::Return => "the function returns".to_owned(),
-                    _ => "its scope ends".to_owned(),
-                };
-                path.extend(hop.to);
-                (exit, event)
+                let own = path.iter().rfind(|&&state| !model.run(state).is_shared_cleanup);
+                let exit = own.copied().unwrap_or(transition.from);
+                is_return = model.run(exit).ending == Ending::Return;
+                path.extend(transition.to);
+                let op = model.last_op(exit).unwrap_or(built);
+                (op, self.describe_exit(op, model.run(exit).ending, transition))
             }
         };
+
+        let name = title(object);
         let verb = if object.start == Start::Built { "is built" } else { "is alive" };
-        let message = format!(
-            "`{}` {verb} in `{}`, and is not destroyed before {event}",
-            object.name,
-            self.name(path[0])
-        );
+        let first = self.name(path[0]);
+        let message = format!("{name} {verb} in `{first}`, and is not destroyed before {event}");
         let mut finding = Finding::error("missed-cleanup", f[culprit].span, message)
-            .related(f[built].span, format!("`{}` {verb} here", object.name));
-        let jump = turn
-            .and_then(|state| subject.last_op(state))
-            .filter(|&op| matches!(kind(&f[op]), Kind::Br | Kind::Goto));
+            .related(f[built].span, format!("{name} {verb} here"));
+
+        let jumps = |&state: &State| matches!(model.run(state).ending, Ending::Jump | Ending::Exit);
+        let jump = turn.filter(jumps).and_then(|state| model.last_op(state));
         if let Some(jump) = jump.filter(|&jump| f[jump].span != finding.span) {
-            finding = Finding { span: f[jump].span, ..finding }
-                .related(f[culprit].span, "still alive here");
+            finding.span = f[jump].span;
+            finding = finding.related(f[culprit].span, "still alive here");
         }
-        if let Some(call) = object.ops(Event::destroys).min_by_key(|&op| subject.control.place(op))
-        {
-            let name = callee(&f[call]).map(|symbol| demangle(symbol).unwrap_or(symbol.to_owned()));
-            let name = name.as_deref().unwrap_or(&f[call].name);
-            finding =
-                finding.related(f[call].span, format!("`{name}` is called here, off the path"));
+
+        if let Some(call) = object.ops(Event::destroys).min_by_key(|&op| model.graph.place(op)) {
+            let label = match object.destructor {
+                Some(symbol) => {
+                    let destructor = demangle(symbol).unwrap_or(symbol.to_owned());
+                    format!("`{destructor}` is called here, off the path")
+                }
+                None => "it is destroyed here, off the path".to_owned(),
+            };
+            finding = finding.related(f[call].span, label);
             // Clang does destroy objects before a return, so this one may well be declared below it.
-            if object.start == Start::Declared && kind(&f[culprit]) == Kind::Return {
+            if object.start == Start::Declared && is_return {
                 finding.severity = Severity::Warning;
                 finding.message += ", unless it is declared later";
             }
         }
-        (finding, path)
+        self.on_path(finding, &path)
     }
 
-    fn surplus(&mut self, object: &Object<'_>, Surplus { call, earlier, path }: Surplus) {
-        let (f, name, here) = (self.subject.f, object.name, self.name(path[path.len() - 1]));
-        let finding = match earlier {
-            Some(earlier) => {
-                let message = format!(
-                    "`{name}` is destroyed in `{}`, and again in `{here}`",
-                    self.name(path[0])
-                );
-                Finding::error("double-cleanup", f[call].span, message)
-                    .related(f[earlier].span, "first destroyed here")
-            }
-            None => {
-                let message =
-                    format!("`{name}` is destroyed in `{here}` on a path that never builds it");
-                let skipped =
-                    object.ops(Event::builds).min_by_key(|&op| self.subject.control.place(op));
-                let finding = Finding::error("cleanup-of-unbuilt", f[call].span, message);
-                skipped.into_iter().fold(finding, |finding, op| {
-                    finding.related(f[op].span, "the path does not complete this")
-                })
+    fn describe_exit(&self, exit: OpId, ending: Ending, transition: Transition) -> String {
+        let left = if transition.to.is_some() { "its scope" } else { "the function" };
+        match ending {
+            _ if transition.unwinds => format!("an exception leaves {left}"),
+            Ending::Exit => format!("`{}` leaves {left}", self.f[exit].name),
+            Ending::Return => "the function returns".to_owned(),
+            Ending::Jump | Ending::Other => "its scope ends".to_owned(),
+        }
+    }
+
+    fn surplus(&self, object: &Object<'_>, life: &Life<'_>, surplus: Surplus) -> Finding {
+        let Surplus { call, earlier, path } = surplus;
+        let doubt = if object.events.contains(&(call, Event::DestroyPart)) {
+            Some("some of its elements may be destroyed twice")
+        } else if earlier.is_none() && !object.shows_every_construction() {
+            Some("nothing shows that it is built on the path to this call")
+        } else if earlier != Some(call) && life.is_lent_on(&path, earlier, call) {
+            Some("it is only alive here if a call on the path has built it")
+        } else {
+            None
+        };
+        if let Some(why) = doubt {
+            return self.doubt(object, call, why, &path);
+        }
+
+        let f = self.f;
+        let name = title(object);
+        let here = self.name(path[path.len() - 1]);
+        let finding = if let Some(earlier) = earlier {
+            let first = self.name(path[0]);
+            let message = format!("{name} is destroyed in `{first}`, and again in `{here}`");
+            Finding::error("double-cleanup", f[call].span, message)
+                .related(f[earlier].span, "first destroyed here")
+        } else {
+            let message = format!("{name} is destroyed in `{here}` on a path that never builds it");
+            let finding = Finding::error("cleanup-of-unbuilt", f[call].span, message);
+            match object.ops(Event::builds).min_by_key(|&op| self.model.graph.place(op)) {
+                Some(op) => finding.related(f[op].span, "the path does not complete this"),
+                None => finding,
             }
         };
-        self.add(finding, &path);
+        self.on_path(finding, &path)
     }
 
     /// Looks for an older object that dies while `object` lives. An object is older if it is built nowhere
     /// in the life of `object`.
-    fn order(&mut self, object: &Object<'_>, life: &Life<'_>, trail: &Trail) {
-        let Subject { f, control, .. } = self.subject;
-        for (visit, stretch) in life.stretches(trail).enumerate() {
-            let first = self.deaths.partition_point(|death| control.place(death.0) < stretch.start);
-            let mut deaths = self.deaths[first..]
-                .iter()
-                .take_while(|death| control.place(death.0) < stretch.end);
-            let is_older =
-                |other: &Object<'_>| !other.ops(Event::builds).any(|op| life.includes(trail, op));
-            if let Some(&(call, older)) = deaths.find(|death| is_older(death.1)) {
-                let ((built, path), name) = (trail.path(visit), object.name);
-                let message = format!(
-                    "`{}` is destroyed before `{name}`, which was built after it",
-                    older.name
-                );
-                let finding = Finding::warning("cleanup-order", f[call].span, message);
-                return self
-                    .add(finding.related(f[built].span, format!("`{name}` is built here")), &path);
-            }
-        }
+    fn order(&self, object: &Object<'_>, life: &Life<'_>, trail: &Trail) -> Option<Finding> {
+        let place = |death: &(OpId, &Object<'_>)| self.model.graph.place(death.0);
+        let is_older =
+            |other: &Object<'_>| !other.ops(Event::builds).any(|op| life.includes(trail, op));
+        let (visit, call, older) =
+            life.stretches(trail).enumerate().find_map(|(visit, stretch)| {
+                let first = self.deaths.partition_point(|death| place(death) < stretch.start);
+                let mut deaths =
+                    self.deaths[first..].iter().take_while(|death| place(death) < stretch.end);
+                deaths.find(|death| is_older(death.1)).map(|&(call, older)| (visit, call, older))
+            })?;
+
+        let (built, path) = trail.path(visit);
+        let name = object.name;
+        let message =
+            format!("`{}` is destroyed before `{name}`, which was built after it", older.name);
+        let finding = Finding::warning("cleanup-order", self.f[call].span, message)
+            .related(self.f[built].span, format!("`{name}` is built here"));
+        Some(self.on_path(finding, &path))
     }
 }

@@ -2,46 +2,26 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Kind, Module, definition, kind, new_op, pointee, quoted_name};
+use super::{Kind, Module, definition, kind, make, quoted_name};
 use crate::dialect::edit::{Edit, header_parts};
-use crate::ir::template::{DEF, SUCC, USE};
-use crate::ir::{
-    BlockId, Event, Function, Op, OpId, Position, Props, Rewriter, Successor, ValueId,
-};
+use crate::ir::{BlockId, Event, Function, Op, OpId, Position, Props, Rewriter, ValueId};
 
 impl Edit for Module<'_> {
     fn jump(&self, f: &Function, to: BlockId, values: &[ValueId]) -> Option<Op> {
-        let types: Vec<_> = f[to].args().iter().map(|&value| &*f[value].ty).collect();
-        let holes = vec![USE.to_string(); values.len()].join(", ");
-        let text = if values.is_empty() {
-            format!("cir.br {SUCC}")
-        } else {
-            format!("cir.br {SUCC}({holes} : {})", types.join(", "))
-        };
-        let edge = Successor { args: 0..values.len(), ..Successor::plain(to) };
-        Some(new_op(text).using(values.iter().copied()).going_to([edge]))
+        Some(make::jump_with(f, to, values))
     }
 
     fn dead_end(&self) -> Option<Op> {
-        Some(new_op("cir.unreachable"))
+        Some(make::unreachable())
     }
 
-    /// A constant of the type of `value`, put where that is defined. Only for types whose constants every era spells alike.
+    /// A constant of the type of `value`, put where that is defined.
     fn stand_in(&self, rw: &mut Rewriter, value: ValueId) -> Option<ValueId> {
         let op = rw[value]
             .defining_op()
             .filter(|&op| !matches!(kind(&rw[op]), Kind::Const | Kind::Alloca))?;
         let ty = rw[value].ty.clone();
-        let attribute = match self.resolve(&ty) {
-            _ if self.text.contains("cir.const(") => return None,
-            "!cir.bool" => "#cir.bool<true>",
-            full if full.starts_with("!cir.int<") || matches!(full, "!s32i" | "!u32i") => {
-                "#cir.int<0>"
-            }
-            full if full.starts_with('!') && pointee(full).is_some() => "#cir.ptr<null>",
-            _ => return None,
-        };
-        let mut constant = new_op(format!("{DEF} = cir.const {attribute} : {ty}"));
+        let mut constant = make::any_constant(self, &ty)?;
         constant.lead = rw[op].lead.clone();
         Some(rw.build(Position::Before(op)).add_value(constant, &ty))
     }

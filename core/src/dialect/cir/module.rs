@@ -2,12 +2,14 @@
 //! globals, and which types have destructors.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+use super::callees::Summary;
 use super::lexer::{Class, Lexer, string_length, tokens};
 use super::parser::{self, Header};
-use super::types::{inside, items, leading};
+use super::view::{inside, items, leading};
 use super::{Control, Special, callee, pointee, printer, renumber, symbol_in};
 use crate::dialect::{Flow, Listing, Outline, Renamed, Syntax};
 use crate::ir::{Function, Op};
@@ -25,6 +27,10 @@ pub struct Module<'a> {
     destructors: FxHashMap<&'a str, &'a str>,
     /// By the name of a record, whether `cir.record_layouts` calls its destructor trivial.
     trivial: FxHashMap<&'a str, bool>,
+    /// One for each outline.
+    summaries: Vec<OnceLock<Summary>>,
+    /// By function, the labels whose addresses stand in constants and tables.
+    listed_labels: FxHashMap<&'a str, Vec<&'a str>>,
 }
 
 /// A function, with a body or without.
@@ -91,6 +97,8 @@ impl<'a> Module<'a> {
             module.outlines.push(Outline { name: "fragment".to_owned(), span });
         }
         module.find_undeclared_destructors();
+        module.find_listed_labels();
+        module.summaries.resize_with(module.outlines.len(), OnceLock::new);
         module
     }
 
@@ -98,7 +106,7 @@ impl<'a> Module<'a> {
     fn read_function(&mut self, start: usize) -> usize {
         let Header { name, end, has_body, .. } = parser::header(self.text, start);
         let header = &self.text[start..end];
-        let special = Special::declared(header).or_else(|| Special::named(name.bare()));
+        let special = declared_special(header).or_else(|| Special::named(name.bare()));
         if special == Some(Special::Destructor) && !header.contains("trivial true") {
             self.add_destructor(name.bare(), &self.text[name.end().min(end)..end]);
         }
@@ -144,6 +152,22 @@ impl<'a> Module<'a> {
         }
     }
 
+    fn find_listed_labels(&mut self) {
+        for at in memchr::memmem::find_iter(self.text.as_bytes(), "#cir.block_addr") {
+            let mut parts = Lexer::new(self.text, at).skip(2).step_by(2);
+            if let (Some(function), Some(label)) = (parts.next(), parts.next()) {
+                self.listed_labels.entry(function.bare()).or_default().push(label.bare());
+            }
+        }
+    }
+
+    /// The labels of `f` whose addresses are taken by an attribute, and not by an op.
+    pub(super) fn listed_labels(&self, f: &Function) -> &[&'a str] {
+        symbol_in(&f.header)
+            .and_then(|name| self.listed_labels.get(name))
+            .map_or(&[], Vec::as_slice)
+    }
+
     fn read_layouts(&mut self, code: &'a str) {
         let layouts = code.split_once("cir.record_layouts").and_then(|(_, rest)| inside(rest, "{"));
         for layout in
@@ -166,19 +190,52 @@ impl<'a> Module<'a> {
 
     /// Whether `op` calls a constructor or a destructor.
     pub fn special(&self, op: &Op) -> Option<Special> {
-        let symbol = callee(op)?;
+        self.special_named(callee(op)?)
+    }
+
+    fn special_named(&self, symbol: &str) -> Option<Special> {
         self.declaration(symbol).map_or_else(|| Special::named(symbol), |declared| declared.special)
+    }
+
+    /// The same, or a function such as `std::destroy_at`.
+    pub(super) fn acts_as(&self, symbol: &str) -> Option<Special> {
+        self.special_named(symbol).or_else(|| Special::forwarded_by(symbol))
+    }
+
+    /// A body that does not parse has an empty one, as if it were not shown.
+    pub(super) fn summary(&self, body: usize) -> &Summary {
+        self.summaries[body].get_or_init(|| {
+            let is_special = self.special_named(&self.outlines[body].name).is_some();
+            let f = self.parse(body).ok().filter(|f| !f.is_fragment);
+            f.map(|f| Summary::of(self, &f, is_special)).unwrap_or_default()
+        })
     }
 
     pub fn destructor(&self, ty: &str) -> Option<&'a str> {
         self.destructors.get(ty).copied()
     }
 
-    /// Whether the text shows that the destructor of `ty` is not trivial.
-    pub fn needs_destructor(&self, ty: &str) -> bool {
+    /// Whether the destructor of `ty` is not trivial, if the text shows that.
+    pub fn needs_destructor(&self, ty: &str) -> Option<bool> {
         let name = tokens(self.resolve(ty)).find(|token| token.class == Class::String);
-        let trivial = name.and_then(|name| self.trivial.get(name.bare()));
-        trivial.map_or(self.destructors.contains_key(ty), |trivial| !trivial)
+        match name.and_then(|name| self.trivial.get(name.bare())) {
+            Some(is_trivial) => Some(!is_trivial),
+            None => self.destructors.contains_key(ty).then_some(true),
+        }
+    }
+
+    /// Whether `ty` is a pointer, an integer or a truth value.
+    pub fn is_scalar(&self, ty: &str) -> bool {
+        let full = self.resolve(ty);
+        full == "!cir.bool" || full.starts_with("!cir.int<") || pointee(full).is_some()
+    }
+
+    /// The unsigned type of the same width as the integer type `ty`.
+    pub fn unsigned(&self, ty: &str) -> Option<String> {
+        let defined = inside(self.resolve(ty), "<").and_then(|shape| items(shape).nth(1));
+        let usual = || ty.strip_prefix("!s").or(ty.strip_prefix("!u"))?.strip_suffix('i');
+        let width: u32 = defined.or_else(usual)?.parse().ok()?;
+        Some(format!("!cir.int<u, {width}>"))
     }
 
     /// Whether a call or its callee has an attribute such as `nothrow`.
@@ -186,17 +243,29 @@ impl<'a> Module<'a> {
         let has = |text: &str| {
             text.contains(attribute) && tokens(text).any(|token| token.text == attribute)
         };
-        let says = |text: &str| {
-            let extra =
-                text.split_once("extra(").map(|(_, rest)| self.resolve(tokens(rest).peek().text));
-            has(text) || extra.is_some_and(has)
+        let has_in_alias = |text: &str| {
+            let mut rest = tokens(text).skip_while(|token| token.text != "extra");
+            text.contains("extra(")
+                && rest.nth(2).is_some_and(|alias| has(self.resolve(alias.text)))
         };
+        let says = |text: &str| has(text) || has_in_alias(text);
         says(call.text())
             || callee(call).and_then(|name| self.declaration(name)).is_some_and(|f| says(f.header))
     }
 
     pub fn never_returns(&self, call: &Op) -> bool {
-        self.promises(call, "noreturn") || callee(call).is_some_and(|name| ENDLESS.contains(&name))
+        let is_library = |name| self.declaration(name).is_none_or(|callee| callee.body.is_none());
+        self.promises(call, "noreturn")
+            || callee(call).is_some_and(|name| ENDLESS.contains(&name) && is_library(name))
+    }
+}
+
+/// By the attributes in a function's header.
+fn declared_special(header: &str) -> Option<Special> {
+    if header.contains("#cir.cxx_ctor") {
+        Some(Special::Constructor)
+    } else {
+        header.contains("#cir.cxx_dtor").then_some(Special::Destructor)
     }
 }
 

@@ -2,8 +2,9 @@
 //! [`Kind::Other`], and is known by its name.
 
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
-use compact_str::CompactString;
+use rustc_hash::FxHashSet;
 
 use crate::ir::{Op, Props};
 
@@ -39,7 +40,7 @@ pub enum Kind {
     /// Goes on unwinding, in any of its spellings.
     Resume,
     Dispatch,
-    /// Nothing follows, and no cleanup runs: unreachable, trap and terminate.
+    /// Nothing follows, and no cleanup runs: unreachable, trap, terminate and unexpected.
     Stop,
     /// Leaves a part of a coroutine.
     Suspend,
@@ -67,13 +68,29 @@ pub fn kind(op: &Op) -> Kind {
     Kind::named(&op.name)
 }
 
-/// `text` is a template, and `name` is taken from it.
-pub fn new_op(text: impl Into<CompactString>) -> Op {
-    let text = text.into();
-    let name =
-        super::lexer::tokens(&text).map(|token| token.text).find(|word| word.starts_with("cir."));
-    let name = CompactString::from(name.unwrap_or_default());
-    Op::new(&name, Kind::named(&name).props(), text)
+/// The ops outside [`Kind`] that neither end a block nor throw, by the first word of their names.
+const PLAIN: &str = "abs acos add address_of_return_address alloc and asin asm assume atan atan2 \
+    atomic base_data_member base_method begin_catch begin_cleanup binop bit bitreverse bswap \
+    builtin_int_cast byte_swap call_llvm_intrinsic ceil clear_cache clear_padding clrsb clz cmp3way \
+    complex construct_catch_param copysign coro cos cosh cpuid ctz dec delete delete_array \
+    derived_class_addr derived_data_member derived_method div dyn_cast eh end_catch end_cleanup exp \
+    exp10 exp2 expect extract_member fabs fadd fdiv ffs floor fma fmax fmaximum fmaxnum fmin \
+    fminimum fminnum fmod fmul fmuladd fneg frame_address free freeze frem frexp fshl fshr fsub \
+    get_bitfield get_element get_global get_member get_method get_runtime_member inc \
+    init_catch_param insert_member is_constant is_fp_class launder libc llrint llround llvm log \
+    log10 log2 lrint lround matrix max memcpy_inline memset_inline min minus modf mul nearbyint not \
+    objsize or parity plus popcount pow prefetch ptr_diff ptr_mask ptr_stride rem return_address \
+    rint rotate round roundeven select set_bitfield shift signbit sin sinh sqrt stack_restore \
+    stack_save stackrestore stacksave sub tan tanh token trunc unary va va_arg va_copy va_end \
+    va_start vec vtable vtt xor";
+
+/// Whether nothing here knows the op, so that it may end its block or throw.
+pub(super) fn is_unlisted(op: &Op) -> bool {
+    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| PLAIN.split_whitespace().collect());
+    let family = op.name.strip_prefix("cir.").and_then(|name| name.split('.').next());
+    // Our C++ lowering has a marker of its own.
+    let is_plain = op.name == "edgecase.built" || family.is_some_and(|word| NAMES.contains(word));
+    kind(op) == Kind::Other && !is_plain
 }
 
 impl Kind {
@@ -106,7 +123,7 @@ impl Kind {
             "try_throw" => Kind::TryThrow,
             "resume" | "resume.flat" => Kind::Resume,
             "eh.dispatch" => Kind::Dispatch,
-            "unreachable" | "trap" | "eh.terminate" => Kind::Stop,
+            "unreachable" | "trap" | "eh.terminate" | "eh.unexpected" => Kind::Stop,
             "co_return" | "coro.suspend_point" => Kind::Suspend,
             "alloca" => Kind::Alloca,
             "const" | "cst" => Kind::Const,

@@ -234,7 +234,7 @@ impl Compiler<'_, '_> {
 
         let class = passed.first().map(|&this| self.image.types.target(&self.f[this].ty));
         let life = match module.special(op).zip(class) {
-            Some((special, class)) if module.needs_destructor(class) => {
+            Some((special, class)) if module.needs_destructor(class) == Some(true) => {
                 Some(self.life(class, special == Special::Constructor)?)
             }
             _ => None,

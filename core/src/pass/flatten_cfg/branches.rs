@@ -1,7 +1,7 @@
 //! `cir.scope`, `cir.if` and `cir.ternary`.
 
-use super::{Flattener, spell};
-use crate::dialect::cir::{Kind, kind};
+use super::Flattener;
+use crate::dialect::cir::{Kind, kind, make};
 use crate::ir::OpId;
 
 impl Flattener<'_> {
@@ -20,7 +20,7 @@ impl Flattener<'_> {
         self.results_to_arguments(op, after);
         let body = self.inline(region, after);
         self.redirect(&body, Kind::Yield, after);
-        let jump = self.replace(op, spell::jump(body[0]));
+        let jump = self.replace(op, make::jump(body[0]));
         self.say(jump, |rw| {
             format!(
                 "`{}` becomes a branch into its body, and another out of it",
@@ -36,7 +36,7 @@ impl Flattener<'_> {
         if is_ternary {
             join = self.block_above(after, span);
             self.results_to_arguments(op, join);
-            self.append(join).add(spell::jump(after));
+            self.append(join).add(make::jump(after));
         }
         let mut entries = [join; 2];
         for (entry, region) in entries.iter_mut().zip(self.rw[op].regions().to_vec()) {
@@ -45,7 +45,7 @@ impl Flattener<'_> {
             *entry = arm[0];
         }
         let condition = self.rw[op].operands()[0];
-        let fork = self.replace(op, spell::fork(condition, entries[0], entries[1]));
+        let fork = self.replace(op, make::fork(condition, entries[0], entries[1]));
         let words = match (is_ternary, entries[1] == join) {
             (true, _) => {
                 "`cir.ternary` becomes a conditional branch, and its arms bring their results to one block"

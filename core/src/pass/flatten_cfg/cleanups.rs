@@ -4,14 +4,15 @@
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Flattener, spell};
-use crate::dialect::cir::{
-    self, Kind, When, definition, has_word, is_private_slot, kind, new_op, quoted_name,
+use super::Flattener;
+use crate::dialect::cir::make::{self, EXIT_NUMBER, SlotKind};
+use crate::dialect::cir::view::{
+    self, Fingerprint, When, definition, is_private_slot, quoted_name,
 };
+use crate::dialect::cir::{Kind, kind};
 use crate::ir::{BlockId, Function, Op, OpId, Position, RegionId, ValueId};
 use crate::text::Finding;
 
-const NUMBER: &str = "!s32i";
 /// Past this many exits from one scope, equal ones share a number. Otherwise each exit would cost a block for
 /// every cleanup that it crosses, which is the square of a function's size.
 const FEW_EXITS: usize = 16;
@@ -21,8 +22,8 @@ const MAX_COPIED_DEPTH: usize = 10;
 pub struct Slots {
     /// One is enough, unless a cleanup has shared cleanups of its own.
     destinations: Vec<ValueId>,
-    /// By type, for returned values.
-    results: FxHashMap<CompactString, ValueId>,
+    /// The same for the operands of exits, by their type and their number.
+    operands: FxHashMap<(CompactString, usize), Vec<ValueId>>,
     is_private: FxHashMap<ValueId, bool>,
 }
 
@@ -32,7 +33,7 @@ pub fn refuse_deep_copies(f: &Function, holders: &[OpId]) -> Result<(), Finding>
     for op in holders.iter().map(|&op| &f[op]) {
         let outer = depths[&f[op.block()].region()];
         depths.extend(op.regions().iter().map(|&region| (region, outer)));
-        if let Some((region, When { normal: true, unwind: true })) = cir::cleanup(op) {
+        if let Some((region, When { normal: true, unwind: true })) = view::cleanup(op) {
             if outer == MAX_COPIED_DEPTH {
                 let message = format!(
                     "cleanups nest in cleanups deeper than the limit of {MAX_COPIED_DEPTH} levels"
@@ -73,7 +74,8 @@ impl Flattener<'_> {
             if when.unwind { self.unwind_through(op, &body, cleanup, after) } else { None };
         let landings = self.share_cleanup(op, &exits, &inner, cleanup, unwinding.unwrap_or(after));
         self.redirect(&landings, Kind::Yield, after);
-        let jump = self.replace(op, spell::jump(body[0]));
+
+        let jump = self.replace(op, make::jump(body[0]));
         self.say(jump, |_| {
             let normal = match exits.len() {
                 0 => "No normal exit runs this cleanup".to_owned(),
@@ -97,14 +99,14 @@ impl Flattener<'_> {
     }
 
     /// The yields, then the other exits in the order of the text.
-    fn exits_of(&self, body: &[BlockId]) -> Vec<OpId> {
+    pub(super) fn exits_of(&self, body: &[BlockId]) -> Vec<OpId> {
         let f = &*self.rw;
         let ops = body.iter().flat_map(|&block| f.ops(block));
         let labels: FxHashSet<_> =
             ops.map(|op| &f[op]).filter(|op| kind(op) == Kind::Label).map(quoted_name).collect();
         let leaves = |&op: &OpId| match kind(&f[op]) {
             Kind::Goto => !labels.contains(quoted_name(&f[op])),
-            Kind::Return => f[op].previous().is_none_or(|call| !has_word(&f[call], "musttail")),
+            Kind::Return => !view::returns_tail_call(f, &f[op]),
             kind => matches!(kind, Kind::Yield | Kind::Condition | Kind::Break | Kind::Continue),
         };
         let mut exits: Vec<_> =
@@ -131,7 +133,9 @@ impl Flattener<'_> {
         let blocks = self.inline(cleanup, anchor);
         let dispatch = (exits.len() > 1)
             .then(|| (self.block_above(anchor, span), self.destination_slot(&written)));
-        let (mut landings, mut numbers) = (Vec::new(), FxHashMap::default());
+
+        let mut landings = Vec::new();
+        let mut numbers = FxHashMap::default();
         for &exit in exits {
             let (from, span) = (self.rw[exit].block(), self.rw[exit].span);
             let landing = self.block_above(anchor, span);
@@ -141,29 +145,33 @@ impl Flattener<'_> {
                     self.carry_operand(exit, index, from, &written);
                 }
             }
+
             let mut number = landings.len();
             if exits.len() > FEW_EXITS {
-                number = *numbers.entry(gist(self.rw, landing)).or_insert(number);
+                number = *numbers.entry(behaviour(self.rw, landing)).or_insert(number);
             }
             if number == landings.len() {
                 landings.push(landing)
             } else {
                 self.rw.erase_block(landing)
             }
+
             let mut at = self.append(from);
             if let Some((_, slot)) = dispatch {
-                let number = at.add_value(spell::integer(number as i128, NUMBER).at(span), NUMBER);
-                at.add(spell::store(number, slot, NUMBER).at(span));
+                let number =
+                    at.add_value(make::integer(number as i128, EXIT_NUMBER).at(span), EXIT_NUMBER);
+                at.add(make::store(number, slot, EXIT_NUMBER).at(span));
             }
-            at.add(spell::jump(blocks[0]).at(span));
+            at.add(make::jump(blocks[0]).at(span));
         }
+
         if let Some((block, slot)) = dispatch {
             let default = self.block_above(anchor, span);
-            self.append(default).add(new_op("cir.unreachable"));
+            self.append(default).add(make::unreachable());
             let table: Vec<_> = (0..).zip(landings.iter().copied()).collect();
             let mut at = self.append(block);
-            let number = at.add_value(spell::load(slot, NUMBER), NUMBER);
-            at.add(spell::switch(number, NUMBER, default, &table));
+            let number = at.add_value(make::load(slot, EXIT_NUMBER), EXIT_NUMBER);
+            at.add(make::switch(number, EXIT_NUMBER, default, &table));
         }
         self.redirect(&blocks, Kind::Yield, dispatch.map_or(landings[0], |(block, _)| block));
         landings
@@ -188,11 +196,9 @@ impl Flattener<'_> {
             }
             Some(source) if is_constant => self.rw[source].blank_copy(),
             _ => {
-                let slot = self.slots.results.get(&ty).copied();
-                let slot = slot.unwrap_or_else(|| self.new_slot("__ret_operand_tmp", &ty, ""));
-                self.slots.results.insert(ty.clone(), slot);
-                self.append(from).add(spell::store(value, slot, &ty).at(span));
-                spell::load(slot, &ty)
+                let slot = self.operand_slot(&ty, index, written);
+                self.append(from).add(make::store(value, slot, &ty).at(span));
+                make::load(slot, &ty)
             }
         };
         let copy = self.rw.build(Position::Before(exit)).add_value(copy, &ty);
@@ -202,11 +208,7 @@ impl Flattener<'_> {
     /// Whether `load` is a load in `block` that would read the same after the cleanup.
     fn can_wait(&mut self, load: OpId, block: BlockId, written: &FxHashSet<ValueId>) -> bool {
         let (f, op) = (&*self.rw, &self.rw[load]);
-        if kind(op) != Kind::Load
-            || op.block() != block
-            || op.text().contains("volatile")
-            || op.text().contains("atomic")
-        {
+        if kind(op) != Kind::Load || op.block() != block || view::is_ordered(op) {
             return false;
         }
         let slot = op.operands()[0];
@@ -218,27 +220,45 @@ impl Flattener<'_> {
     }
 
     fn destination_slot(&mut self, written: &FxHashSet<ValueId>) -> ValueId {
-        self.slots.destinations.iter().copied().find(|slot| !written.contains(slot)).unwrap_or_else(
-            || {
-                let slot = self.new_slot("__cleanup_dest_slot", NUMBER, "cleanup_dest_slot");
-                self.slots.destinations.push(slot);
-                slot
-            },
-        )
+        if let Some(&slot) = self.slots.destinations.iter().find(|slot| !written.contains(slot)) {
+            return slot;
+        }
+        let slot = self.new_slot(SlotKind::Destination, EXIT_NUMBER);
+        self.slots.destinations.push(slot);
+        slot
     }
 
-    fn new_slot(&mut self, name: &str, ty: &str, flag: &str) -> ValueId {
+    fn operand_slot(&mut self, ty: &str, index: usize, written: &FxHashSet<ValueId>) -> ValueId {
+        let key = (CompactString::from(ty), index);
+        let mut slots = self.slots.operands.get(&key).into_iter().flatten();
+        if let Some(&slot) = slots.find(|slot| !written.contains(slot)) {
+            return slot;
+        }
+        let slot = self.new_slot(SlotKind::Operand, ty);
+        self.slots.operands.entry(key).or_default().push(slot);
+        slot
+    }
+
+    fn new_slot(&mut self, kind: SlotKind, ty: &str) -> ValueId {
         let entry = self.rw[self.rw.body()].entry().expect("a function has an entry block");
-        self.rw
-            .build(Position::Start(entry))
-            .add_value(self.era.alloca(name, ty, flag), &format!("!cir.ptr<{ty}>"))
+        let alloca = self.spelling.alloca(kind, ty);
+        self.rw.build(Position::Start(entry)).add_value(alloca, &make::pointer_to(ty))
     }
 }
 
-/// What the ops of `block` do, wherever they come from. An operand is the place of its op there, or else itself.
-fn gist(f: &Function, block: BlockId) -> Vec<(String, Vec<Result<usize, ValueId>>)> {
-    let source =
-        |&value: &ValueId| f.ops(block).position(|op| f[op].results() == [value]).ok_or(value);
-    let code = |op: &Op| cir::split_location(op.text()).0.to_owned();
-    f.ops(block).map(|op| (code(&f[op]), f[op].operands().iter().map(source).collect())).collect()
+#[derive(PartialEq, Eq, Hash)]
+enum Operand {
+    /// The result of the op at this place in the same block.
+    Local(usize),
+    Outer(ValueId),
+}
+
+/// Equal for two blocks that do the same, wherever they come from.
+fn behaviour(f: &Function, block: BlockId) -> Vec<(Fingerprint, Vec<Operand>)> {
+    let operand = |&value: &ValueId| {
+        let place = f.ops(block).position(|op| f[op].results() == [value]);
+        place.map_or(Operand::Outer(value), Operand::Local)
+    };
+    let describe = |op: &Op| (view::fingerprint(op), op.operands().iter().map(operand).collect());
+    f.ops(block).map(|op| describe(&f[op])).collect()
 }

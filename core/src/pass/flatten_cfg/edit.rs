@@ -1,7 +1,7 @@
 //! The few moves that every op is flattened with.
 
-use super::{Flattener, spell};
-use crate::dialect::cir::{Kind, kind};
+use super::Flattener;
+use crate::dialect::cir::{Kind, kind, make};
 use crate::ir::{BlockId, Builder, Op, OpId, Position, RegionId};
 use crate::text::Span;
 
@@ -58,7 +58,7 @@ impl Flattener<'_> {
     pub(super) fn branch_instead(&mut self, exit: OpId, target: BlockId) {
         let operands = self.rw[exit].operands();
         let passed = &operands[..operands.len().min(self.rw[target].args().len())];
-        let jump = spell::jump_with(self.rw, target, passed);
+        let jump = make::jump_with(self.rw, target, passed);
         self.rw.rewrite(exit, jump);
     }
 

@@ -1,14 +1,13 @@
 //! Exceptions as the incubator spells them. Each marked call has a landing pad of its own, which runs that
 //! call's cleanup and hands a pointer and a type number to a chain of tests.
 
-use super::Flattener;
-use super::spell;
-use crate::dialect::cir::{BOOL, Kind, Role, has_word, is_marked, kind, new_op, roles, symbol_in};
-use crate::ir::template::{DEF, USE};
-use crate::ir::{BlockId, Op, OpId, Position, ValueId};
+use compact_str::CompactString;
 
-const POINTER: &str = "!cir.ptr<!void>";
-const TYPE_ID: &str = "!u32i";
+use super::Flattener;
+use crate::dialect::cir::Kind;
+use crate::dialect::cir::make::{self, EXCEPTION_POINTER, TYPE_ID, resume_flat};
+use crate::dialect::cir::view::{self, BOOL, Role, is_marked, roles, symbol_in};
+use crate::ir::{BlockId, OpId, Position, ValueId};
 
 impl Flattener<'_> {
     pub(super) fn incubator_try(&mut self, op: OpId) {
@@ -28,9 +27,9 @@ impl Flattener<'_> {
         }
 
         let caught = |role: &Role<'_>| {
-            if let Role::Catch(ty) = role { symbol_in(ty).map(str::to_owned) } else { None }
+            if let Role::Catch(ty) = role { symbol_in(ty).map(CompactString::from) } else { None }
         };
-        let types: Vec<Option<String>> = roles(&self.rw[op]).iter().skip(1).map(caught).collect();
+        let types: Vec<_> = roles(&self.rw[op]).iter().skip(1).map(caught).collect();
         // The chain: each typed handler has a test above it, and any other is its own link.
         let (mut links, mut handlers) = (Vec::new(), Vec::new());
         for (&region, ty) in regions[1..].iter().zip(&types) {
@@ -43,26 +42,22 @@ impl Flattener<'_> {
         links.extend(rest);
         let exception = self.take_exception(links[0]);
         if let Some(rest) = rest {
-            self.append(rest).add(resume(exception));
+            self.append(rest).add(resume_flat(exception));
         }
         for (index, handler) in handlers.iter().enumerate() {
             self.open_handler(handler, exception, after);
             if let Some(ty) = &types[index] {
                 let mut at = self.append(links[index]);
-                let id = at.add_value(new_op(format!("{DEF} = cir.eh.typeid @{ty}")), TYPE_ID);
-                let is_equal =
-                    new_op(format!("{DEF} = cir.cmp(eq, {USE}, {USE}) : {TYPE_ID}, {BOOL}"));
-                let fits = at.add_value(is_equal.using([exception[1], id]), BOOL);
-                at.add(spell::fork(fits, handler[0], links[index + 1]));
+                let id = at.add_value(make::type_id(ty), TYPE_ID);
+                let fits = at.add_value(make::is_same_type([exception[1], id]), BOOL);
+                at.add(make::fork(fits, handler[0], links[index + 1]));
             }
         }
 
-        let listed: Vec<_> = types.iter().flatten().map(|ty| format!("@{ty}")).collect();
-        let listed =
-            if listed.is_empty() { String::new() } else { format!(" [{}]", listed.join(", ")) };
+        let listed: Vec<_> = types.into_iter().flatten().collect();
         resumes.into_iter().for_each(|resume| self.branch_instead(resume, links[0]));
         self.land(&calls, &listed, links[0]);
-        let jump = self.replace(op, spell::jump(body[0]));
+        let jump = self.replace(op, make::jump(body[0]));
         self.say(jump, |_| "`cir.try` becomes blocks: each call that can throw gets a landing pad, and tests of the type pick the handler".into());
     }
 
@@ -72,8 +67,8 @@ impl Flattener<'_> {
             let (block, span) = (self.rw[call].block(), self.rw[call].span);
             let leave = self.rw.add_block_after(block, span);
             let exception = self.take_exception(leave);
-            self.append(leave).add(resume(exception));
-            self.land(&[call], "", leave);
+            self.append(leave).add(resume_flat(exception));
+            self.land(&[call], &[], leave);
             self.say(call, |_| {
                 "The cleanup of this call becomes a landing pad, from which the exception leaves the function"
                     .into()
@@ -82,33 +77,29 @@ impl Flattener<'_> {
     }
 
     fn take_exception(&mut self, block: BlockId) -> [ValueId; 2] {
-        [POINTER, TYPE_ID].map(|ty| self.rw.add_argument(block, ty))
+        [EXCEPTION_POINTER, TYPE_ID].map(|ty| self.rw.add_argument(block, ty))
     }
 
     /// Lays out a landing pad for each call, above `target`.
-    fn land(&mut self, calls: &[OpId], types: &str, target: BlockId) {
+    fn land(&mut self, calls: &[OpId], types: &[CompactString], target: BlockId) {
         let mut pads = Vec::new();
         for &call in calls {
-            let (cleanup, owed) = (
-                self.rw[call].regions().first().copied(),
-                self.owed.remove(&call).unwrap_or_default(),
-            );
-            let flag = if cleanup.is_some() || !owed.is_empty() { " cleanup" } else { "" };
+            let cleanup = self.rw[call].regions().first().copied();
+            let owed = self.owed.remove(&call).unwrap_or_default();
+            let runs_cleanup = cleanup.is_some() || !owed.is_empty();
             let pad = cleanup.map(|region| self.inline(region, target)).unwrap_or_else(|| {
                 let block = self.block_above(target, self.rw[call].span);
-                for op in owed.into_iter().chain([new_op("cir.yield")]) {
+                for op in owed.into_iter().chain([make::yield_()]) {
                     self.append(block).add(op);
                 }
                 vec![block]
             });
+
             let mut at = self.rw.build(Position::Start(pad[0]));
-            let exception = [POINTER, TYPE_ID].map(|ty| at.new_value(ty));
-            at.add(
-                new_op(format!("{DEF}, {DEF} = cir.eh.inflight_exception{flag}{types}"))
-                    .defining(exception),
-            );
+            let exception = [EXCEPTION_POINTER, TYPE_ID].map(|ty| at.new_value(ty));
+            at.add(make::inflight_exception(runs_cleanup, types).defining(exception));
             for end in self.exits(&pad, Kind::Yield) {
-                let jump = spell::jump_with(self.rw, target, &exception);
+                let jump = make::jump_with(self.rw, target, &exception);
                 self.rw.rewrite(end, jump);
             }
             pads.push(pad[0]);
@@ -118,35 +109,24 @@ impl Flattener<'_> {
 
     /// A handler begins by claiming the exception, and lets go of it on each way out.
     fn open_handler(&mut self, handler: &[BlockId], exception: [ValueId; 2], after: BlockId) {
-        let is_claim = |op: &OpId| {
-            kind(&self.rw[*op]) == Kind::CatchParam
-                && self.rw[*op].operands().is_empty()
-                && !has_word(&self.rw[*op], "end")
-        };
-        let claim = handler.iter().flat_map(|&block| self.rw.ops(block)).find(is_claim);
+        let f = &*self.rw;
+        let claim = handler
+            .iter()
+            .flat_map(|&block| f.ops(block))
+            .find(|&op| view::claims_exception(&f[op]));
         if let Some(claim) = claim {
-            let text = self.rw[claim].text().replacen(
-                "cir.catch_param",
-                &format!("cir.catch_param begin {USE}"),
-                1,
-            );
-            self.rw.rewrite(claim, new_op(text).using([exception[0]]));
-            for exit in [Kind::Yield, Kind::Break, Kind::Continue, Kind::Return]
-                .map(|kind| self.exits(handler, kind))
-                .concat()
-            {
-                self.rw.build(Position::Before(exit)).add(new_op("cir.catch_param end"));
+            let exits = self.exits_of(handler);
+            self.rw.rewrite(claim, make::begin_catch(&self.rw[claim], exception[0]));
+            for exit in exits {
+                self.rw.build(Position::Before(exit)).add(make::end_catch());
             }
         }
+
         for bare in self.exits(handler, Kind::Resume) {
             if self.rw[bare].operands().is_empty() {
-                self.rw.rewrite(bare, resume(exception));
+                self.rw.rewrite(bare, resume_flat(exception));
             }
         }
         self.redirect(handler, Kind::Yield, after);
     }
-}
-
-fn resume(exception: [ValueId; 2]) -> Op {
-    new_op(format!("cir.resume.flat {USE}, {USE}")).using(exception)
 }

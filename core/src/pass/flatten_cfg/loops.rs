@@ -1,9 +1,9 @@
 //! `cir.while`, `cir.do` and `cir.for`.
 
-use super::{Flattener, spell};
-use crate::dialect::cir::{BOOL, Kind, Role, When, kind, new_op, region};
-use crate::ir::template::{DEF, REGION, USE};
-use crate::ir::{BlockId, OpId, Position, RegionId};
+use super::Flattener;
+use crate::dialect::cir::view::{BOOL, Role, When, region};
+use crate::dialect::cir::{Kind, kind, make};
+use crate::ir::{BlockId, OpId, RegionId};
 
 /// The blocks of a loop, in the order in which they are laid out. Only a `cir.for` has a step.
 struct Parts {
@@ -22,7 +22,7 @@ impl Flattener<'_> {
         self.redirect(&all, Kind::Continue, cond[0]);
         self.redirect(&all, Kind::Break, after);
         let first = if kind(&self.rw[op]) == Kind::Do { body[0] } else { cond[0] };
-        let jump = self.replace(op, spell::jump(first));
+        let jump = self.replace(op, make::jump(first));
         let next = if step.is_empty() { "the condition" } else { "the step" };
         self.say(jump, |rw| {
             let name = &rw.dead_or_alive(op).name;
@@ -33,30 +33,34 @@ impl Flattener<'_> {
     /// The cleanup runs once in each turn, however that ends. So the whole turn becomes the body of a
     /// cleanup scope, inside a loop that only a break can end.
     pub(super) fn loop_with_cleanup(&mut self, op: OpId, cleanup: RegionId, when: When) {
-        let (span, is_for) = (self.rw[op].span, kind(&self.rw[op]) == Kind::For);
+        let span = self.rw[op].span;
+        let is_for = kind(&self.rw[op]) == Kind::For;
         let [turn, moved] = [(); 2].map(|()| self.rw.add_region());
         let end = self.rw.add_block(turn, None, span);
-        let leave = self.append(end).add(new_op("cir.break"));
+        let leave = self.append(end).add(make::break_());
         self.loop_ends.insert(leave);
         self.lay_out(op, end);
         self.rw.move_blocks(cleanup, moved, None);
-        let regions: Vec<_> = (0..2 + usize::from(is_for)).map(|_| self.rw.add_region()).collect();
-        let blocks: Vec<_> =
-            regions.iter().map(|&region| self.rw.add_block(region, None, span)).collect();
-        let mut cond = self.append(blocks[0]);
-        let always = cond.add_value(new_op(format!("{DEF} = cir.const #true")), BOOL);
-        cond.add(new_op(format!("cir.condition({USE})")).using([always]));
-        for &block in &blocks[1..] {
-            self.append(block).add(new_op("cir.yield"));
-        }
-        let scope =
-            new_op(format!("cir.cleanup.scope {REGION} cleanup {} {REGION}", when.keyword()));
-        let scope = self.rw.build(Position::Start(blocks[1])).add(scope.holding([turn, moved]));
-        let text = match is_for {
-            true => format!("cir.for : cond {REGION} body {REGION} step {REGION}"),
-            false => format!("cir.while {REGION} do {REGION}"),
+
+        let mut new_part = || {
+            let region = self.rw.add_region();
+            (region, self.rw.add_block(region, None, span))
         };
-        let endless = self.replace(op, new_op(text).holding(regions));
+        let (cond, cond_block) = new_part();
+        let (body, body_block) = new_part();
+        let step = is_for.then(new_part);
+
+        let mut at = self.append(cond_block);
+        let always = at.add_value(make::truth(), BOOL);
+        at.add(make::condition(always));
+        let mut at = self.append(body_block);
+        let scope = at.add(make::cleanup_scope(turn, when, moved));
+        at.add(make::yield_());
+        if let Some((_, block)) = step {
+            self.append(block).add(make::yield_());
+        }
+
+        let endless = self.replace(op, make::loop_(cond, body, step.map(|(region, _)| region)));
         self.say(endless, |_| "The loop's cleanup runs after every turn, so the turn becomes a cleanup scope that a false condition leaves by `break`".into());
         self.flatten(scope);
         self.flatten(endless);
@@ -70,7 +74,7 @@ impl Flattener<'_> {
         };
         let (cond, body, step) = (part(Role::Cond), part(Role::Body), part(Role::Step));
         for condition in self.exits(&cond, Kind::Condition) {
-            let fork = spell::fork(self.rw[condition].operands()[0], body[0], end);
+            let fork = make::fork(self.rw[condition].operands()[0], body[0], end);
             self.rw.rewrite(condition, fork);
         }
         self.redirect(&cond, Kind::Yield, body[0]);

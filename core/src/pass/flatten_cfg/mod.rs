@@ -7,21 +7,22 @@
 mod branches;
 mod cleanups;
 mod edit;
+mod gaps;
+mod keep;
 mod landing_pads;
 mod loops;
 mod prepare;
 mod progress;
-mod spell;
 mod switches;
 mod unwinding;
 
-use std::iter::successors;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::keep::Kept;
 use self::progress::Progress;
-use crate::dialect::cir::{self, Kind, kind};
-use crate::ir::{Function, Op, OpId, Rewriter, StepKind, Subject};
+use crate::dialect::cir::make::Spelling;
+use crate::dialect::cir::{self, Kind, kind, view};
+use crate::ir::{Op, OpId, Rewriter, StepKind, Subject};
 use crate::text::Finding;
 
 pub fn run(
@@ -37,20 +38,27 @@ pub fn run(
         });
         return Ok(());
     }
+    if view::is_cut_off(rw) {
+        let message = "the text ends inside this function, so it stays as it is";
+        rw.raise(Finding::note("not-flattened", rw.span, message));
+        return Ok(());
+    }
     cleanups::refuse_deep_copies(rw, &holders)?;
-    let kept = keep_unknown(rw, &holders);
-    let is_due = |op: &OpId| {
-        !kept.contains(op) && (kind(&rw[*op]).is_structured() || kind(&rw[*op]) == Kind::Call)
+
+    let kept = Kept::find(module, rw);
+    let is_due = |&op: &OpId| {
+        !kept.includes(rw, op) && (kind(&rw[op]).is_structured() || kind(&rw[op]) == Kind::Call)
     };
     let (calls, due): (Vec<_>, Vec<_>) =
         holders.into_iter().filter(is_due).partition(|&op| kind(&rw[op]) == Kind::Call);
     if due.is_empty() && calls.is_empty() {
         return Ok(());
     }
+
     let mut pass = Flattener {
         module,
         break_skips_cleanup,
-        era: spell::Era::of(rw),
+        spelling: Spelling::of(rw),
         cases: switches::Cases::new(rw, &due),
         slots: cleanups::Slots::default(),
         progress: Progress::default(),
@@ -59,7 +67,8 @@ pub fn run(
         rw,
     };
     pass.complete_cleanups();
-    pass.hoist_allocas();
+    pass.hoist_allocas(&kept);
+
     // From the last to the first, so that no op is moved to a new block twice.
     due.into_iter().rev().for_each(|op| pass.flatten(op));
     calls.into_iter().rev().for_each(|call| pass.flatten_lone_call(call));
@@ -70,7 +79,7 @@ struct Flattener<'a> {
     module: &'a cir::Module<'a>,
     rw: &'a mut Rewriter,
     break_skips_cleanup: bool,
-    era: spell::Era,
+    spelling: Spelling,
     cases: switches::Cases,
     slots: cleanups::Slots,
     progress: Progress,
@@ -83,7 +92,7 @@ struct Flattener<'a> {
 impl Flattener<'_> {
     fn flatten(&mut self, op: OpId) {
         self.open_cases(op);
-        let cleanup = cir::cleanup(&self.rw[op]);
+        let cleanup = view::cleanup(&self.rw[op]);
         match (kind(&self.rw[op]), cleanup) {
             // Its switch, or an op between the two, sees to it.
             (Kind::Case, _) => {}
@@ -95,7 +104,7 @@ impl Flattener<'_> {
             (Kind::If | Kind::Ternary, _) => self.choice(op),
             (Kind::Switch, _) => self.switch(op),
             (Kind::Try, _) if self.rw[op].regions().len() == 1 => self.scope(op),
-            (Kind::Try, _) if cir::wants_marks(&self.rw[op]) => self.incubator_try(op),
+            (Kind::Try, _) if view::wants_marks(&self.rw[op]) => self.incubator_try(op),
             (Kind::Try, _) => self.upstream_try(op),
             _ => self.scope(op),
         }
@@ -117,42 +126,4 @@ impl Flattener<'_> {
     fn say(&mut self, op: OpId, words: impl FnOnce(&Rewriter) -> String) {
         self.rw.step(StepKind::Change, Subject::Op(op), words);
     }
-}
-
-/// The ops that have to stay: coroutine ops and unknown ones with regions, all that holds them, since
-/// their exits cannot be followed, and the cases of a switch that stays.
-fn keep_unknown(rw: &mut Rewriter, holders: &[OpId]) -> FxHashSet<OpId> {
-    let (mut kept, mut named) = (FxHashSet::default(), FxHashSet::default());
-    let keep = |kept: &mut FxHashSet<OpId>, f: &Function, op| {
-        successors(Some(op), |&op| f.parent(op)).take_while(|&op| kept.insert(op)).count();
-    };
-    for &op in holders {
-        let (name, span) = (rw[op].name.clone(), rw[op].span);
-        let why = match kind(&rw[op]) {
-            Kind::Coroutine => "coroutines are not flattened",
-            Kind::Other => "its control flow is not known",
-            Kind::ArrayCtor | Kind::ArrayDtor => {
-                let words = |_: &Rewriter| {
-                    format!("`{name}` stays: an earlier pass of Clang's makes a loop of it")
-                };
-                rw.step(StepKind::Refusal, Subject::Op(op), words);
-                continue;
-            }
-            _ => continue,
-        };
-        keep(&mut kept, rw, op);
-        if named.insert(name.clone()) {
-            rw.raise(Finding::note(
-                "not-flattened",
-                span,
-                format!("`{name}` stays, with the ops that hold it: {why}"),
-            ));
-        }
-    }
-    for &case in holders.iter().filter(|&&op| kind(&rw[op]) == Kind::Case) {
-        if switches::switch_of(rw, case).is_none_or(|switch| kept.contains(&switch)) {
-            keep(&mut kept, rw, case);
-        }
-    }
-    kept
 }

@@ -3,7 +3,8 @@
 
 use slotmap::SecondaryMap;
 
-use crate::dialect::cir::{Kind, Module, is_marked, kind};
+use crate::dialect::cir::view::is_marked;
+use crate::dialect::cir::{Kind, Module, kind};
 use crate::ir::{BlockId, Function, Op, Props, RegionId};
 
 #[derive(Default)]

@@ -5,9 +5,10 @@ use std::iter::successors;
 
 use rustc_hash::FxHashMap;
 
-use super::{Flattener, spell};
-use crate::dialect::cir::{BOOL, Case, Kind, Role, case, inside, items, kind, roles};
-use crate::ir::{BlockId, Function, OpId, ValueId};
+use super::Flattener;
+use crate::dialect::cir::view::{self, BOOL, Case, Role, roles};
+use crate::dialect::cir::{Kind, Module, kind, make};
+use crate::ir::{BlockId, Function, Op, OpId, ValueId};
 
 /// A range of more values is tested, not listed.
 const LISTED: i128 = 64;
@@ -39,6 +40,24 @@ pub fn switch_of(f: &Function, case: OpId) -> Option<OpId> {
     successors(Some(case), |&op| f.parent(op)).find(|&op| kind(&f[op]) == Kind::Switch)
 }
 
+/// Whether a range in `switch` would need a test, in a type whose width the text does not give.
+pub fn has_untestable_range(module: &Module<'_>, f: &Function, switch: &Op) -> bool {
+    if module.unsigned(view::switched_type(f, switch)).is_some() {
+        return false;
+    }
+    let is_wide = |case: Case| matches!(case, Case::Range(low, high) if !is_listed(low, high));
+    let inner = switch.regions().iter().flat_map(|&region| f.walk(region)).map(|op| &f[op]);
+    let mut cases = inner.filter(|op| kind(op) == Kind::Case).filter_map(view::case_of);
+    cases.any(is_wide)
+        || roles(switch)
+            .into_iter()
+            .any(|role| matches!(role, Role::Case(case) if is_wide(case.clone())))
+}
+
+fn is_listed(low: i128, high: i128) -> bool {
+    high.saturating_sub(low) < LISTED
+}
+
 impl Flattener<'_> {
     pub(super) fn open_cases(&mut self, holder: OpId) {
         for op in self.cases.held.remove(&holder).unwrap_or_default().into_iter().rev() {
@@ -48,8 +67,9 @@ impl Flattener<'_> {
             if !falls_through && self.rw[after].first_op() == self.rw.terminator(after) {
                 self.rw.erase_block(after);
             }
-            self.cases.opened.insert(op, (case(self.rw[op].text()), body[0]));
-            self.replace(op, spell::jump(body[0]));
+            let case = view::case_of(&self.rw[op]).expect("a case that is not known is kept");
+            self.cases.opened.insert(op, (case, body[0]));
+            self.replace(op, make::jump(body[0]));
         }
     }
 
@@ -66,6 +86,7 @@ impl Flattener<'_> {
             self.rw.erase(op);
             return self.say(op, |_| "This `cir.switch` is empty, and disappears".into());
         }
+
         let (after, span, value) =
             (self.split_after(op), self.rw[op].span, self.rw[op].operands()[0]);
         let parts: Vec<_> = regions.iter().map(|&region| self.inline(region, after)).collect();
@@ -73,6 +94,7 @@ impl Flattener<'_> {
             self.redirect(part, Kind::Yield, parts.get(index + 1).map_or(after, |next| next[0]));
             self.redirect(part, Kind::Break, after);
         }
+
         let listed = roles(&self.rw[op]).into_iter().zip(&parts);
         let listed = listed.filter_map(|(role, part)| {
             if let Role::Case(case) = role { Some((case, part[0])) } else { None }
@@ -81,8 +103,7 @@ impl Flattener<'_> {
         let has_own_block = in_brackets.is_empty();
         cases.extend(in_brackets);
 
-        let spelled = inside(self.rw[op].text(), "(").and_then(|head| head.split_once(':'));
-        let ty = spelled.map_or(self.rw[value].ty.as_str(), |(_, ty)| ty.trim()).to_owned();
+        let ty = view::switched_type(self.rw, &self.rw[op]).to_owned();
         let mut default =
             cases.iter().find(|case| case.0 == Case::Default).map_or(after, |case| case.1);
         let mut table = Vec::new();
@@ -92,21 +113,22 @@ impl Flattener<'_> {
                 Case::Values(values) => {
                     table.extend(values.into_iter().map(|value| (value, block)))
                 }
-                Case::Range(low, high) if high.saturating_sub(low) < LISTED => {
+                Case::Range(low, high) if is_listed(low, high) => {
                     table.extend((low..=high).map(|value| (value, block)))
                 }
                 Case::Range(low, high) => {
                     let test = self.block_above(after, span);
                     let is_within = self.test_range(test, value, &ty, (low, high));
-                    self.append(test).add(spell::fork(is_within, block, default));
+                    self.append(test).add(make::fork(is_within, block, default));
                     default = test;
                 }
             }
         }
-        let mut dispatch = spell::switch(value, &ty, default, &table);
+
+        let mut dispatch = make::switch(value, &ty, default, &table);
         if has_own_block {
             let block = self.block_above(parts[0][0], span);
-            self.append(block).add(std::mem::replace(&mut dispatch, spell::jump(block)));
+            self.append(block).add(std::mem::replace(&mut dispatch, make::jump(block)));
         }
         let new = self.replace(op, dispatch);
         self.say(new, |_| "`cir.switch` becomes a table of branches: `break` goes past it, and the end of a case falls into the next".into());
@@ -120,14 +142,13 @@ impl Flattener<'_> {
         ty: &str,
         (low, high): (i128, i128),
     ) -> ValueId {
-        let defined = inside(self.module.resolve(ty), "<").and_then(|shape| items(shape).nth(1));
-        let width = defined.unwrap_or(ty.trim_matches(|c: char| !c.is_ascii_digit()));
-        let (era, unsigned) = (self.era, format!("!cir.int<u, {width}>"));
+        let spelling = self.spelling;
+        let unsigned = self.module.unsigned(ty).expect("a switch on an unknown type is kept");
         let mut at = self.append(block);
-        let first = at.add_value(spell::integer(low, ty), ty);
-        let offset = at.add_value(era.subtract(ty).using([value, first]), ty);
-        let offset = at.add_value(era.convert(ty, &unsigned).using([offset]), &unsigned);
-        let length = at.add_value(spell::integer(high.saturating_sub(low), &unsigned), &unsigned);
-        at.add_value(era.compare("le", &unsigned).using([offset, length]), BOOL)
+        let first = at.add_value(make::integer(low, ty), ty);
+        let offset = at.add_value(spelling.subtract([value, first], ty), ty);
+        let offset = at.add_value(spelling.convert(offset, ty, &unsigned), &unsigned);
+        let length = at.add_value(make::integer(high.saturating_sub(low), &unsigned), &unsigned);
+        at.add_value(spelling.at_most([offset, length], &unsigned), BOOL)
     }
 }

@@ -5,15 +5,11 @@
 use std::iter::successors;
 
 use super::Flattener;
-use super::spell::{self, TOKEN};
-use crate::dialect::cir::{
-    self, Kind, Role, has_word, kind, new_op, only_ends_lifetimes, roles, symbol_in,
-};
-use crate::ir::template::{DEF, SUCC, USE};
-use crate::ir::{BlockId, EdgeKind, Op, OpId, Position, RegionId, Successor, ValueId};
+use crate::dialect::cir::make::{self, CLEANUP_TOKEN, TOKEN, resume, terminate};
+use crate::dialect::cir::view::{self, Role, only_ends_lifetimes, roles};
+use crate::dialect::cir::{Kind, kind};
+use crate::ir::{BlockId, OpId, Position, RegionId, ValueId};
 use crate::text::Span;
-
-const CLEANUP_TOKEN: &str = "!cir.cleanup_token";
 
 impl Flattener<'_> {
     /// Lays out the copy of `cleanup` that exceptions from `body` run, and returns its first block.
@@ -30,20 +26,19 @@ impl Flattener<'_> {
         if calls.is_empty() && resumes.is_empty() {
             return None;
         }
+
         let (span, home) = (self.rw[op].span, self.rw[after].region());
         let copy = self.rw.copy_blocks(cleanup, home, Some(after));
         let token = self.rw.add_argument(copy[0], TOKEN);
-        let begin = new_op(format!("{DEF} = cir.begin_cleanup {USE} : {TOKEN} -> {CLEANUP_TOKEN}"))
-            .using([token]);
+        let begin = make::begin_cleanup(token);
         let begun = self.rw.build(Position::Start(copy[0])).add_value(begin, CLEANUP_TOKEN);
         for end in self.exits(&copy, Kind::Yield) {
-            let finish = new_op(format!("cir.end_cleanup {USE} : {CLEANUP_TOKEN}")).using([begun]);
-            self.rw.build(Position::Before(end)).add(finish);
+            self.rw.build(Position::Before(end)).add(make::end_cleanup(begun));
             self.rw.rewrite(end, resume(token));
         }
+
         // A second exception, while one is on its way, ends the program.
         let (nested, escaping) = (self.throwers(&copy), self.resumes(&copy));
-        let terminate = |token| new_op(format!("cir.eh.terminate {USE} : {TOKEN}")).using([token]);
         for inner in escaping {
             let other = self.rw[inner].operands()[0];
             if other != token {
@@ -59,7 +54,7 @@ impl Flattener<'_> {
     /// Whether an op around `op` waits for exceptions.
     fn is_awaited(&self, op: OpId) -> bool {
         let f = &*self.rw;
-        successors(f.parent(op), |&op| f.parent(op)).any(|outer| match cir::cleanup(&f[outer]) {
+        successors(f.parent(op), |&op| f.parent(op)).any(|outer| match view::cleanup(&f[outer]) {
             Some((region, when)) => when.unwind && !only_ends_lifetimes(f, region),
             None => kind(&f[outer]) == Kind::Try && f[outer].regions().len() > 1,
         })
@@ -74,9 +69,9 @@ impl Flattener<'_> {
         if calls.is_empty() && resumes.is_empty() {
             return self.drop_handlers(op, body[0]);
         }
+
         let dispatch = self.block_above(after, span);
         let token = self.rw.add_argument(dispatch, TOKEN);
-        let mut clauses: Vec<_> = roles(&self.rw[op]).iter().skip(1).map(clause).collect();
         let mut entries = Vec::new();
         for &region in &regions[1..] {
             let handler = self.inline(region, after);
@@ -89,32 +84,31 @@ impl Flattener<'_> {
                 }
             }
         }
-        let has = |word: &str| clauses.iter().any(|(text, _)| text == word);
-        let catches_all = has("catch_all");
-        if !catches_all && !has("unwind") {
+
+        // An exception that no handler takes goes on unwinding.
+        let holder = self.rw[op].clone();
+        let mut handlers: Vec<_> = roles(&holder).into_iter().skip(1).zip(entries).collect();
+        let has = |wanted| handlers.iter().any(|(role, _)| *role == wanted);
+        let catches_all = has(Role::CatchAll);
+        if !catches_all && !has(Role::Unwind) {
             let rest = self.block_above(after, span);
             let token = self.rw.add_argument(rest, TOKEN);
             self.append(rest).add(resume(token));
-            clauses.push(clause(&Role::Unwind));
-            entries.push(rest);
+            handlers.push((Role::Unwind, rest));
         }
-        let lines: Vec<_> = clauses.iter().map(|(text, _)| format!("\n{text} : {SUCC}")).collect();
-        let table = new_op(format!("cir.eh.dispatch {USE} : {TOKEN} [{}\n]", lines.join(",")));
-        let successors =
-            entries.into_iter().zip(clauses).map(|(entry, (_, kind))| Successor::new(entry, kind));
-        self.append(dispatch).add(table.using([token]).going_to(successors));
+        self.append(dispatch).add(make::dispatch(token, &handlers));
 
         if catches_all {
             self.forget_cleanup_flags(&body);
         }
-        let runs_cleanup = !catches_all && has_word(&self.rw[op], "cleanup");
+        let runs_cleanup = !catches_all && view::asks_for_cleanup(&self.rw[op]);
         self.catch_at(dispatch, &calls, &resumes, runs_cleanup, span);
-        let jump = self.replace(op, spell::jump(body[0]));
+        let jump = self.replace(op, make::jump(body[0]));
         self.say(jump, |_| "`cir.try` becomes blocks: whatever throws in its body unwinds to a dispatch, which picks the handler".into());
     }
 
     pub(super) fn drop_handlers(&mut self, op: OpId, body: BlockId) {
-        let jump = self.replace(op, spell::jump(body));
+        let jump = self.replace(op, make::jump(body));
         self.say(jump, |_| {
             "Nothing in this `cir.try` can throw, so its handlers are deleted".into()
         });
@@ -124,11 +118,10 @@ impl Flattener<'_> {
     fn forget_cleanup_flags(&mut self, body: &[BlockId]) {
         for &block in body {
             let flagged = self.rw[block].first_op().filter(|&op| {
-                kind(&self.rw[op]) == Kind::Initiate && has_word(&self.rw[op], "cleanup")
+                kind(&self.rw[op]) == Kind::Initiate && view::asks_for_cleanup(&self.rw[op])
             });
             if let Some(op) = flagged {
-                let text = self.rw[op].text().replacen(" cleanup", "", 1);
-                self.rw.set_text(op, text);
+                self.rw.rewrite(op, make::without_cleanup_flag(&self.rw[op]));
             }
         }
     }
@@ -158,7 +151,7 @@ impl Flattener<'_> {
         let Some((block, token)) = self.initiate(calls, target, runs_cleanup, span) else {
             return target;
         };
-        let jump = spell::jump_with(self.rw, target, &[token]);
+        let jump = make::jump_with(self.rw, target, &[token]);
         self.append(block).add(jump);
         block
     }
@@ -172,32 +165,14 @@ impl Flattener<'_> {
         span: Span,
     ) -> Option<(BlockId, ValueId)> {
         calls.first()?;
-        let (block, flag) =
-            (self.block_above(anchor, span), if runs_cleanup { " cleanup" } else { "" });
-        let token = self
-            .append(block)
-            .add_value(new_op(format!("{DEF} = cir.eh.initiate{flag} : {TOKEN}")), TOKEN);
+        let block = self.block_above(anchor, span);
+        let token = self.append(block).add_value(make::initiate(runs_cleanup), TOKEN);
         calls.iter().rev().for_each(|&call| self.add_unwind_edge(call, block));
         Some((block, token))
     }
 
     pub(super) fn add_unwind_edge(&mut self, call: OpId, unwind: BlockId) {
         let normal = self.split_after(call);
-        self.replace(call, spell::trying(&self.rw[call], normal, unwind));
-    }
-}
-
-fn resume(token: ValueId) -> Op {
-    new_op(format!("cir.resume {USE} : {TOKEN}")).using([token])
-}
-
-/// How a dispatch names a handler, and the label of its edge.
-fn clause(role: &Role<'_>) -> (String, EdgeKind) {
-    match role {
-        Role::Catch(ty) => {
-            (format!("catch({ty})"), EdgeKind::Catch(Some(symbol_in(ty).unwrap_or(ty).into())))
-        }
-        Role::CatchAll => ("catch_all".into(), EdgeKind::CatchAll),
-        _ => ("unwind".into(), EdgeKind::Unwind),
+        self.replace(call, make::trying(&self.rw[call], normal, unwind));
     }
 }

@@ -4,8 +4,8 @@
 //! have somewhere to unwind to. A cleanup region is in the graph once, however many exits run it. Each
 //! exit takes a [`Ticket`] on its way in, and only the way out that asks for that ticket is open to it.
 
+mod edges;
 mod names;
-mod ways;
 
 use std::ops::Range;
 
@@ -17,11 +17,14 @@ use super::{
 use crate::analysis::Node;
 use crate::ir::{BlockId, EdgeKind, Function, OpId, RegionId};
 
+#[derive(Default)]
 pub struct Control {
     /// In the order of the text.
     pub nodes: Vec<Run>,
     /// In the order of the nodes that they leave.
-    pub ways: Vec<Way>,
+    pub edges: Vec<ControlEdge>,
+    /// A jump whose target the text does not show.
+    pub lost_jump: Option<OpId>,
     /// For each op, its node and its place in the order of the text.
     places: SecondaryMap<OpId, (Node, u32)>,
     starts: SecondaryMap<BlockId, Node>,
@@ -36,7 +39,7 @@ pub struct Run {
 }
 
 #[derive(Clone, Default)]
-pub struct Way {
+pub struct ControlEdge {
     pub from: Node,
     /// None if it leaves the function.
     pub to: Option<Node>,
@@ -81,39 +84,29 @@ struct Guard {
 
 impl Control {
     pub fn new(module: &Module<'_>, f: &Function) -> Control {
-        let (nodes, ways, places, starts, settings, guards) = Default::default();
-        let mut control = Control { nodes, ways, places, starts, settings, guards };
+        let mut control = Control::default();
         control.cut(module, f, f.body(), Setting::default());
-        control.ways = ways::find(module, f, &control);
+        (control.edges, control.lost_jump) = edges::find(module, f, &control);
         control
     }
 
-    pub fn node(&self, op: OpId) -> Node {
+    fn node(&self, op: OpId) -> Node {
         self.places[op].0
     }
 
-    /// Ops count up in the order of the text.
-    pub fn place(&self, op: OpId) -> u32 {
-        self.places[op].1
-    }
-
     /// Whether `op` is in `region`, however deep.
-    pub fn holds(&self, region: RegionId, op: OpId) -> bool {
-        self.settings[region].extent.contains(&self.place(op))
+    fn holds(&self, region: RegionId, op: OpId) -> bool {
+        self.settings[region].extent.contains(&self.places[op].1)
     }
 
-    pub fn ways_from(&self, node: Node) -> &[Way] {
-        let first = |node| self.ways.partition_point(|way| way.from < node);
-        &self.ways[first(node)..first(node + 1)]
+    /// Whether something in the function waits for an exception from `op`.
+    pub fn is_awaited(&self, f: &Function, op: OpId) -> bool {
+        self.settings[f[f[op].block()].region()].catches
     }
 
     /// Whether `op` is in the cleanup region of a scope or a loop, however deep.
     pub fn is_in_cleanup(&self, f: &Function, op: OpId) -> bool {
         self.settings[f[f[op].block()].region()].is_cleanup
-    }
-
-    pub fn is_structured(&self) -> bool {
-        self.settings.len() > 1
     }
 
     fn cut(&mut self, module: &Module<'_>, f: &Function, region: RegionId, setting: Setting) {
@@ -167,7 +160,7 @@ impl Control {
             Role::Cleanup(_) => {
                 Setting { is_cleanup: outer.is_cleanup || cleanup.is_some(), ..outer.clone() }
             }
-            Role::Catch(_) | Role::CatchAll | Role::Unwind => outer.clone(),
+            Role::Catch(_) | Role::CatchAll | Role::Unwind | Role::Specification => outer.clone(),
             _ => inner.clone(),
         };
         parts.into_iter().map(|(region, role)| (region, setting(role))).collect()

@@ -12,7 +12,7 @@ use crate::ir::{Function, Op, Props, RegionId};
 impl Control {
     /// A node that begins a block of the text has the name of that block. The others are named as Clang
     /// names blocks: `if.then`, `while.cond`, `scope.end`, and `if.then.2` for the next of that name.
-    pub fn names(&self, f: &Function) -> Vec<CompactString> {
+    fn names(&self, f: &Function) -> Vec<CompactString> {
         let (parts, mut names) = (self.parts(f), Names::default());
         let wanted = self.nodes.iter().map(|run| {
             let (block, first) = (&f[run.block], run.ops.first().map(|&op| &f[op]));
@@ -51,8 +51,8 @@ impl Control {
             ops: run.ops.iter().copied().filter(|&op| !f[op].is(Props::IMPLICIT)).collect(),
             band: bands[&f[run.block].region()].clone(),
         });
-        let edges = self.ways.iter().filter_map(|way| {
-            Some(FlowEdge { from: way.from, to: way.to?, kind: way.kind.clone() })
+        let edges = self.edges.iter().filter_map(|edge| {
+            Some(FlowEdge { from: edge.from, to: edge.to?, kind: edge.kind.clone() })
         });
         Flow { nodes: nodes.collect(), edges: edges.collect() }
     }
@@ -105,6 +105,7 @@ fn describe<'a>(op: &'a Op, role: Role<'a>) -> (&'a str, String) {
         Role::Cond => "cond",
         Role::Step => "step",
         Role::Unwind => "unwind",
+        Role::Specification => "specification",
         Role::Other(word) => word,
     };
     (part, format!("{} {part}", word(op)))

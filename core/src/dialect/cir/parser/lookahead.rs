@@ -6,7 +6,7 @@ use crate::dialect::cir::Kind;
 use crate::dialect::cir::lexer::{Class, Lexer, Token};
 
 /// Words that carry an op or a function's header on to another line.
-const CONTINUATIONS: [&str; 18] = [
+const CONTINUATIONS: [&str; 20] = [
     "else",
     "do",
     "while",
@@ -15,6 +15,8 @@ const CONTINUATIONS: [&str; 18] = [
     "cleanup",
     "catch",
     "unwind",
+    "filter",
+    "unexpected",
     "loc",
     "extra",
     "attributes",

@@ -10,7 +10,7 @@ pub use header::{Header, header};
 use op::Draft;
 
 use super::lexer::{Class, ELISION, Lexer, Token};
-use super::types;
+use super::view::types;
 use crate::ir::template::DEF;
 use crate::ir::{Assembler, BlockId, Function};
 use crate::text::{Finding, Span};
@@ -26,7 +26,9 @@ fn type_after<'a>(text: &'a str, mut lexer: Lexer<'a>) -> &'a str {
 
 /// Without a header, `span` holds loose ops.
 pub fn parse(text: &str, span: Span, is_headless: bool) -> Result<Function, Finding> {
-    let (text, start) = (&text[..span.end as usize], span.start as usize);
+    let (text, below) = text.split_at(span.end as usize);
+    let may_be_cut_off = !is_headless && below.trim().is_empty();
+    let start = span.start as usize;
     let header = (!is_headless).then(|| header(text, start));
     let at = header.as_ref().map_or(start, |header| header.end);
     let mut parser = Parser {
@@ -35,6 +37,7 @@ pub fn parse(text: &str, span: Span, is_headless: bool) -> Result<Function, Find
         at,
         asm: Assembler::new("^bb"),
         around: Vec::new(),
+        may_be_cut_off,
     };
     let f = &mut parser.asm.function;
     f.header = text[start..at].to_owned();
@@ -49,7 +52,10 @@ pub fn parse(text: &str, span: Span, is_headless: bool) -> Result<Function, Find
     parser.entry(span, &header.map(|header| header.arguments).unwrap_or_default())?;
     parser.body()?;
     if !is_headless && parser.lexer.peek().text != "}" {
-        return Err(Finding::syntax(span, "the body of this function is never closed"));
+        if !may_be_cut_off {
+            return Err(Finding::syntax(span, "the body of this function is never closed"));
+        }
+        parser.asm.function.is_fragment = true;
     }
     parser.asm.function.footer = text[parser.at..].to_owned();
     Ok(parser.asm.finish())
@@ -63,6 +69,8 @@ struct Parser<'a> {
     asm: Assembler,
     /// The ops whose regions are open, each with the brace that opened it.
     around: Vec<(Draft<'a>, Token<'a>)>,
+    /// Nothing follows the function, so what it leaves open was lost with the rest of the text.
+    may_be_cut_off: bool,
 }
 
 impl<'a> Parser<'a> {

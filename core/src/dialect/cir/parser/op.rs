@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 use super::lookahead::{defines, ends_op, is_op_name, opens_region};
 use super::{Argument, Parser, type_after};
 use crate::dialect::cir::lexer::{Class, Token, tokens};
-use crate::dialect::cir::{Kind, new_op, symbol_in, types};
+use crate::dialect::cir::view::{symbol_in, types};
+use crate::dialect::cir::{Kind, make};
 use crate::ir::template::{ARG, DEF, REGION, SUCC, USE};
 use crate::ir::{EdgeKind, Op, Props, RegionId, Successor, ValueId};
 use crate::text::{Finding, Span};
@@ -164,11 +165,17 @@ impl<'a> Parser<'a> {
         brace: Token<'a>,
     ) -> Result<Draft<'a>, Finding> {
         let (close, last) = (self.lexer.token(), self.block());
-        if close.class == Class::End {
-            return Err(unclosed(brace));
+        let is_cut_off = close.class == Class::End;
+        if is_cut_off {
+            let is_complete = draft.kind.shape().regions.contains(&(draft.regions.len() + 1));
+            if !(self.may_be_cut_off && is_complete && draft.open.is_empty()) {
+                return Err(unclosed(brace));
+            }
         }
+
         let terminator = self.asm.function.terminator(last).unwrap_or_else(|| {
-            let mut implied = new_op("cir.yield").at(close.span());
+            let implied = if is_cut_off { make::unreachable() } else { make::yield_() };
+            let mut implied = implied.at(close.span());
             implied.props |= Props::IMPLICIT;
             self.asm.append(last, implied)
         });

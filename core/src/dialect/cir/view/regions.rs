@@ -4,9 +4,9 @@ use std::fmt;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::lexer::tokens;
-use super::types::{inside, items};
-use super::{Kind, integer, kind};
+use super::{inside, integer, items};
+use crate::dialect::cir::lexer::{Class, outer_tokens, tokens};
+use crate::dialect::cir::{Kind, kind};
 use crate::ir::template::REGION;
 use crate::ir::{Op, RegionId};
 
@@ -28,7 +28,9 @@ pub enum Role<'a> {
     CatchAll,
     /// The handler for an exception that no other takes.
     Unwind,
-    /// Of an op whose control flow is not known, with the word before it.
+    /// One of the two handlers of an exception specification: `filter` or `unexpected`.
+    Specification,
+    /// Its meaning is not known. With the word before it.
     Other(&'a str),
 }
 
@@ -113,42 +115,71 @@ pub fn cleanup(op: &Op) -> Option<(RegionId, When)> {
 /// `lead` is the text between the region and the one before.
 fn role(kind: Kind, lead: &str) -> Role<'_> {
     let has = |word| tokens(lead).any(|token| token.text == word);
-    match kind {
-        Kind::Switch if has("case") => Role::Case(case(lead)),
-        Kind::Switch => Role::Body,
-        Kind::Try if has("all") || has("#cir.all") => Role::CatchAll,
-        Kind::Try => match tokens(lead).find(|token| token.text == "type") {
-            Some(word) => {
-                let rest = &lead[word.end()..];
-                Role::Catch(rest[..tokens(rest).close().start].trim())
-            }
-            None => Role::Unwind,
-        },
-        Kind::Call => Role::Cleanup(When { normal: false, unwind: true }),
-        Kind::Scope | Kind::While | Kind::For | Kind::CleanupScope => Role::Cleanup(When {
-            normal: !has("eh") && !has("none"),
-            unwind: has("eh") || has("all"),
-        }),
-        _ => {
-            let last = tokens(lead).map(|token| token.text).filter(|&text| text != ":").last();
-            Role::Other(
-                last.filter(|word| word.bytes().all(|b| b.is_ascii_alphabetic() || b == b'_'))
-                    .unwrap_or("body"),
-            )
+    let known = match kind {
+        Kind::Switch if has("case") => known_case(lead).map(Role::Case),
+        Kind::Switch => Some(Role::Body),
+        Kind::Try => handler(lead),
+        Kind::Call => Some(Role::Cleanup(When { normal: false, unwind: true })),
+        Kind::Scope | Kind::While | Kind::For | Kind::CleanupScope => when(lead).map(Role::Cleanup),
+        _ => None,
+    };
+    known.unwrap_or_else(|| {
+        let last = outer_tokens(lead).filter(|token| token.class == Class::Word).last();
+        let is_keyword = |word: &&str| word.bytes().all(|b| b.is_ascii_alphabetic() || b == b'_');
+        Role::Other(last.map(|token| token.text).filter(is_keyword).unwrap_or("body"))
+    })
+}
+
+fn handler(lead: &str) -> Option<Role<'_>> {
+    let mut words =
+        tokens(lead).filter(|token| token.class == Class::Word && token.text != "catch");
+    let first = words.next()?;
+    match first.text {
+        "all" | "#cir.all" => Some(Role::CatchAll),
+        "unwind" | "#cir.unwind" => Some(Role::Unwind),
+        "filter" | "unexpected" => Some(Role::Specification),
+        "type" => {
+            let rest = &lead[first.end()..];
+            let ty = rest[..tokens(rest).close().start].trim();
+            Some(if ty == "#cir.all" { Role::CatchAll } else { Role::Catch(ty) })
         }
+        _ => None,
     }
+}
+
+fn when(lead: &str) -> Option<When> {
+    let words: SmallVec<[&str; 2]> = tokens(lead).map(|token| token.text).collect();
+    let (normal, unwind) = match words[..] {
+        ["cleanup"] | ["cleanup", "normal"] => (true, false),
+        ["cleanup", "eh"] => (false, true),
+        ["cleanup", "all"] => (true, true),
+        ["cleanup", "none"] => (false, false),
+        _ => return None,
+    };
+    Some(When { normal, unwind })
+}
+
+/// The values of a `cir.case`, unless its form or one of them is not known.
+pub fn case_of(op: &Op) -> Option<Case> {
+    known_case(op.text())
 }
 
 /// Reads the text of a `cir.case`.
 pub fn case(text: &str) -> Case {
-    let word = tokens(text).find(|token| matches!(token.text, "case" | "cir.case"));
-    let mut parts =
-        items(word.and_then(|word| inside(&text[word.end()..], "(")).unwrap_or_default());
-    let (form, list) = (parts.next(), parts.next().unwrap_or_default());
-    let values: Vec<i128> = items(inside(list, "[").unwrap_or(list)).filter_map(integer).collect();
+    known_case(text).unwrap_or(Case::Values(Vec::new()))
+}
+
+fn known_case(text: &str) -> Option<Case> {
+    let word = tokens(text).find(|token| matches!(token.text, "case" | "cir.case"))?;
+    let mut parts = items(inside(&text[word.end()..], "(")?);
+    let form = parts.next()?;
+    let list = parts.next().unwrap_or_default();
+    let values: Vec<i128> =
+        items(inside(list, "[").unwrap_or(list)).map(integer).collect::<Option<_>>()?;
     match (form, &values[..]) {
-        (Some("default"), _) => Case::Default,
-        (Some("range"), &[low, high]) => Case::Range(low, high),
-        _ => Case::Values(values),
+        ("default", _) => Some(Case::Default),
+        ("range", &[low, high]) => Some(Case::Range(low, high)),
+        ("equal" | "anyof", _) => Some(Case::Values(values)),
+        _ => None,
     }
 }

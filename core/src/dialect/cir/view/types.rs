@@ -2,8 +2,8 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Kind;
-use super::lexer::{Class, outer_tokens, tokens};
+use crate::dialect::cir::Kind;
+use crate::dialect::cir::lexer::{Class, outer_tokens, tokens};
 
 pub const BOOL: &str = "!cir.bool";
 

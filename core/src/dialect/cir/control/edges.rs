@@ -3,10 +3,10 @@
 use compact_str::format_compact;
 use rustc_hash::FxHashMap;
 
-use super::{Control, Guard, Setting, Ticket, Way};
+use super::{Control, ControlEdge, Guard, Setting, Ticket};
 use crate::analysis::Node;
 use crate::dialect::cir::{
-    Case, Kind, Module, Role, case, has_word, kind, quoted_name, region, roles, symbol_in,
+    Case, Kind, Module, Role, case, kind, quoted_name, region, returns_tail_call, roles, symbol_in,
 };
 use crate::ir::{EdgeKind, Function, OpId, RegionId};
 
@@ -19,9 +19,24 @@ enum Goal {
     Unwind,
 }
 
-pub fn find(module: &Module<'_>, f: &Function, control: &Control) -> Vec<Way> {
-    let (ways, parts, labels, taken, cases, tickets, pending) = Default::default();
-    let mut finder = Finder { f, control, ways, parts, labels, taken, cases, tickets, pending };
+/// With the first jump that leads nowhere.
+pub fn find(
+    module: &Module<'_>,
+    f: &Function,
+    control: &Control,
+) -> (Vec<ControlEdge>, Option<OpId>) {
+    let mut finder = Finder {
+        f,
+        control,
+        edges: Vec::new(),
+        parts: FxHashMap::default(),
+        labels: FxHashMap::default(),
+        taken: module.listed_labels(f).to_vec(),
+        cases: FxHashMap::default(),
+        tickets: FxHashMap::default(),
+        pending: Vec::new(),
+        lost_jump: None,
+    };
     for &op in control.nodes.iter().flat_map(|run| &run.ops) {
         finder
             .parts
@@ -33,23 +48,26 @@ pub fn find(module: &Module<'_>, f: &Function, control: &Control) -> Vec<Way> {
             _ => {}
         }
     }
+    finder.taken.sort_unstable();
+    finder.taken.dedup();
+
     for &last in control.nodes.iter().filter_map(|run| run.ops.last()) {
         finder.leave(last);
         if f[last].regions().is_empty() && finder.setting(last).unwinds(module, f, last) {
             finder.go(last, EdgeKind::Unwind, Goal::Unwind);
         }
-        while let Some((way, guard, goal)) = finder.pending.pop() {
-            finder.route(way, guard, goal);
+        while let Some((edge, guard, goal)) = finder.pending.pop() {
+            finder.route(edge, guard, goal);
         }
     }
-    finder.ways.sort_by_key(|way| way.from);
-    finder.ways
+    finder.edges.sort_by_key(|edge| edge.from);
+    (finder.edges, finder.lost_jump)
 }
 
 struct Finder<'a> {
     f: &'a Function,
     control: &'a Control,
-    ways: Vec<Way>,
+    edges: Vec<ControlEdge>,
     /// For each region, its number in its op, and its role.
     parts: FxHashMap<RegionId, (usize, Role<'a>)>,
     labels: FxHashMap<&'a str, OpId>,
@@ -58,7 +76,8 @@ struct Finder<'a> {
     cases: FxHashMap<OpId, Vec<OpId>>,
     tickets: FxHashMap<(usize, Goal), usize>,
     /// Ways out of cleanups, each with the next guard that it may have to pass.
-    pending: Vec<(Way, Option<usize>, Goal)>,
+    pending: Vec<(ControlEdge, Option<usize>, Goal)>,
+    lost_jump: Option<OpId>,
 }
 
 impl<'a> Finder<'a> {
@@ -89,9 +108,10 @@ impl<'a> Finder<'a> {
     }
 
     fn branch(&mut self, from: OpId, kind: EdgeKind, case: Option<Case>, goal: Option<Goal>) {
-        let way = Way { from: self.control.node(from), kind, case, ..Way::default() };
+        let edge =
+            ControlEdge { from: self.control.node(from), kind, case, ..ControlEdge::default() };
         if let Some(goal) = goal {
-            self.route(way, self.setting(from).guard, goal);
+            self.route(edge, self.setting(from).guard, goal);
         }
     }
 
@@ -112,12 +132,12 @@ impl<'a> Finder<'a> {
             Kind::Call if !op.regions().is_empty() => {
                 self.go(id, EdgeKind::Plain, self.after(id));
                 let (from, to) = (self.control.node(id), self.entry(op.regions()[0]));
-                self.ways.push(Way {
+                self.edges.push(ControlEdge {
                     from,
                     to,
                     kind: EdgeKind::Unwind,
                     unwinds: true,
-                    ..Way::default()
+                    ..ControlEdge::default()
                 });
             }
             _ if !op.regions().is_empty() => {
@@ -130,11 +150,14 @@ impl<'a> Finder<'a> {
             Kind::Continue => {
                 self.go(id, EdgeKind::Continue, setting.continues.and_then(|op| self.next_turn(op)))
             }
-            Kind::Return if op.previous().is_some_and(|call| has_word(&f[call], "musttail")) => {}
+            Kind::Return if returns_tail_call(f, op) => {}
             Kind::Return => self.go(id, EdgeKind::Return, Goal::Return),
             Kind::Resume => self.go(id, EdgeKind::Unwind, Goal::Unwind),
             Kind::Goto => self.go_to(id, quoted_name(op)),
             Kind::IndirectGoto if op.successors().is_empty() => {
+                if self.taken.is_empty() {
+                    self.lost_jump.get_or_insert(id);
+                }
                 self.taken.clone().into_iter().for_each(|label| self.go_to(id, label));
             }
             _ if op.successors().is_empty() => self.go(id, EdgeKind::Plain, self.after(id)),
@@ -151,14 +174,24 @@ impl<'a> Finder<'a> {
                     let (from, kind, unwinds) =
                         (self.control.node(id), to.kind.clone(), to.kind == EdgeKind::Unwind);
                     let to = Some(self.control.starts[to.block]);
-                    self.ways.push(Way { from, to, kind, case, unwinds, ..Way::default() });
+                    self.edges.push(ControlEdge {
+                        from,
+                        to,
+                        kind,
+                        case,
+                        unwinds,
+                        ..ControlEdge::default()
+                    });
                 }
             }
         }
     }
 
     fn go_to(&mut self, from: OpId, label: &str) {
-        self.go(from, EdgeKind::Goto, self.labels.get(label).map(|&label| self.at(label)));
+        match self.labels.get(label) {
+            Some(&label) => self.go(from, EdgeKind::Goto, self.at(label)),
+            None => _ = self.lost_jump.get_or_insert(from),
+        }
     }
 
     fn switch(&mut self, id: OpId) {
@@ -221,10 +254,10 @@ impl<'a> Finder<'a> {
         self.go(id, EdgeKind::Plain, goal);
     }
 
-    /// Leads `way` to the first cleanup or handler from `guard` outwards that it meets, or else to `goal`.
-    fn route(&mut self, mut way: Way, mut guard: Option<usize>, goal: Goal) {
+    /// Leads `edge` to the first cleanup or handler from `guard` outwards that it meets, or else to `goal`.
+    fn route(&mut self, mut edge: ControlEdge, mut guard: Option<usize>, goal: Goal) {
         let (f, control) = (self.f, self.control);
-        way.unwinds = goal == Goal::Unwind;
+        edge.unwinds = goal == Goal::Unwind;
         while let Some(index) = guard {
             let Guard { op, cleanup, outer } = control.guards[index];
             guard = outer;
@@ -235,38 +268,43 @@ impl<'a> Finder<'a> {
                     break;
                 }
                 (Some((region, when)), _)
-                    if if way.unwinds { when.unwind } else { when.normal } =>
+                    if if edge.unwinds { when.unwind } else { when.normal } =>
                 {
-                    return self.run_cleanup(way, index, region, goal);
+                    return self.run_cleanup(edge, index, region, goal);
                 }
-                (None, Goal::Unwind) if self.reach_handlers(&way, op) => return,
+                (None, Goal::Unwind) if self.reach_handlers(&edge, op) => return,
                 _ => {}
             }
         }
-        self.ways.push(Way {
+        self.edges.push(ControlEdge {
             to: if let Goal::Node(node, _) = goal { Some(node) } else { None },
-            ..way
+            ..edge
         });
     }
 
-    fn run_cleanup(&mut self, way: Way, cleanup: usize, region: RegionId, goal: Goal) {
+    fn run_cleanup(&mut self, edge: ControlEdge, cleanup: usize, region: RegionId, goal: Goal) {
         let (f, fresh) = (self.f, self.tickets.len());
         let exit = *self.tickets.entry((cleanup, goal)).or_insert(fresh);
         let ticket = Some(Ticket { cleanup, exit });
         let ends = f.blocks(region).filter_map(|block| f.terminator(block));
         for end in ends.filter(|&end| exit == fresh && kind(&f[end]) == Kind::Yield) {
-            let kind = match &way.kind {
+            let kind = match &edge.kind {
                 EdgeKind::True | EdgeKind::False => EdgeKind::Plain,
                 kind => kind.clone(),
             };
-            let out = Way { from: self.control.node(end), kind, needs: ticket, ..Way::default() };
+            let out = ControlEdge {
+                from: self.control.node(end),
+                kind,
+                needs: ticket,
+                ..ControlEdge::default()
+            };
             self.pending.push((out, self.control.guards[cleanup].outer, goal));
         }
-        self.ways.push(Way { to: self.entry(region), takes: ticket, ..way });
+        self.edges.push(ControlEdge { to: self.entry(region), takes: ticket, ..edge });
     }
 
     /// Says whether the handlers of `op` take every exception.
-    fn reach_handlers(&mut self, way: &Way, op: OpId) -> bool {
+    fn reach_handlers(&mut self, edge: &ControlEdge, op: OpId) -> bool {
         let (op, mut takes_all) = (&self.f[op], false);
         for (role, &handler) in roles(op).into_iter().zip(op.regions()).skip(1) {
             let kind = match role {
@@ -275,7 +313,7 @@ impl<'a> Finder<'a> {
                 _ => EdgeKind::Unwind,
             };
             takes_all |= !matches!(role, Role::Catch(_));
-            self.ways.push(Way { to: self.entry(handler), kind, ..way.clone() });
+            self.edges.push(ControlEdge { to: self.entry(handler), kind, ..edge.clone() });
         }
         takes_all
     }

@@ -1,8 +1,84 @@
 //! What an op's text says, in each of its spellings.
 
+mod addresses;
+mod regions;
+pub(super) mod types;
+mod unknown;
+mod unwind;
+
+pub use addresses::{Access, AddressUse, access_of, address_uses, is_private_slot, pointer_root};
+pub use regions::{Case, Role, When, case, case_of, cleanup, region, roles};
+pub use types::{BOOL, element, inside, items, leading, pointee};
+pub use unknown::{Obstacle, is_cut_off, obstacle};
+pub use unwind::{
+    asks_for_cleanup, claims_exception, is_marked, only_ends_lifetimes, uses_tokens, wants_marks,
+};
+
 use super::lexer::{Class, outer_tokens, tokens};
 use super::{Kind, kind};
 use crate::ir::{Function, Op, ValueId};
+
+/// What a `cir.alloca` says of its slot.
+#[derive(Clone, Copy)]
+pub struct Alloca {
+    /// It is a variable or a parameter with an initializer. Temporaries and flags have none.
+    pub is_initialized: bool,
+    pub is_return_slot: bool,
+}
+
+pub fn alloca(op: &Op) -> Alloca {
+    let has = |keyword| {
+        let mut words = tokens(op.text()).take_while(|token| token.text != "loc");
+        words.any(|token| token.text == keyword)
+    };
+    Alloca { is_initialized: has("init"), is_return_slot: has("return_slot") }
+}
+
+/// The user's name for what `address` points to, or else its own.
+pub fn slot_name(f: &Function, address: ValueId) -> &str {
+    let name = definition(f, address, Kind::Alloca).map(quoted_name);
+    name.filter(|name| !name.is_empty()).unwrap_or(&f[address].name)
+}
+
+/// Whether a load or a store is volatile or atomic.
+pub fn is_ordered(op: &Op) -> bool {
+    has_word(op, "volatile") || has_word(op, "atomic")
+}
+
+/// Whether `op` is the return of a `musttail` call, between which nothing may run.
+pub fn returns_tail_call(f: &Function, op: &Op) -> bool {
+    kind(op) == Kind::Return && op.previous().is_some_and(|call| has_word(&f[call], "musttail"))
+}
+
+/// Equal for two ops that do the same to their operands, wherever they come from.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Fingerprint(String);
+
+pub fn fingerprint(op: &Op) -> Fingerprint {
+    Fingerprint(split_location(op.text()).0.to_owned())
+}
+
+/// An op whose result only says whether its first operand is equal to a constant.
+pub struct Equality {
+    pub other: i128,
+    pub is_negated: bool,
+}
+
+pub fn equality(f: &Function, op: &Op) -> Option<Equality> {
+    let (other, is_negated) = match (kind(op), operator(op), op.operands()) {
+        (Kind::Cast, "int_to_bool", _) => (0, true),
+        (Kind::Cmp, which @ ("eq" | "ne"), &[_, other]) => (constant(f, other)?, which == "ne"),
+        (_, "not", &[operand]) if f[operand].ty == BOOL => (0, false),
+        _ => return None,
+    };
+    Some(Equality { other, is_negated })
+}
+
+/// The type of the value that a `cir.switch` tests.
+pub fn switched_type<'a>(f: &'a Function, op: &'a Op) -> &'a str {
+    let spelled = inside(op.text(), "(").and_then(|head| head.split_once(':'));
+    spelled.map_or(&f[op.operands()[0]].ty, |(_, ty)| ty.trim())
+}
 
 /// Whether `word` stands in the op outside all brackets, like `nothrow`, `musttail` or `exception`.
 pub fn has_word(op: &Op, word: &str) -> bool {
@@ -83,11 +159,4 @@ pub fn constant(f: &Function, value: ValueId) -> Option<i128> {
 /// The op that defines `value`, if it is of that kind.
 pub fn definition(f: &Function, value: ValueId, of: Kind) -> Option<&Op> {
     f[value].defining_op().map(|op| &f[op]).filter(|op| kind(op) == of)
-}
-
-/// Whether `slot` is an alloca that is only loaded from and stored to, so that no other op can change it.
-pub fn is_private_slot(f: &Function, slot: ValueId) -> bool {
-    let mut uses = f[slot].uses().iter().map(|used| (kind(&f[used.op]), used.index));
-    definition(f, slot, Kind::Alloca).is_some()
-        && uses.all(|used| matches!(used, (Kind::Load, 0) | (Kind::Store, 1)))
 }
