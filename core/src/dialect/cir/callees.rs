@@ -7,7 +7,8 @@ use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::view::{self, Access, address_uses, arguments, callee, pointee, pointer_root};
-use super::{Kind, Module, Special, kind};
+use super::{Kind, Module, kind};
+use crate::dialect::Special;
 use crate::ir::{Def, Function, Op, OpId, RegionId, ValueId};
 
 /// Calls that lie deeper than this are taken as if their callees were not shown.

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Kind, Module, definition, kind, make, quoted_name};
+use super::view::{definition, quoted_name};
+use super::{Kind, Module, kind, make};
 use crate::dialect::edit::{Edit, header_parts};
 use crate::ir::{BlockId, Event, Function, Op, OpId, Position, Props, Rewriter, ValueId};
 

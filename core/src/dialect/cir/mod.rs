@@ -24,6 +24,3 @@ pub use callees::{Callees, Effect, Strays};
 pub use control::{Control, ControlEdge};
 pub use module::Module;
 pub use ops::{Kind, kind};
-pub use view::*;
-
-pub use super::Special;

@@ -9,8 +9,10 @@ use rustc_hash::FxHashMap;
 use super::callees::Summary;
 use super::lexer::{Class, Lexer, string_length, tokens};
 use super::parser::{self, Header};
+use super::view::{callee, pointee, symbol_in};
 use super::view::{inside, items, leading};
-use super::{Control, Special, callee, pointee, printer, renumber, symbol_in};
+use super::{Control, printer, renumber};
+use crate::dialect::Special;
 use crate::dialect::{Flow, Listing, Outline, Renamed, Syntax};
 use crate::ir::{Function, Op};
 use crate::text::{Finding, Span, lines};
@@ -227,7 +229,9 @@ impl<'a> Module<'a> {
     /// Whether `ty` is a pointer, an integer or a truth value.
     pub fn is_scalar(&self, ty: &str) -> bool {
         let full = self.resolve(ty);
-        full == "!cir.bool" || full.starts_with("!cir.int<") || pointee(full).is_some()
+        matches!(full, "!cir.bool" | "!s32i" | "!u32i")
+            || full.starts_with("!cir.int<")
+            || pointee(full).is_some()
     }
 
     /// The unsigned type of the same width as the integer type `ty`.

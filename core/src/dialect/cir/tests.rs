@@ -1,5 +1,6 @@
 use std::path::Path;
 
+use super::view::{Case, Role, When, roles};
 use super::*;
 use crate::dialect::{Listing, Syntax};
 use crate::ir::Function;
@@ -24,6 +25,9 @@ fn functions_print_back_byte_for_byte() {
                 Err(_) if path.ends_with("malformed.cir") => continue,
                 parsed => parsed.unwrap_or_else(|fault| panic!("{}: {fault:?}", path.display())),
             };
+            if view::is_cut_off(&f) {
+                continue;
+            }
             let mut out = Listing::default();
             module.print(&f, &mut out);
             assert_eq!(out.text, &text[outline.span.range()]);

@@ -9,7 +9,7 @@ use compact_str::CompactString;
 use super::types::Type;
 use super::value::Value;
 use crate::dialect::cir::decode::Arithmetic;
-use crate::dialect::cir::{Case, When};
+use crate::dialect::cir::view::{Case, When};
 use crate::exec::trace::Life;
 use crate::text::{Finding, Span};
 

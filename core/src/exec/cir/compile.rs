@@ -7,8 +7,10 @@ use super::routes::Routes;
 use super::symbols::Image;
 use super::types::{Shape, Type};
 use super::value::Value;
+use crate::dialect::Special;
 use crate::dialect::cir::decode::{self, Operation, Slot, operation};
-use crate::dialect::cir::{self, Kind, Special, kind};
+use crate::dialect::cir::view;
+use crate::dialect::cir::{Kind, kind};
 use crate::exec::trace::Life;
 use crate::exec::{ABORTED, Result, UNDEFINED, stop, unsupported};
 use crate::ir::{Function, Op, OpId, ValueId};
@@ -175,7 +177,7 @@ impl Compiler<'_, '_> {
         // If no pointer to it is ever made, nothing can tell when its storage ends.
         let index = self.code.locals.len();
         let is_result = slot == Slot::Result;
-        let is_hidden = ty.is_scalar() && cir::is_private_slot(f, address);
+        let is_hidden = ty.is_scalar() && view::is_private_slot(f, address);
         let may_end_early = param.is_none() && !is_result && !is_hidden;
         let has_marker =
             f[address].uses().iter().any(|used| kind(&f[used.op]) == Kind::LifetimeEnd);
@@ -226,7 +228,7 @@ impl Compiler<'_, '_> {
 
     fn call(&mut self, op: &Op) -> Result<Call> {
         let module = self.image.module;
-        let passed = cir::arguments(op);
+        let passed = view::arguments(op);
         let mut arguments = Vec::new();
         for &argument in passed {
             arguments.push((self.routes.register(argument), self.ty(argument)?));
@@ -241,7 +243,7 @@ impl Compiler<'_, '_> {
         };
 
         Ok(Call {
-            callee: cir::callee(op).map(|symbol| self.image.function(symbol)).transpose()?,
+            callee: view::callee(op).map(|symbol| self.image.function(symbol)).transpose()?,
             arguments,
             destination: self.destination(op)?,
             life,

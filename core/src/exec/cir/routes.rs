@@ -4,9 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::code::{Action, Code, Duty, Edge, Exceptional, Guard, Handler, Instruction};
 use super::types::Type;
-use crate::dialect::cir::{self, Case, Kind, Role, When, decode, kind, roles};
+use crate::dialect::cir::view;
+use crate::dialect::cir::view::{Case, Role, When, roles};
+use crate::dialect::cir::{Kind, decode, kind};
 use crate::exec::{Result, UNDEFINED, stop, unsupported};
-use crate::ir::{BlockId, EdgeKind, Function, OpId, RegionId, ValueId};
+use crate::ir::{BlockId, EdgeKind, Function, Op, OpId, RegionId, ValueId};
 
 /// What lies around a region.
 #[derive(Clone, Copy, Default)]
@@ -155,7 +157,7 @@ impl<'a> Routes<'a> {
             }
             _ => {}
         }
-        if let Some((region, when)) = cir::cleanup(op) {
+        if let Some((region, when)) = view::cleanup(op) {
             inner.guard = self.add_guard(
                 number + 1..end,
                 Duty::Cleanup(self.entry(region), when),
@@ -201,7 +203,7 @@ impl<'a> Routes<'a> {
 
     /// To the region of `op` that has this role, or past `op` if there is none.
     fn enter(&self, op: OpId, role: Role<'_>) -> Edge {
-        cir::region(&self.f[op], role).map_or(self.after(op), |region| edge(self.entry(region)))
+        view::region(&self.f[op], role).map_or(self.after(op), |region| edge(self.entry(region)))
     }
 
     fn restart(&self, each: OpId) -> Edge {
@@ -233,6 +235,15 @@ impl<'a> Routes<'a> {
     /// `ty` is that of its first operand.
     pub fn route(&mut self, id: OpId, ty: Type, edges: &mut Vec<Edge>) -> Option<Result<Action>> {
         let (op, setting) = (&self.f[id], self.setting(id));
+        let mut cases = self.cases.get(&id).into_iter().flatten().map(|&case| &self.f[case]);
+        let is_unknown = |op: &Op| {
+            view::obstacle(self.f, op) == Some(view::Obstacle::UnknownForm)
+                || kind(op) == Kind::Try && roles(op).contains(&Role::Specification)
+        };
+        if is_unknown(op) || cases.any(is_unknown) {
+            return Some(Err(unsupported(&format!("this form of `{}`", op.name))));
+        }
+
         let target = match kind(op) {
             kind if kind.is_structured() && !roles(op).iter().all(can_run) => {
                 return Some(Err(unsupported(&format!("this form of `{}`", op.name))));
@@ -291,7 +302,9 @@ impl<'a> Routes<'a> {
             }
         }
         for case in self.cases.get(&switch).into_iter().flatten() {
-            cases.push(decode::case_of(&self.f[*case]));
+            // A case that is not known stops the run at its switch.
+            let Some(values) = view::case_of(&self.f[*case]) else { continue };
+            cases.push(values);
             edges.push(edge(self.extents[case].0));
         }
         cases.push(Case::Default);
@@ -304,11 +317,11 @@ impl<'a> Routes<'a> {
         let (f, region) = (self.f, self.f[self.f[id].block()].region());
         let Some(parent) = f.parent(id) else { return Action::Return };
         let (op, is_last) = (&f[parent], f[parent].regions().last() == Some(&region));
-        let is = |role| cir::region(op, role) == Some(region);
+        let is = |role| view::region(op, role) == Some(region);
         let edge = match kind(op) {
             // The old switch lists its cases as regions, each of which falls into the next.
             Kind::Switch => edge(self.end(region).unwrap_or(self.ops.len())),
-            _ if is_last && cir::cleanup(op).is_some() => return Action::EndCleanup,
+            _ if is_last && view::cleanup(op).is_some() => return Action::EndCleanup,
             kind if !kind.is_loop() => {
                 Edge { moves: self.moves(f[id].operands(), op.results()), ..self.after(parent) }
             }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Picker;
-use crate::dialect::{Module, cir::inside};
+use crate::dialect::{Module, cir::view::inside};
 use crate::text::{Span, among, gaps, lines, splice};
 
 /// A function leaves a declaration behind, which goes in its turn if nothing names it.

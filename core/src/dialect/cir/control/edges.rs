@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Control, ControlEdge, Guard, Setting, Ticket};
 use crate::analysis::Node;
-use crate::dialect::cir::{
-    Case, Kind, Module, Role, case, kind, quoted_name, region, returns_tail_call, roles, symbol_in,
+use crate::dialect::cir::view::{
+    Case, Role, case_of, quoted_name, region, returns_tail_call, roles, symbol_in,
 };
+use crate::dialect::cir::{Kind, Module, kind};
 use crate::ir::{EdgeKind, Function, OpId, RegionId};
 
 /// Where an exit ends, once the cleanups have run.
@@ -202,8 +203,9 @@ impl<'a> Finder<'a> {
                 _ => None,
             });
         let nested = self.cases.get(&id).into_iter().flatten();
-        let mut cases: Vec<_> =
-            listed.chain(nested.map(|&op| (case(self.f[op].text()), Some(self.at(op))))).collect();
+        let mut cases: Vec<_> = listed
+            .chain(nested.filter_map(|&op| Some((case_of(&self.f[op])?, Some(self.at(op))))))
+            .collect();
         if cases.iter().all(|(case, _)| *case != Case::Default) {
             cases.push((Case::Default, self.after(id)));
         }

@@ -11,9 +11,8 @@ use std::ops::Range;
 
 use slotmap::SecondaryMap;
 
-use super::{
-    Case, Kind, Module, Role, When, is_marked, kind, only_ends_lifetimes, roles, wants_marks,
-};
+use super::view::{self, Case, Role, When, is_marked, only_ends_lifetimes, roles, wants_marks};
+use super::{Kind, Module, kind};
 use crate::analysis::Node;
 use crate::ir::{BlockId, EdgeKind, Function, OpId, RegionId};
 
@@ -145,7 +144,7 @@ impl Control {
             kind if kind.is_loop() => (inner.breaks, inner.continues) = (Some(id), Some(id)),
             _ => {}
         }
-        let cleanup = super::cleanup(op).filter(|_| kind(op) != Kind::Call);
+        let cleanup = view::cleanup(op).filter(|_| kind(op) != Kind::Call);
         match cleanup {
             Some((region, when)) => inner.catches |= when.unwind && !only_ends_lifetimes(f, region),
             None if kind(op) != Kind::Try || parts.len() == 1 => {}

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::Control;
 use crate::dialect::cir::renumber::Names;
-use crate::dialect::cir::{Kind, Role, case, kind, quoted_name, roles, symbol_in};
+use crate::dialect::cir::view::{Role, case_of, quoted_name, roles, symbol_in};
+use crate::dialect::cir::{Kind, kind};
 use crate::dialect::{Flow, FlowEdge, FlowNode};
 use crate::ir::{Function, Op, Props, RegionId};
 
@@ -89,7 +90,7 @@ fn word(op: &Op) -> &str {
 fn describe<'a>(op: &'a Op, role: Role<'a>) -> (&'a str, String) {
     let part = match role {
         Role::Body if kind(op) == Kind::Case => {
-            return ("body", format!("case {}", case(op.text())));
+            return ("body", case_of(op).map_or("case".to_owned(), |case| format!("case {case}")));
         }
         Role::Body if kind(op) == Kind::CleanupScope => {
             return ("body", "cleanup scope".to_owned());

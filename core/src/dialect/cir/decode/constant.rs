@@ -1,6 +1,8 @@
 //! The attributes of `cir.const`, and those that globals start with.
 
-use crate::dialect::cir::{self, Module, inside, items, leading, symbol_in};
+use crate::dialect::cir::Module;
+use crate::dialect::cir::view;
+use crate::dialect::cir::view::{inside, items, leading, symbol_in};
 
 pub enum Constant<'a> {
     /// Of any type. Also for `undef` and poison, and for the empty text.
@@ -25,7 +27,7 @@ pub enum Constant<'a> {
 /// That with which `text` begins.
 pub fn constant<'a>(module: &'a Module<'_>, text: &'a str) -> Constant<'a> {
     let attribute = leading(module.resolve(leading(text)));
-    if let Some(number) = cir::integer(attribute) {
+    if let Some(number) = view::integer(attribute) {
         return Constant::Number(number);
     }
 
@@ -33,7 +35,7 @@ pub fn constant<'a>(module: &'a Module<'_>, text: &'a str) -> Constant<'a> {
     let within = inside(attribute, "<").unwrap_or_default().trim_start();
     match (name, within.get(..1)) {
         ("" | "#cir.zero" | "#cir.null" | "#cir.undef" | "#cir.poison", _) => Constant::Zero,
-        ("#cir.ptr", _) => Constant::Number(cir::integer(within).unwrap_or(0)),
+        ("#cir.ptr", _) => Constant::Number(view::integer(within).unwrap_or(0)),
         ("#cir.fp", _) => Constant::Float,
         ("ctor", _) => Constant::Constructed,
         ("#cir.global_view", _) => address(attribute).unwrap_or(Constant::Unknown(name)),
@@ -46,7 +48,7 @@ pub fn constant<'a>(module: &'a Module<'_>, text: &'a str) -> Constant<'a> {
 }
 
 fn address(view: &str) -> Option<Constant<'_>> {
-    let path = items(inside(view, "[").unwrap_or_default()).filter_map(cir::integer);
+    let path = items(inside(view, "[").unwrap_or_default()).filter_map(view::integer);
     Some(Constant::Address { symbol: symbol_in(view)?, path: path.map(|at| at as u64).collect() })
 }
 

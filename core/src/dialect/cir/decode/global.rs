@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::dialect::cir::{self, BOOL, Module, inside, items, leading, symbol_in};
+use crate::dialect::cir::Module;
+use crate::dialect::cir::view;
+use crate::dialect::cir::view::{BOOL, inside, items, leading, symbol_in};
 use crate::text::Span;
 
 pub struct Global<'a> {
@@ -67,7 +69,7 @@ pub fn public_bases(info: &str) -> Vec<(&str, u64)> {
     let fields: Vec<_> = items(inside(info, "{").unwrap_or_default()).collect();
     let listed = fields.get(if fields.len() == 3 { 2 } else { 4 }..).unwrap_or_default();
     let bases = listed.chunks(2).filter_map(|entry| {
-        let flags = entry.get(1).and_then(|flags| cir::integer(flags));
+        let flags = entry.get(1).and_then(|flags| view::integer(flags));
         let flags = flags.map_or(PUBLIC, |flags| flags as u64);
         symbol_in(entry[0]).filter(|_| flags & 3 == PUBLIC).map(|symbol| (symbol, flags >> 8))
     });

@@ -9,7 +9,5 @@ mod types;
 
 pub use constant::{Constant, constant};
 pub use global::{Globals, alias_of, constructors, public_bases};
-pub use operation::{
-    Arithmetic, Operation, Operator, Overflow, Slot, case_of, label_of, operation,
-};
+pub use operation::{Arithmetic, Operation, Operator, Overflow, Slot, label_of, operation};
 pub use types::{Record, Type, class_name, handler_type, ty};

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use crate::dialect::cir::{self, Case, has_word, inside, items, quoted_name, symbol_in};
+use crate::dialect::cir::view;
+use crate::dialect::cir::view::{has_word, inside, items, quoted_name, symbol_in};
 use crate::ir::Op;
 
 pub enum Operation<'a> {
@@ -120,7 +121,7 @@ pub fn operation(op: &Op) -> Operation<'_> {
         return Operation::Built;
     }
 
-    let index = || inside(op.text(), "[").and_then(cir::integer).unwrap_or(0) as u64;
+    let index = || inside(op.text(), "[").and_then(view::integer).unwrap_or(0) as u64;
     match op.name.strip_prefix("cir.").unwrap_or_default() {
         "label" | "lifetime.start" | "begin_cleanup" | "end_cleanup" => Operation::Nothing,
         "stackrestore" | "stack_restore" | "assume" => Operation::Nothing,
@@ -135,9 +136,9 @@ pub fn operation(op: &Op) -> Operation<'_> {
         "store" => Operation::Store,
         "copy" => Operation::Copy,
 
-        "const" | "cst" => Operation::Const(cir::attribute(op)),
+        "const" | "cst" => Operation::Const(view::attribute(op)),
         "cast" => Operation::Cast,
-        "cmp" => comparison(cir::operator(op)),
+        "cmp" => comparison(view::operator(op)),
         "select" => Operation::Select,
 
         "vtt.address_point" if !op.operands().is_empty() => {
@@ -173,11 +174,6 @@ pub fn operation(op: &Op) -> Operation<'_> {
     }
 }
 
-/// Of a `cir.case`.
-pub fn case_of(op: &Op) -> Case {
-    cir::case(op.text())
-}
-
 /// Of a `cir.label` or a `cir.goto`.
 pub fn label_of(op: &Op) -> &str {
     quoted_name(op)
@@ -194,12 +190,12 @@ fn slot(name: &str) -> Slot<'_> {
 }
 
 fn number_after(op: &Op, key: &str) -> Option<u64> {
-    cir::integer(op.text().split_once(key)?.1).map(|number| number as u64)
+    view::integer(op.text().split_once(key)?.1).map(|number| number as u64)
 }
 
 fn address(op: &Op) -> Operation<'_> {
     let path = ["index =", "offset ="].into_iter().filter_map(|key| number_after(op, key));
-    cir::symbol(op)
+    view::symbol(op)
         .map_or(Operation::Unknown, |symbol| Operation::Address { symbol, path: path.collect() })
 }
 
@@ -218,7 +214,7 @@ fn comparison(predicate: &str) -> Operation<'static> {
 }
 
 fn arithmetic(op: &Op) -> Option<Operation<'static>> {
-    let operator = match (cir::operator(op).trim_end_matches(".overflow"), op.operands().len()) {
+    let operator = match (view::operator(op).trim_end_matches(".overflow"), op.operands().len()) {
         ("add", 2) => Operator::Add,
         ("sub", 2) => Operator::Sub,
         ("mul", 2) => Operator::Mul,

@@ -1,6 +1,8 @@
 //! Types, as far as their layout goes.
 
-use crate::dialect::cir::{self, Module, Role, inside, items, leading, symbol_in};
+use crate::dialect::cir::Module;
+use crate::dialect::cir::view;
+use crate::dialect::cir::view::{Role, inside, items, leading, symbol_in};
 use crate::text::Span;
 
 pub enum Type<'a> {
@@ -42,7 +44,7 @@ pub fn ty<'a>(module: &'a Module<'_>, text: &'a str) -> Type<'a> {
         "cir.struct" | "cir.record" | "cir.union" => {
             record(text).map_or(Type::Unknown, Type::Record)
         }
-        _ => match (cir::pointee(text), cir::element(text)) {
+        _ => match (view::pointee(text), view::element(text)) {
             (Some(target), _) => Type::Pointer(Some(target)),
             (_, Some((element, count))) => Type::Array { element, count },
             (None, None) => integer(text).unwrap_or(Type::Unknown),

@@ -7,7 +7,7 @@ mod unknown;
 mod unwind;
 
 pub use addresses::{Access, AddressUse, access_of, address_uses, is_private_slot, pointer_root};
-pub use regions::{Case, Role, When, case, case_of, cleanup, region, roles};
+pub use regions::{Case, Role, When, case_of, cleanup, region, roles};
 pub use types::{BOOL, element, inside, items, leading, pointee};
 pub use unknown::{Obstacle, is_cut_off, obstacle};
 pub use unwind::{

@@ -164,11 +164,6 @@ pub fn case_of(op: &Op) -> Option<Case> {
     known_case(op.text())
 }
 
-/// Reads the text of a `cir.case`.
-pub fn case(text: &str) -> Case {
-    known_case(text).unwrap_or(Case::Values(Vec::new()))
-}
-
 fn known_case(text: &str) -> Option<Case> {
     let word = tokens(text).find(|token| matches!(token.text, "case" | "cir.case"))?;
     let mut parts = items(inside(&text[word.end()..], "(")?);

@@ -69,7 +69,7 @@ impl<'a> Finder<'a> {
             }
             match self.module.needs_destructor(slot.class) {
                 Some(true) => {}
-                None if self.is_constructed(&slot) => {
+                None if slot.uses.is_constructed => {
                     return self.doubt(&slot, op, Doubt::UnknownDestructor);
                 }
                 Some(false) | None => return,
@@ -128,20 +128,12 @@ impl<'a> Finder<'a> {
             _ if uses.is_parameter => false,
             Role::Result => !uses.touches.is_empty() && !only_carries(self.f, slot.address),
             _ if uses.is_moved => false,
-            _ if alloca.is_initialized || uses.has(|event| event == Event::Construct) => true,
+            _ if alloca.is_initialized || uses.is_constructed => true,
             // A slot for the result stays behind when each `return` has its value at hand.
             _ if self.f[slot.address].uses().is_empty() => {
                 !self.returned().types.contains(slot.class)
             }
             _ => !uses.is_passed,
-        }
-    }
-
-    fn is_constructed(&self, slot: &Slot<'_>) -> bool {
-        match slot.role {
-            Role::Array => !slot.uses.touches.is_empty(),
-            Role::Result => false,
-            Role::Variable | Role::Temporary => slot.uses.has(|event| event == Event::Construct),
         }
     }
 

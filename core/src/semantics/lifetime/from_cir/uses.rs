@@ -20,6 +20,7 @@ pub struct Uses {
     /// A touch after which its address is in memory.
     pub exposure: Option<OpId>,
     pub doubt: Option<(OpId, Doubt)>,
+    pub is_constructed: bool,
     pub is_parameter: bool,
     /// Its value goes to another slot, which may be where it is destroyed.
     pub is_moved: bool,
@@ -84,8 +85,10 @@ impl<'a> Sorter<'a> {
             }
         }
 
+        uses.is_constructed = uses.has(|event| event == Event::Construct);
+
         // Clang calls the destructor of the base where that of the class would do nothing more.
-        if uses.has(|event| event == Event::Construct) && !uses.has(Event::destroys) {
+        if uses.is_constructed && !uses.has(Event::destroys) {
             uses.events.extend(base_destructors.into_iter().map(|op| (op, Event::Destroy)));
         }
         uses
@@ -118,14 +121,14 @@ impl<'a> Sorter<'a> {
         let mut loops = Vec::new();
         for op in f[slot].uses().iter().map(|used| used.op) {
             let elements = self.element_uses(op, slot, class);
-            let destroys = elements.destroys_all || elements.destroys_one;
+            uses.is_constructed |= elements.constructs;
             match kind(&f[op]) {
                 Kind::LifetimeStart => uses.touches.push(op),
                 Kind::LifetimeEnd => uses.events.push((op, Event::Expire)),
                 Kind::ArrayDtor => uses.events.push((op, Event::Destroy)),
                 _ if elements.is_unclear => uses.doubt = Some((op, Doubt::UnclearCall)),
                 // What is being built may have to be destroyed again, if a later element throws.
-                _ if elements.constructs || elements.writes && destroys => uses.touches.push(op),
+                _ if elements.constructs || elements.writes => uses.touches.push(op),
                 _ if elements.destroys_all => loops.push(op),
                 _ if elements.destroys_one => {
                     uses.events.push((op, Event::DestroyPart));
