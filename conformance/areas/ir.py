@@ -1,16 +1,20 @@
-"""machine-sink on LLVM IR: opt verifies the output, and the program prints what it did before."""
+"""LLVM IR: opt verifies what machine-sink makes of it, the program prints the same, and opt agrees on types."""
 
 import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from random import Random
 
 import generate
-from tools import EDGECASE, PROGRAMS, Case, expect, llvm_ir, output, printed_by, saved
+from tools import EDGECASE, PROGRAMS, Case, attempt, expect, llvm_ir, output, printed_by, saved
 
 NEEDS = ("clang-22", "clang++-22", "opt-22", "rustc")
 FLAGS: tuple[tuple[str, ...], ...] = (("-g",), ("-fno-discard-value-names",), ("-O2", "-g"))
 TARGETS = ("x86_64-linux-gnu", "aarch64-linux-gnu", "x86_64-windows-msvc")
+TYPE = re.compile(r"(?<![\w.%@!])(?:i1|i8|i16|i32|i64|ptr|float|double)(?![\w.])")
+VALUE = re.compile(r"(?<!label )(?<=[ (])%[\w.]+(?=[,)]|$)")
+MUTANTS = 12
 
 
 def spelling(module: str) -> list[str]:
@@ -34,12 +38,39 @@ def sinks_soundly(name: str, source: str, flags: tuple[str, ...], folder: Path) 
         expect(printed_by(folder / "after.ll") == printed_by(path), "the program prints something else")
 
 
+def mutant(lines: list[str], random: Random) -> tuple[int, str]:
+    """One line with a type or a value replaced by another that stands near it."""
+    at = random.choice([at for at, line in enumerate(lines) if re.match(r"  [%a-z]", line) and TYPE.search(line)])
+    pattern = random.choice([TYPE, VALUE]) if VALUE.search(lines[at]) else TYPE
+    old = random.choice(list(pattern.finditer(lines[at])))
+    new = random.choice([word for line in lines[max(0, at - 6) : at + 1] for word in pattern.findall(line)])
+    return at, lines[at][: old.start()] + new + lines[at][old.end() :]
+
+
+def agrees_on_types(name: str, source: str, flags: tuple[str, ...], folder: Path) -> None:
+    module = llvm_ir(saved(folder / name, source), *flags)
+    expect("not-checked" not in output(EDGECASE, "check", "--format", "json", stdin=module), "it is not judged in full")
+    lines, random, missed = module.split("\n"), Random(source), []
+    for _ in range(MUTANTS):
+        at, line = mutant(lines, random)
+        path = saved(folder / "mutant.ll", "\n".join([*lines[:at], line, *lines[at + 1 :]]))
+        is_valid = attempt("opt-22", "-passes=verify", "-disable-output", path).returncode == 0
+        status = attempt(EDGECASE, "check", path).returncode
+        expect(status == 0 or status == 1 and not is_valid, f"check exits {status} on `{line.strip()}`")
+        if status == 0 and not is_valid:
+            missed.append(line.strip())
+    # The verifier also holds attributes, metadata and undeclared intrinsics to their types, which we do not.
+    expect(len(missed) <= 2, f"opt rejects these, and check does not: {missed}")
+
+
 def cases(seeds: range) -> Iterator[Case]:
     sources = {path.name: path.read_text() for path in sorted((PROGRAMS / "llvm").iterdir())}
     sources |= {f"seed-{seed}.c": generate.c(seed) for seed in seeds}
     for name, source in sources.items():
         for flags in FLAGS:
             yield f"{name} {' '.join(flags)}", partial(sinks_soundly, name, source, flags)
+        for flags in ((), ("-O2",)):
+            yield f"types of {name} {' '.join(flags)}", partial(agrees_on_types, name, source, flags)
     for path in sorted((PROGRAMS / "constructs").iterdir()):
         for target in TARGETS:
             for level in ((), ("-O2",)):

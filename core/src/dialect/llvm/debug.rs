@@ -26,14 +26,9 @@ pub fn variable(op: &Op) -> Option<String> {
     let tokens: Vec<_> = Lexer::tokens(op.text()).collect();
     let open = tokens.iter().position(|token| token.text == "(")?;
     let variable = parts(&tokens[open + 1..]).nth(1)?.last()?.text;
-    Some(with_fragment(variable, op))
-}
-
-/// Tells apart the parts of one variable. MIR spells them as IR does.
-pub fn with_fragment(variable: &str, op: &Op) -> String {
     let fragment =
         op.text().split_once("DW_OP_LLVM_fragment").and_then(|(_, rest)| rest.split(')').next());
-    [variable, fragment.unwrap_or_default()].concat()
+    Some([variable, fragment.unwrap_or_default()].concat())
 }
 
 /// The source location of `op`, as text that two ops at one location share.

@@ -55,6 +55,7 @@ pub fn read(
     } else {
         holes.operands(word.text, code, rest)?
     }
+
     let Holes { template, done, operands, mut successors, mentions, .. } = holes;
     template.push_str(&module.text[done..span.end as usize]);
 

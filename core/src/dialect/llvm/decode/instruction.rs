@@ -4,10 +4,9 @@ use smallvec::SmallVec;
 
 use super::{Reader, unsupported};
 use crate::dialect::llvm::view::{
-    Access, AtomicOp, BinaryOp, CastOp, Clause, DebugKind, Decoded, Flags, FloatPredicate,
-    Instruction, IntPredicate, Operand, Ordering, Tail, Type, Undecoded,
+    AtomicOp, BinaryOp, CastOp, DebugKind, Decoded, Flags, FloatPredicate, Instruction,
+    IntPredicate, Operand, Tail, Type, Undecoded,
 };
-use crate::ir::BlockId;
 use crate::ir::template::{DEF, USE};
 
 fn flag(word: &str) -> Option<Flags> {
@@ -126,7 +125,7 @@ impl Reader<'_> {
     }
 
     /// Passes a comma that another operand follows, as against an attachment.
-    fn has_more(&mut self) -> bool {
+    pub(super) fn has_more(&mut self) -> bool {
         let start = self.at;
         let has_more = self.eat(b',') && self.peek() != b'!';
         if !has_more {
@@ -257,7 +256,7 @@ impl Reader<'_> {
 
     /// The type and the comma that a `load` or a `getelementptr` starts with.
     #[inline]
-    fn pointee(&mut self) -> Decoded<Type> {
+    pub(super) fn pointee(&mut self) -> Decoded<Type> {
         let ty = self.ty()?;
         if self.eat(b',') {
             Ok(ty)
@@ -280,131 +279,6 @@ impl Reader<'_> {
             self.has_more();
         }
         Ok(Instruction::Phi { flags, ty, incoming })
-    }
-
-    fn alloca(&mut self) -> Decoded<Instruction> {
-        while self.eat_word("inalloca") || self.eat_word("swifterror") {}
-        let ty = self.ty()?;
-        let (mut count, mut align, mut address_space) = (None, None, 0);
-        while self.has_more() {
-            if self.eat_word("align") {
-                align = Some(self.number()?);
-            } else if let Some(space) = self.address_space()? {
-                address_space = space;
-            } else {
-                count = Some(self.operand()?);
-            }
-        }
-        Ok(Instruction::Alloca { ty, count, align, address_space })
-    }
-
-    fn load(&mut self) -> Decoded<Instruction> {
-        let is_volatile = self.volatility();
-        let ty = self.pointee()?;
-        let pointer = self.operand()?;
-        Ok(Instruction::Load { ty, pointer, access: self.access(is_volatile)? })
-    }
-
-    fn store(&mut self) -> Decoded<Instruction> {
-        let is_volatile = self.volatility();
-        let value = self.operand()?;
-        let pointer = self.next_operand()?;
-        Ok(Instruction::Store { value, pointer, access: self.access(is_volatile)? })
-    }
-
-    /// An atomic access is known by its ordering.
-    fn volatility(&mut self) -> bool {
-        self.eat_word("atomic");
-        self.eat_word("volatile")
-    }
-
-    /// What follows the operands of an access.
-    fn access(&mut self, is_volatile: bool) -> Decoded<Access> {
-        let mut access = Access { is_volatile, ..Access::default() };
-        if self.peek() != b',' {
-            access.is_scoped = self.scope();
-            access.ordering = self.keyword(Ordering::from_word);
-        }
-        access.align = self.alignment()?;
-        Ok(access)
-    }
-
-    fn scope(&mut self) -> bool {
-        let is_scoped = self.eat_word("syncscope");
-        if is_scoped {
-            self.skip();
-        }
-        is_scoped
-    }
-
-    fn ordering(&mut self) -> Decoded<Ordering> {
-        self.keyword(Ordering::from_word).map_or_else(|| self.not_understood(), Ok)
-    }
-
-    fn alignment(&mut self) -> Decoded<Option<u64>> {
-        let start = self.at;
-        if self.eat(b',') && self.eat_word("align") {
-            return self.number().map(Some);
-        }
-        self.at = start;
-        Ok(None)
-    }
-
-    fn ret(&mut self) -> Decoded<Instruction> {
-        let value = match self.ty()? {
-            Type::Void => None,
-            ty => Some(self.operand_of(ty)?),
-        };
-        Ok(Instruction::Return { value })
-    }
-
-    fn branch(&mut self) -> Decoded<Instruction> {
-        if self.successors.len() == 1 {
-            return Ok(Instruction::Jump { to: self.label()? });
-        }
-        let condition = self.operand()?;
-        Ok(Instruction::Branch {
-            condition,
-            if_true: self.next_label()?,
-            if_false: self.next_label()?,
-        })
-    }
-
-    fn next_label(&mut self) -> Decoded<BlockId> {
-        self.expect(b',')?;
-        self.label()
-    }
-
-    fn labels(&mut self) -> Decoded<Vec<BlockId>> {
-        self.expect(b'[')?;
-        self.list(b']', Self::label)
-    }
-
-    /// `to label %block`
-    fn target(&mut self) -> Decoded<BlockId> {
-        self.expect_word("to")?;
-        self.label()
-    }
-
-    /// `unwind label %block`, or `unwind to caller`.
-    fn unwind_target(&mut self) -> Decoded<Option<BlockId>> {
-        self.expect_word("unwind")?;
-        if self.eat_word("to") {
-            self.expect_word("caller").map(|()| None)
-        } else {
-            self.label().map(Some)
-        }
-    }
-
-    /// `within %pad`, or `from %pad`.
-    fn pad(&mut self, word: &str) -> Decoded<Operand> {
-        self.expect_word(word)?;
-        self.operand_of(Type::Token)
-    }
-
-    fn pad_arguments(&mut self) -> Decoded<Vec<Operand>> {
-        self.expect(b'[')?;
-        self.list(b']', Self::operand)
     }
 
     fn rare(&mut self, opcode: &str) -> Decoded<Instruction> {
@@ -450,71 +324,6 @@ impl Reader<'_> {
                 Instruction::AtomicUpdate { op, pointer, value, access: self.access(is_volatile)? }
             }
             _ => return self.on_exceptions(opcode),
-        })
-    }
-
-    fn switch(&mut self) -> Decoded<Instruction> {
-        let value = self.operand()?;
-        let default = self.next_label()?;
-        let mut cases = Vec::with_capacity(self.successors.len());
-        self.expect(b'[')?;
-        while !self.eat(b']') {
-            cases.push((self.operand()?, self.next_label()?));
-        }
-        Ok(Instruction::Switch { value, default, cases })
-    }
-
-    fn compare_exchange(&mut self) -> Decoded<Instruction> {
-        let is_weak = self.eat_word("weak");
-        let is_volatile = self.eat_word("volatile");
-        let pointer = self.operand()?;
-        let expected = self.next_operand()?;
-        let new = self.next_operand()?;
-        let is_scoped = self.scope();
-        let ordering = Some(self.ordering()?);
-        let on_failure = self.ordering()?;
-        let access = Access { align: self.alignment()?, is_volatile, ordering, is_scoped };
-        Ok(Instruction::CompareExchange { pointer, expected, new, access, on_failure, is_weak })
-    }
-
-    fn on_exceptions(&mut self, opcode: &str) -> Decoded<Instruction> {
-        Ok(match opcode {
-            "invoke" => {
-                let call = self.call(None)?;
-                let normal = self.target()?;
-                self.expect_word("unwind")?;
-                Instruction::Invoke { call, normal, unwind: self.label()? }
-            }
-            "landingpad" => {
-                let ty = self.ty()?;
-                let is_cleanup = self.eat_word("cleanup");
-                let mut clauses = Vec::new();
-                while let word @ ("catch" | "filter") = self.word() {
-                    self.take_word();
-                    let clause = if word == "catch" { Clause::Catch } else { Clause::Filter };
-                    clauses.push(clause(self.operand()?));
-                }
-                Instruction::LandingPad { ty, is_cleanup, clauses }
-            }
-            "resume" => Instruction::Resume { value: self.operand()? },
-            "catchswitch" => Instruction::CatchSwitch {
-                parent: self.pad("within")?,
-                handlers: self.labels()?,
-                unwind: self.unwind_target()?,
-            },
-            "catchpad" => Instruction::CatchPad {
-                parent: self.pad("within")?,
-                arguments: self.pad_arguments()?,
-            },
-            "cleanuppad" => Instruction::CleanupPad {
-                parent: self.pad("within")?,
-                arguments: self.pad_arguments()?,
-            },
-            "catchret" => Instruction::CatchReturn { pad: self.pad("from")?, to: self.target()? },
-            "cleanupret" => {
-                Instruction::CleanupReturn { pad: self.pad("from")?, unwind: self.unwind_target()? }
-            }
-            _ => return unsupported(format!("`{opcode}` is not a known instruction")),
         })
     }
 }

@@ -7,8 +7,10 @@
 mod attributes;
 mod call;
 mod constant;
+mod control;
 mod global;
 mod instruction;
+mod memory;
 mod metadata;
 mod number;
 mod types;
