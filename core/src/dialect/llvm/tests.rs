@@ -37,7 +37,7 @@ fn words(spelling: &str) -> Vec<u64> {
     }
 }
 
-/// The right sides are what `opt` folds a `bitcast` of each to.
+/// The right sides are what a `bitcast` of each to an integer gives.
 #[test]
 fn numbers_have_the_bits_that_llvm_gives_them() {
     let cases: [(&str, &[u64]); 17] = [

@@ -108,9 +108,7 @@ impl Reader<'_> {
         if self.peek() == b'%' {
             let name = self.name(b'%')?;
             match self.module.type_alias(name) {
-                Some(text) => {
-                    Reader { depth: self.depth, ..Reader::new(self.module, text) }.alias()
-                }
+                Some(text) => self.alias(text),
                 None => Ok(Type::Named(name.into())),
             }
         } else if self.eat(b'[') {
@@ -132,10 +130,15 @@ impl Reader<'_> {
         }
     }
 
-    /// Aliases of aliases can double in size at each step, so they get little depth.
-    fn alias(mut self) -> Decoded<Type> {
-        self.depth = (self.depth + 12).min(super::MAX_DEPTH);
-        self.ty().or_else(|why| unsupported(why.to_string()))
+    /// The type that `text` spells. Aliases of aliases could multiply its size at each step, so it starts at
+    /// a depth where no further one is followed.
+    fn alias(&self, text: &str) -> Decoded<Type> {
+        const DEPTH_IN_ALIAS: u32 = super::MAX_DEPTH / 2;
+        if self.depth >= DEPTH_IN_ALIAS {
+            return unsupported("one alias of a type leads to another");
+        }
+        let mut reader = Reader { depth: DEPTH_IN_ALIAS, ..Reader::new(self.module, text) };
+        reader.ty().or_else(|why| unsupported(why.to_string()))
     }
 
     /// As against `<badref>` and other words of a debugger.
