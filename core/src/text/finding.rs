@@ -21,10 +21,14 @@ pub struct Finding {
     pub span: Span,
     /// The names of the blocks on a shortest path that shows it.
     pub path: Vec<String>,
+    /// An exception leaves the function from the last block of the path, though no edge says so.
+    pub unwinds_out: bool,
     /// Other places that matter, such as where the object was built.
     pub related: Vec<(Span, String)>,
     /// The checks that did not run to their end in this function.
     pub unfinished: Checks,
+    /// For a note that many functions of a text may have. A report lists one for each topic.
+    pub topic: Option<&'static str>,
 }
 
 impl Finding {
@@ -36,8 +40,10 @@ impl Finding {
             message: message.into(),
             span,
             path,
+            unwinds_out: false,
             related,
             unfinished,
+            topic: None,
         }
     }
 
