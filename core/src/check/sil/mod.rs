@@ -19,6 +19,7 @@
 mod balance;
 mod boxes;
 mod gaps;
+mod life;
 mod lifetimes;
 mod locations;
 mod memory;

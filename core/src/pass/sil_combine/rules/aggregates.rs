@@ -59,7 +59,7 @@ fn rebuilt_aggregate(c: &mut Combiner<'_>, op: OpId) -> Fired {
         extract.is_some_and(|extract| field_index(c, extract, fields.len()) == Some(index))
     };
     let is_destructured = c.is(first, DESTRUCTURES) && c[first].results() == fields;
-    if !(is_destructured || fields.iter().enumerate().all(is_field)) {
+    if !is_destructured && !fields.iter().enumerate().all(is_field) {
         return None;
     }
     c.require(!c.has_identity(whole), "a new noncopyable value is not the old one")?;

@@ -59,7 +59,7 @@ fn never_fails(c: &mut Combiner<'_>, op: OpId) -> Fired {
 }
 
 fn always_fails(c: &mut Combiner<'_>, op: OpId) -> Fired {
-    if !(bit(c, c.operand(op, 0)?)? && !c.is(c[op].next()?, &["unreachable"])) {
+    if !bit(c, c.operand(op, 0)?)? || c.is(c[op].next()?, &["unreachable"]) {
         return None;
     }
     let rest: Vec<_> = c.ops_backwards(c[op].block()).take_while(|&later| later != op).collect();

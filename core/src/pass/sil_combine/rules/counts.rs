@@ -55,7 +55,7 @@ fn retain_then_release(c: &mut Combiner<'_>, op: OpId) -> Fired {
 fn release_then_retain(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let mut above = std::iter::successors(c[op].previous(), |&op| c[op].previous());
     let release = above.find(|&it| !c[it].is(Props::DEBUG))?;
-    if !(c.is(release, RELEASES) && c[release].operands() == c[op].operands()) {
+    if !c.is(release, RELEASES) || c[release].operands() != c[op].operands() {
         return None;
     }
     c.erase(release);

@@ -85,7 +85,7 @@ fn enum_in_its_arm(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let (switch, edge) =
         c.only_way_into(arm).filter(|&(switch, _)| c.is(switch, &["switch_enum"]))?;
     let original = c.operand(switch, 0).filter(|&original| c.have_same_type(original, result))?;
-    if !(edge.kind == EdgeKind::Case(c.member(op)?.into()) && c[op].operands() == c[arm].args()) {
+    if edge.kind != EdgeKind::Case(c.member(op)?.into()) || c[op].operands() != c[arm].args() {
         return None;
     }
     c.require(!c.has_identity(original), "a new noncopyable value is not the old one")?;

@@ -35,7 +35,7 @@ pub const RULES: &[Rule] = &[
 
 fn unused(c: &mut Combiner<'_>, op: OpId) -> Fired {
     let is_idle = Props::READS.contains(c[op].props) && !c[op].results().is_empty();
-    if !(is_idle && c.serves_only(op, op) && !c.is(op, &["borrowed"])) {
+    if !is_idle || !c.serves_only(op, op) || c.is(op, &["borrowed"]) {
         return None;
     }
     c.require(
@@ -49,7 +49,7 @@ fn unused(c: &mut Combiner<'_>, op: OpId) -> Fired {
 }
 
 fn copy_only_destroyed(c: &mut Combiner<'_>, op: OpId) -> Fired {
-    if !(c.is(op, &["copy_value"]) || view::has(&c[op], Flags::COPY)) {
+    if !c.is(op, &["copy_value"]) && !view::has(&c[op], Flags::COPY) {
         return None;
     }
     let destroy = |used: Use| c.is(used.op, &["destroy_value"]).then_some(used.op);
