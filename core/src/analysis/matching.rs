@@ -337,6 +337,7 @@ fn is_number(name: &str) -> bool {
 }
 
 /// The hash of an op's text, without the names of its values and blocks.
+#[expect(clippy::disallowed_methods, reason = "listings are matched by how they look")]
 pub fn shape(op: &Op) -> u64 {
     let mut hasher = FxHasher::default();
     hash_unnumbered(op.text(), &mut hasher);

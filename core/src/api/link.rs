@@ -6,7 +6,8 @@ use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 
 use super::{Error, Options};
-use crate::document::input::{Input, find_function};
+use crate::document::Document;
+use crate::document::input::find_function;
 use crate::document::state::State;
 
 /// The most bytes of text that the page reads.
@@ -18,7 +19,7 @@ const VERSION: &str = "v1";
 pub fn link(text: &str, options: &Options, base: &str) -> Result<String, Error> {
     fits_the_page(text)?;
     if *options != Options::default() {
-        let input = Input::read(text, options)?;
+        let input = Document::read(text, options)?.opening(options, &[])?;
         if let Some(name) = &options.function {
             find_function(&input.module(), name)?;
         }

@@ -3,6 +3,8 @@
 //! Opening a module only finds its functions. They are parsed one at a time, so a large module needs
 //! little memory, and a function that does not parse hides no other.
 
+#![expect(clippy::disallowed_methods, reason = "here the text of an op gets its meaning")]
+
 pub mod cir;
 mod edit;
 mod flow;
@@ -87,6 +89,11 @@ pub trait Syntax: Edit {
     fn outlines(&self) -> &[Outline];
 
     fn parse(&self, function: usize) -> Result<Function, Finding>;
+
+    /// Whether the text shows where the module starts and ends, so that no function can have been cut off.
+    fn is_closed(&self) -> bool {
+        false
+    }
 
     /// Brings numbered names up to date after the last pass.
     fn renumber(&self, _function: usize, _f: &mut Function) -> Vec<Renamed> {

@@ -1,7 +1,7 @@
 //! One snippet of a document as a module, and the way from places in the module back to the text.
 
 use super::diagnostic::Locator;
-use super::{Diagnostic, Document, Error, Options, Place};
+use super::{Diagnostic, Error, Place};
 use crate::cpp::{self, Lowered};
 use crate::dialect::{Dialect, Module};
 use crate::text::{Finding, Span};
@@ -19,10 +19,6 @@ pub(crate) struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub fn read(pasted: &'a str, options: &Options) -> Result<Self, Error> {
-        Document::read(pasted, options)?.opening(options, &[])
-    }
-
     pub fn new(
         pasted: &'a str,
         snippet: Snippet<'a>,

@@ -68,7 +68,10 @@ impl Report {
 
     /// What a report without errors may claim, in a line on what was checked and more on what was not.
     pub fn verdict(&self) -> String {
-        let verdict = Coverage::verdict(&self.coverage);
+        let verdict = match self.functions {
+            0 => "No verdict: no function has a body.".to_owned(),
+            _ => Coverage::verdict(&self.coverage),
+        };
         match self.refused {
             0 => verdict,
             refused => format!("{verdict}\nNot read: {refused} of {} snippets.", self.snippets),
@@ -124,12 +127,14 @@ pub(crate) fn reports(
     pipelines: &[Pipeline<'_>],
     detail: Detail,
 ) -> Result<Vec<Report>, Error> {
-    input.some_function(module)?;
     let outlines = module.outlines();
+    if outlines.is_empty() && !module.is_closed() {
+        input.some_function(module)?;
+    }
     let chosen: Range<usize> = only.map_or(0..outlines.len(), |index| index..index + 1);
     let functions =
         on_all_cores(chosen.clone(), |index| judge(input, module, index, pipelines, detail));
-    if let Err(first) = &functions[0]
+    if let Some(Err(first)) = functions.first()
         && functions.iter().all(Result::is_err)
     {
         return Err(input.diagnose(first, &outlines[chosen.start].name).into());

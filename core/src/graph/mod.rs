@@ -1,6 +1,8 @@
 //! Draws a function's control flow. A [`Scene`] says what is in the picture, `layout` says where, and
 //! `svg` and `dot` write it down. The page and the command show the same markup.
 
+#![expect(clippy::disallowed_methods, reason = "it draws the text of each op")]
+
 mod code;
 pub mod dot;
 pub mod json;

@@ -5,6 +5,8 @@
 //! creates, and the [`Rewriter`], which changes and erases and reports each change as an [`Event`].
 //! This module knows no dialect: what an op means comes in as its [`Props`].
 
+#![expect(clippy::disallowed_methods, reason = "it keeps the text of each op")]
+
 mod assembler;
 mod builder;
 mod edge;

@@ -121,14 +121,13 @@ impl Pipeline<'_> {
     }
 }
 
-/// An error stops the pass where it stands.
+/// `pass` reads the dialect of `module`. An error stops it where it stands.
 fn apply(module: &Module<'_>, rw: &mut Rewriter, pass: Pass, bug: bool) -> Result<(), Finding> {
-    match (pass, module) {
-        (Pass::FlattenCfg, Module::Cir(module)) => flatten_cfg::run(module, rw, bug),
-        (Pass::MachineSink, Module::Llvm(module)) => machine_sink::on_ir(module, rw, bug),
-        (Pass::MachineSink, Module::Mir(module)) => machine_sink::on_mir(module, rw, bug),
-        (Pass::DefiniteInit, Module::Sil(module)) => definite_init::run(module, rw, bug),
-        (Pass::SilCombine, Module::Sil(module)) => sil_combine::run(module, rw, bug),
-        _ => unreachable!("the pipeline fits the dialect"),
+    match module {
+        Module::Llvm(module) => machine_sink::on_ir(module, rw, bug),
+        Module::Mir(module) => machine_sink::on_mir(module, rw, bug),
+        Module::Cir(module) => flatten_cfg::run(module, rw, bug),
+        Module::Sil(module) if pass == Pass::DefiniteInit => definite_init::run(module, rw, bug),
+        Module::Sil(module) => sil_combine::run(module, rw, bug),
     }
 }

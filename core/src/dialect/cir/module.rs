@@ -299,6 +299,11 @@ impl Syntax for Module<'_> {
         parser::parse(self.text, self.outlines[function].span, self.functions.is_empty())
     }
 
+    fn is_closed(&self) -> bool {
+        let mut code = self.text.lines().skip_while(|line| !line.starts_with("module"));
+        !self.functions.is_empty() && code.any(|line| line.starts_with('}'))
+    }
+
     fn renumber(&self, _function: usize, f: &mut Function) -> Vec<Renamed> {
         renumber::renumber(f);
         Vec::new()
