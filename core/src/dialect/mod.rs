@@ -120,6 +120,7 @@ pub trait Syntax: Edit {
 }
 
 /// An opened module, with whatever its dialect knows about it as a whole.
+#[expect(clippy::large_enum_variant, reason = "there is one for a whole snippet")]
 pub enum Module<'a> {
     Llvm(llvm::Module<'a>),
     Mir(mir::Module<'a>),

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use serde::Serialize;
 
 use crate::text::{Finding, LineIndex, Severity, Span};
+use crate::triage::paste::complaints;
 
 /// Something wrong or worth knowing.
 #[derive(Clone, Debug, Serialize)]
@@ -31,6 +32,11 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub(crate) fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// Whether it is what the compiler's own verifier says.
+    pub(crate) fn is_complaint(&self) -> bool {
+        self.code == complaints::CODE
     }
 
     /// Whether it keeps its function from being read at all.

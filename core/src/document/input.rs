@@ -14,27 +14,18 @@ pub(crate) struct Input<'a> {
     pub number: Option<usize>,
     /// The function that a crash in the text names.
     pub suspect: Option<String>,
+    /// What the compiler's own verifier says, each with the index of its function.
+    pub complaints: Vec<(usize, Finding)>,
     pub locator: Locator<'a>,
     pub lowered: Option<Lowered>,
 }
 
 impl<'a> Input<'a> {
-    pub fn new(
-        pasted: &'a str,
-        snippet: Snippet<'a>,
-        suspect: Option<String>,
-    ) -> Result<Self, Error> {
-        Input::open(Locator::new(pasted), snippet, None, suspect)
-    }
-
     /// Fails on C++ that cannot be lowered.
-    pub fn open(
-        locator: Locator<'a>,
-        snippet: Snippet<'a>,
-        number: Option<usize>,
-        suspect: Option<String>,
-    ) -> Result<Self, Error> {
-        let mut input = Input { snippet, number, suspect, locator, lowered: None };
+    pub fn open(locator: Locator<'a>, snippet: Snippet<'a>) -> Result<Self, Error> {
+        let complaints = Vec::new();
+        let mut input =
+            Input { snippet, number: None, suspect: None, complaints, locator, lowered: None };
         if input.snippet.dialect == Dialect::Cpp {
             input.lowered =
                 Some(cpp::lower(input.text()).map_err(|finding| input.refuse(&finding))?);
@@ -54,8 +45,8 @@ impl<'a> Input<'a> {
         })
     }
 
-    /// The function to show when none is asked for: the one that a crash names, or the first with an error
-    /// among `findings`, or the first that can be read.
+    /// The function to show when none is asked for: the one that a verifier or a crash names, or the first
+    /// with an error among `findings`, or the first that can be read.
     pub fn opening_function(
         &self,
         module: &Module<'_>,
@@ -64,6 +55,7 @@ impl<'a> Input<'a> {
         self.some_function(module)?;
         let outlines = module.outlines();
         let suspect = self.suspect.as_deref().and_then(|name| find_function(module, name).ok());
+        let suspect = self.complaints.first().map(|&(index, _)| index).or(suspect);
 
         let errors =
             findings.iter().filter(|found| found.is_error() && found.snippet == self.number);
@@ -82,6 +74,10 @@ impl<'a> Input<'a> {
             readable.next()
         };
         Ok(suspect.or(faulty).or(plain).unwrap_or(0))
+    }
+
+    pub fn complaints_about(&self, function: usize) -> impl Iterator<Item = &Finding> {
+        self.complaints.iter().filter(move |(index, _)| *index == function).map(|(_, said)| said)
     }
 
     /// The IR: for C++, the ClangIR made from it.

@@ -27,6 +27,7 @@ pub use report::{Report, Step};
 
 use crate::pass::Pipeline;
 use crate::text::Severity;
+use crate::triage::paste::complaints::{Complaint, complaints};
 use crate::triage::paste::{self, Piece};
 
 /// The report on each snippet, by its number, or why it was refused.
@@ -39,6 +40,8 @@ pub(crate) struct Document<'a> {
     pub pieces: Vec<Piece>,
     /// The function that a crash in the text names.
     pub suspect: Option<String>,
+    /// What the compiler's own verifier says in the text.
+    pub complaints: Vec<Complaint>,
 }
 
 impl<'a> Document<'a> {
@@ -52,6 +55,7 @@ impl<'a> Document<'a> {
         Ok(Document {
             text,
             locator: Locator::new(text),
+            complaints: complaints(text, paste.function.as_deref(), || paste.pieces.clone()),
             pieces: paste.pieces,
             suspect: paste.function,
         })
@@ -60,7 +64,12 @@ impl<'a> Document<'a> {
     /// Snippet `number`, counting from 1.
     pub fn input(&self, number: usize) -> Result<Input<'a>, Error> {
         let snippet = self.pieces[number - 1].snippet(self.text);
-        Input::open(self.locator.clone(), snippet, Some(number), self.suspect.clone())
+        let input = Input::open(self.locator.clone(), snippet)?;
+        let own = self.complaints.iter().filter_map(|Complaint { finding, about }| {
+            Some((about.filter(|about| about.piece == number - 1)?.outline, finding.clone()))
+        });
+        let (suspect, complaints) = (self.suspect.clone(), own.collect());
+        Ok(Input { number: Some(number), suspect, complaints, ..input })
     }
 
     /// The numbers of the snippets that `options` leave to choose from.
@@ -144,6 +153,11 @@ impl<'a> Document<'a> {
                 Err(error) => whole.refuse(self.note_on_refusal(number, &error)),
             }
         }
+
+        let without_code = self.complaints.iter().filter(|complaint| complaint.about.is_none());
+        let place =
+            |complaint: &Complaint| self.locator.diagnose(&complaint.finding, "", |span| span);
+        whole.findings.extend(without_code.map(place));
         whole.counted()
     }
 
@@ -161,11 +175,12 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// The snippet to show: the first with an error among `findings`, or else the first with the function
-    /// that is asked for or that a crash names, or else the first with any function.
+    /// The snippet to show: the one that a verifier complains of, the first with an error among `findings`,
+    /// the first with the function that is asked for or that a crash names, or the first with any function.
     pub fn opening(&self, options: &Options, findings: &[Diagnostic]) -> Result<Input<'a>, Error> {
-        let mut errors = findings.iter().filter(|found| found.is_error() && !found.is_unreadable());
-        if let Some(number) = errors.find_map(|error| error.snippet) {
+        let errors = findings.iter().filter(|found| found.is_error() && !found.is_unreadable());
+        let complaint = findings.iter().filter(|found| found.is_complaint());
+        if let Some(number) = complaint.chain(errors).find_map(|found| found.snippet) {
             return self.input(number);
         }
 

@@ -111,6 +111,9 @@ impl<'a> Replay<'a, '_> {
         findings.extend(outcome.checked);
 
         let is_changed = !outcome.events.is_empty();
+        if !is_changed {
+            findings.splice(..0, self.home.0.complaints_about(self.home.2).cloned());
+        }
         Version { findings, is_changed, ..Version::new(self.home, outcome.function) }
     }
 

@@ -72,6 +72,12 @@ impl Report {
             0 => "No verdict: no function has a body.".to_owned(),
             _ => Coverage::verdict(&self.coverage),
         };
+        let verdict = match self.findings.iter().any(Diagnostic::is_complaint) {
+            true => {
+                format!("The compiler's verifier complains. By Edgecase's own checks:\n{verdict}")
+            }
+            false => verdict,
+        };
         match self.refused {
             0 => verdict,
             refused => format!("{verdict}\nNot read: {refused} of {} snippets.", self.snippets),
@@ -211,8 +217,10 @@ fn judge(
         let outcome = pipeline.run(module, parsed, Journal::new(explains, None));
         let is_changed = !outcome.events.is_empty();
         let wants_text = is_changed && detail >= Detail::Output;
+        let complaints = input.complaints_about(index).filter(|_| !is_changed);
+        let findings = complaints.chain(outcome.findings());
         reports.push(FunctionReport {
-            findings: outcome.findings().map(|finding| input.diagnose(finding, name)).collect(),
+            findings: findings.map(|finding| input.diagnose(finding, name)).collect(),
             steps: steps(input, module, index, &before, &outcome),
             judged: Some(Judged::new(module, &outcome.function, outcome.findings())),
             is_malformed: outcome.was_malformed,

@@ -97,7 +97,7 @@ pub(super) fn look<T>(
     answer: impl FnOnce(Pair<'_>) -> T,
 ) -> Result<T, Error> {
     let stage = &log.stages[index];
-    let read = |dump: &Dump| Input::new(text, dump.snippet(text), None);
+    let read = |dump: &Dump| Input::open(Locator::new(text), dump.snippet(text));
     let input = read(&stage.dump)?;
     let module = input.module();
 

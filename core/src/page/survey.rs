@@ -13,6 +13,7 @@ use crate::pass::{Bug, Pass, Pipeline};
 use crate::text::{Severity, Span};
 use crate::triage::log::Log;
 use crate::triage::paste::Piece;
+use crate::triage::paste::complaints::Complaint;
 
 /// Past this many in a stage, findings are counted but not sent.
 const MAX_FINDINGS: usize = 500;
@@ -47,6 +48,8 @@ pub struct Survey {
     pieces: Vec<Piece>,
     #[serde(skip)]
     suspect: Option<String>,
+    #[serde(skip)]
+    complaints: Vec<Complaint>,
     /// Why the rest is incomplete.
     #[serde(skip)]
     pub(super) failure: Option<Error>,
@@ -130,7 +133,8 @@ impl Survey {
     /// The document, without another search, and the number of the chosen snippet.
     pub(super) fn document<'a>(&self, text: &'a str) -> (Document<'a>, usize) {
         let (pieces, suspect) = (self.pieces.clone(), self.suspect.clone());
-        let document = Document { text, locator: Locator::new(text), pieces, suspect };
+        let complaints = self.complaints.clone();
+        let document = Document { text, locator: Locator::new(text), pieces, suspect, complaints };
         (document, self.options.snippet.unwrap_or(1))
     }
 
@@ -184,6 +188,7 @@ impl Survey {
         };
         self.options = Options { dialect: asked.dialect, snippet, ..Options::default() };
         (self.pieces, self.suspect) = (document.pieces.clone(), document.suspect.clone());
+        self.complaints = document.complaints.clone();
         self.run_passes(&document, asked, reports)
     }
 

@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use super::{Checks, MAX_NESTING, Span};
+use super::{Checks, MAX_NESTING, Source, Span};
 
 /// How much a finding matters. Only errors change the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -79,6 +79,13 @@ impl Finding {
 
     pub fn related(mut self, span: Span, label: impl Into<String>) -> Finding {
         self.related.push((span, label.into()));
+        self
+    }
+
+    /// With its places moved from `source` to the paste that it was cut from.
+    pub fn in_paste(mut self, source: &Source<'_>) -> Finding {
+        self.span = source.origin(self.span);
+        self.related.iter_mut().for_each(|related| related.0 = source.origin(related.0));
         self
     }
 

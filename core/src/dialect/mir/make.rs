@@ -154,3 +154,9 @@ pub fn drop_block_names(rw: &mut Rewriter, op: OpId) {
 fn name_length(text: &str) -> usize {
     text.bytes().take_while(|b| b.is_ascii_alphanumeric() || b"._-$".contains(b)).count()
 }
+
+/// Puts other block names and numbers at places that [`header`](super::header) has found.
+pub fn update_header(rw: &mut Rewriter, mut edits: Vec<(Span, String)>) {
+    edits.sort_by_key(|edit| edit.0.start);
+    rw.set_header(splice(&rw.header, edits));
+}

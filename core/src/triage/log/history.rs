@@ -150,7 +150,7 @@ impl History {
             old = whole.and_then(|whole| cut_from(&whole.dump, loops::Likeness::Loose));
             stage.includes = self.missed.clone().filter(|_| old.is_some());
         }
-        stage.before = old.map(|source| Dump::made(source));
+        stage.before = old.map(Dump::made);
 
         self.miss(&stage.pass);
         // What the old blocks of this loop were is not known, so none of them may count as current.

@@ -53,12 +53,14 @@ impl Log {
                             && let Some(old) = stage.old(last, pasted)
                         {
                             let moves = hazards::between(&module, &old, new, self.has_banners);
-                            warnings
-                                .extend(moves.into_iter().map(|found| in_paste(found, &source)));
+                            warnings.extend(moves.into_iter().map(|found| found.in_paste(&source)));
                         }
                         checked
                     }
                 };
+                let is_here =
+                    |said: &&Finding| stage.span.range().contains(&said.span.range().start);
+                warnings.extend(self.complaints.iter().filter(is_here).cloned());
                 all.push([checked.findings.clone(), warnings, stage.notes()].concat());
                 latest.insert(&stage.function, checked);
             }
@@ -120,7 +122,7 @@ impl Stage {
             findings.extend(loops::check_dominance(f));
         }
 
-        let findings = findings.into_iter().map(|finding| in_paste(finding, source)).collect();
+        let findings = findings.into_iter().map(|finding| finding.in_paste(source)).collect();
         Checked { dump: &self.dump, f: parsed.ok(), findings }
     }
 
@@ -161,10 +163,4 @@ impl Stage {
         let checks = if self.is_fragment() { Checks::all() } else { Checks::empty() };
         messages.into_iter().map(|message| Finding::not_checked(checks, start, message)).collect()
     }
-}
-
-fn in_paste(mut finding: Finding, source: &Source<'_>) -> Finding {
-    finding.span = source.origin(finding.span);
-    finding.related.iter_mut().for_each(|related| related.0 = source.origin(related.0));
-    finding
 }

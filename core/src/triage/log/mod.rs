@@ -27,13 +27,15 @@ mod tests;
 pub use dump::Dump;
 pub use inspect::Touch;
 
-use crate::text::Span;
+use crate::text::{Finding, Span};
 
 pub struct Log {
     /// In the order of the text. Never empty.
     pub stages: Vec<Stage>,
     /// A compiler printed it. Otherwise somebody has put listings side by side.
     pub has_banners: bool,
+    /// What the compiler's own verifier says of some stage. Places lie in the paste.
+    complaints: Vec<Finding>,
 }
 
 /// One function at one moment.

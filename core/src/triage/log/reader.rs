@@ -1,5 +1,7 @@
 //! Finds the dumps in a paste, and the function that each belongs to.
 
+use std::cell::LazyCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::banner::{self, Banner, Sequel};
@@ -7,6 +9,7 @@ use super::history::{History, Listing};
 use super::{Dump, Extent, Log, Stage, fingerprint};
 use crate::dialect::{Dialect, Module};
 use crate::text::Span;
+use crate::triage::paste::complaints::complaints;
 use crate::triage::paste::{self, Piece};
 
 /// How many bytes of functions may be read again for the sake of their loops, beyond twice the paste. A
@@ -40,11 +43,19 @@ impl Log {
             }
         }
 
+        let pieces = LazyCell::new(pieces);
         let has_banners = !reader.stages.is_empty();
         if !has_banners {
-            reader.listings(&pieces());
+            reader.listings(&pieces);
         }
-        Some(Log { stages: reader.stages, has_banners }).filter(|log| !log.stages.is_empty())
+        if reader.stages.is_empty() {
+            return None;
+        }
+
+        let located = complaints(pasted, None, || pieces.clone()).into_iter().filter_map(|said| {
+            Some(said.finding.in_paste(&pieces[said.about?.piece].snippet(pasted).source))
+        });
+        Some(Log { complaints: located.collect(), stages: reader.stages, has_banners })
     }
 }
 

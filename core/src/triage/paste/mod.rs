@@ -6,6 +6,7 @@
 
 mod advice;
 mod clues;
+pub mod complaints;
 mod gutter;
 mod rows;
 mod run;

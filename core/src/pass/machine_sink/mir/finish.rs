@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::edges::JumpTables;
 use crate::dialect::mir::{header, make};
 use crate::ir::{Event, Function, OpId, Props, Rewriter, StepKind, Subject, ValueId};
-use crate::text::{Span, splice};
+use crate::text::Span;
 
 /// `killed` marks the last use of a register, and a use that moved down may now come after it.
 pub fn clear_kill_flags(rw: &mut Rewriter) {
@@ -105,7 +105,6 @@ pub fn update_header(rw: &mut Rewriter, tables: &JumpTables, places: &Places) {
         }
     }
     if !edits.is_empty() {
-        edits.sort_by_key(|edit| edit.0.start);
-        rw.set_header(splice(&rw.header, edits));
+        make::update_header(rw, edits);
     }
 }
