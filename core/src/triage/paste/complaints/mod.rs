@@ -109,11 +109,12 @@ impl Message {
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
         let block = f.blocks(f.body()).find(is_named);
-        let found = self
-            .quotes
-            .iter()
-            .filter_map(|quote| Some((self.find(quote, f, text, block)?, quote.role.as_deref())));
-        let mut found: Vec<_> = found.collect();
+        let mut found: Vec<(OpId, Option<&str>)> = Vec::new();
+        for quote in &self.quotes {
+            let others = f.walk(f.body()).filter(|op| found.iter().all(|(taken, _)| taken != op));
+            let op = self.find(quote, others, f, text, block);
+            found.extend(op.map(|op| (op, quote.role.as_deref())));
+        }
         let count = found.len();
 
         let fault = found.pop().map(|(op, _)| op);
@@ -121,7 +122,7 @@ impl Message {
         let span = fault.map(|op| f[op].span).or(block.map(|block| f[block].span));
         let mut finding = self.warning(span.unwrap_or(f.span));
         finding.path.extend(block.map(|block| f[block].name.to_string()));
-        for (op, role) in found.into_iter().filter(|&(op, _)| Some(op) != fault) {
+        for (op, role) in found {
             let label = match role {
                 Some(role) => format!("it names this as “{role}”"),
                 None => "it names this too".to_owned(),
@@ -134,6 +135,7 @@ impl Message {
     fn find(
         &self,
         quote: &Quote,
+        among: impl Iterator<Item = OpId>,
         f: &Function,
         text: &str,
         block: Option<BlockId>,
@@ -144,7 +146,7 @@ impl Message {
         let spelling = |op: OpId| text.get(f[op].span.range()).unwrap_or_default();
 
         // Of two that look alike, SIL's comment tells which is meant.
-        let alike = f.walk(f.body()).filter(|&op| self.skeleton(spelling(op)) == wanted);
+        let alike = among.filter(|&op| self.skeleton(spelling(op)) == wanted);
         alike.min_by_key(|&op| {
             let has_comment = f[op].trail.trim_ascii_end().ends_with(comment.trim_ascii());
             (Some(f[op].block()) != block, !has_comment, spelling(op) != code.trim_ascii())

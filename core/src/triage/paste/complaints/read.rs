@@ -51,7 +51,9 @@ pub fn messages(pasted: &str) -> Vec<Message> {
         return Vec::new();
     }
 
-    let rows = rows(pasted, Span::new(0, pasted.len()), Margin::default());
+    // Swift's arrow is no author's remark.
+    let margin = Margin { is_literal: true, ..Margin::default() };
+    let rows = rows(pasted, Span::new(0, pasted.len()), margin);
     let lines: Vec<_> =
         rows.map(|row| Line { span: row.span, text: unquoted(row.code()).to_owned() }).collect();
 
@@ -87,7 +89,10 @@ impl Message {
     }
 
     fn quote(&mut self, role: Option<&str>, code: &str) {
-        self.quotes.push(Quote { role: role.map(str::to_owned), code: code.trim().to_owned() });
+        let code = code.trim().to_owned();
+        if self.quotes.iter().all(|earlier| earlier.code != code) {
+            self.quotes.push(Quote { role: role.map(str::to_owned), code });
+        }
     }
 }
 
@@ -99,7 +104,10 @@ fn leading(lines: &[Line], belongs: impl Fn(&str) -> bool) -> &[Line] {
 /// Each is a sentence, with the values that it is about below it.
 fn of_llvm_ir(lines: &[Line]) -> Vec<Message> {
     let says_broken = |line: &Line| BROKEN.iter().any(|words| line.text.contains(words));
-    let is_sentence = |text: &str| text.starts_with(char::is_uppercase) || text.ends_with('!');
+    let is_sentence = |text: &str| {
+        text.starts_with(char::is_uppercase)
+            || text.starts_with(char::is_alphabetic) && text.ends_with('!')
+    };
     let is_value = |text: &str| {
         let has_name = text.contains(['%', '@']) && !text.starts_with("define ");
         !is_sentence(text) && (has_name || text.starts_with('!') || text.starts_with("ret "))
