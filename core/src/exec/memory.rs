@@ -106,10 +106,7 @@ impl Memory {
 
     fn claim(&mut self, bytes: u64) -> Result<()> {
         if bytes > MAX_BYTES - self.used {
-            return Err(stop(
-                LIMIT,
-                format!("this needs more memory than the limit of {} MiB", MAX_BYTES >> 20),
-            ));
+            return Err(too_much());
         }
         self.used += bytes;
         self.traffic += bytes;
@@ -239,20 +236,23 @@ impl Memory {
     pub fn text(&mut self, address: u64, limit: usize) -> Result<Vec<u8>> {
         let mut text = Vec::new();
         while text.len() < limit {
-            match self.bytes(address + text.len() as u64, 1, Access::Read)?[0] {
-                Some(0) => break,
-                Some(byte) => text.push(byte),
-                None => {
-                    return Err(stop(
-                        BAD_MEMORY,
-                        "this reads characters that were never initialized",
-                    ));
-                }
+            match self.character(address + text.len() as u64)? {
+                0 => break,
+                byte => text.push(byte),
             }
         }
-        self.traffic += text.len() as u64;
         Ok(text)
     }
+
+    pub fn character(&mut self, address: u64) -> Result<u8> {
+        self.traffic += 1;
+        let byte = self.bytes(address, 1, Access::Read)?[0];
+        byte.ok_or_else(|| stop(BAD_MEMORY, "this reads characters that were never initialized"))
+    }
+}
+
+pub fn too_much() -> Box<Finding> {
+    stop(LIMIT, format!("this needs more memory than the limit of {} MiB", MAX_BYTES >> 20))
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,15 +1,19 @@
 //! Running programs as their text stands, faults included. The target is x86-64 Linux.
 //!
-//! Each IR has an interpreter of its own: [`cir`]. What they share knows of no IR: checked [`memory`], the
-//! C library ([`libc`]), and the [`trace`] that a run leaves.
+//! Each IR has an interpreter of its own: [`cir`] and [`llvm`]. What they share knows of no IR: checked [`memory`], the
+//! C library ([`libc`]), the rules of exceptions ([`itanium`]), and the [`trace`] that a run leaves.
 
 pub mod cir;
+mod itanium;
 mod libc;
+#[allow(dead_code, unused_imports)]
+pub mod llvm;
 mod memory;
 mod trace;
 
 use serde::Serialize;
 
+use crate::ir::Function;
 use crate::text::{Finding, Span};
 pub use trace::{Change, Trace};
 
@@ -32,7 +36,7 @@ pub enum Ending {
 }
 
 impl Ending {
-    fn of(error: &Finding) -> Ending {
+    pub fn of(error: &Finding) -> Ending {
         match error.code {
             ABORTED => Ending::Aborted,
             BAD_MEMORY | UNDEFINED => Ending::Fault,
@@ -41,6 +45,9 @@ impl Ending {
         }
     }
 }
+
+/// Gives the function with this index among the outlines.
+pub type Loader<'a> = &'a dyn Fn(usize) -> std::result::Result<Function, Finding>;
 
 /// An error ends the run. Unless it has a place, it gets that of the current instruction.
 type Result<T> = std::result::Result<T, Box<Finding>>;
@@ -52,6 +59,22 @@ const LIMIT: &str = "limit";
 
 fn stop(code: &'static str, message: impl Into<String>) -> Box<Finding> {
     Box::new(Finding::error(code, Span::default(), message))
+}
+
+fn out_of_steps(limit: u64) -> Box<Finding> {
+    stop(LIMIT, format!("the program is still running after the limit of {limit} steps"))
+}
+
+/// Fails if no further call fits on so many frames, where all of them need so many registers.
+fn check_depth(frames: usize, registers: usize) -> Result<()> {
+    if frames >= 100_000 || registers > 4 << 20 {
+        return Err(stop(LIMIT, format!("the stack overflows, {frames} calls deep")));
+    }
+    Ok(())
+}
+
+fn ends_in(function: &str) -> Box<Finding> {
+    stop(ABORTED, format!("the program ends in `{function}`"))
 }
 
 fn unsupported(what: &str) -> Box<Finding> {

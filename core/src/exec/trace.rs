@@ -23,8 +23,8 @@ pub struct Trace {
     offset: u32,
     alive: Vec<Event>,
     objects: u32,
-    /// The latest call that was answered with zero for want of a body, and the first such of `std`.
-    guess: Option<Span>,
+    /// The latest thing that was taken as zero for want of a definition, and the first such call of `std`.
+    guess: Option<(Span, &'static str)>,
     library_guess: Option<(String, Span)>,
 }
 
@@ -143,7 +143,7 @@ impl Trace {
 
     /// Logs a call of a function that has no body. `describe` gives its name and its arguments.
     pub fn add_call(&mut self, span: Span, describe: impl FnOnce() -> (String, Vec<String>)) {
-        self.guess = Some(span);
+        self.guess = Some((span, "this function has no body, so it did nothing and gave zero"));
         if self.calls.len() == MAX_CALLS {
             return;
         }
@@ -158,6 +158,11 @@ impl Trace {
         }
     }
 
+    /// Notes a read of a global that the text does not define, which gave zero.
+    pub fn add_guess(&mut self, span: Span) {
+        self.guess = Some((span, "the text does not define this global, so it held zero"));
+    }
+
     /// A fault may be due to a call that did nothing for want of a body. The standard library's are
     /// not the user's to leave out, so then the fault is no verdict on the program.
     pub fn with_guesses(&self, error: Finding) -> Finding {
@@ -166,9 +171,7 @@ impl Trace {
                 let what = format!("`{callee}`, which has no body in the text");
                 Finding { span: *span, ..*unsupported(&what) }
             }
-            (BAD_MEMORY | UNDEFINED, None, Some(span)) => {
-                error.related(span, "this function has no body, so it did nothing and gave zero")
-            }
+            (BAD_MEMORY | UNDEFINED, None, Some((span, why))) => error.related(span, why),
             _ => error,
         }
     }

@@ -24,4 +24,5 @@ mod tests;
 mod typing;
 pub mod view;
 
+pub use layout::Layout;
 pub use module::Module;

@@ -14,11 +14,8 @@ use crate::dialect::demangle;
 use crate::exec::libc::AtExit;
 use crate::exec::memory::Storage;
 use crate::exec::trace::{Life, Subject};
-use crate::exec::{ABORTED, BAD_MEMORY, LIMIT, Result, stop};
+use crate::exec::{BAD_MEMORY, Result, check_depth, ends_in, stop};
 use crate::text::Finding;
-
-const MAX_FRAMES: usize = 100_000;
-const MAX_REGISTERS: usize = 4 << 20;
 
 pub struct Frame<'a> {
     pub code: &'a Code,
@@ -191,12 +188,7 @@ impl<'a> Machine<'a> {
 
     fn push(&mut self, frame: Frame<'a>) -> Result<()> {
         let registers = self.registers.len() + frame.code.registers;
-        if self.frames.len() == MAX_FRAMES || registers > MAX_REGISTERS {
-            return Err(stop(
-                LIMIT,
-                format!("the stack overflows, {} calls deep", self.frames.len()),
-            ));
-        }
+        check_depth(self.frames.len(), registers)?;
         self.image.memory.traffic += frame.code.registers as u64;
         self.base = self.registers.len();
         self.registers.resize(registers, Value::Uninitialized);
@@ -276,11 +268,7 @@ impl<'a> Machine<'a> {
             }
         }
 
-        if never_returns {
-            Err(stop(ABORTED, format!("the program ends in `{}`", name())))
-        } else {
-            Ok(())
-        }
+        if never_returns { Err(ends_in(&name())) } else { Ok(()) }
     }
 
     /// Completes the call that the running frame stands at.

@@ -5,17 +5,11 @@ use super::machine::{Exit, Machine};
 use super::types::Type;
 use super::value::Value;
 use crate::dialect::cir::decode;
-use crate::dialect::demangle;
+use crate::exec::itanium::{self, Types};
 use crate::exec::memory::Storage;
 use crate::exec::trace::Mark;
-use crate::exec::{ABORTED, Result, UNDEFINED, stop};
-use crate::text::{Finding, MAX_NESTING, Span, among};
-
-/// The standard exceptions with their bases, which no module defines.
-const STANDARD_BASES: [(&str, &str); 2] = [
-    ("St11logic_error", "St12out_of_range St16invalid_argument St12length_error St12domain_error"),
-    ("St9exception", "St11logic_error St13runtime_error St9bad_alloc St8bad_cast"),
-];
+use crate::exec::{Result, UNDEFINED, stop};
+use crate::text::{Finding, Span};
 
 #[derive(Default)]
 pub struct Exceptions<'a> {
@@ -78,9 +72,8 @@ impl<'a> Machine<'a> {
                 return self.throw(instruction, token);
             }
             Exceptional::Rethrow => {
-                let message =
-                    "there is no exception to throw again, so `std::terminate` ends the program";
-                let token = *self.exceptions.caught.last().ok_or_else(|| stop(ABORTED, message))?;
+                let token =
+                    *self.exceptions.caught.last().ok_or_else(itanium::nothing_to_rethrow)?;
                 let span = self.span;
                 let mark = self.trace.mark();
                 let exception = self.exception(token)?;
@@ -139,12 +132,7 @@ impl<'a> Machine<'a> {
         // The real unwinder looks for a handler first, and runs no cleanup if there is none.
         let &mut Exception { ty, span, mark, .. } = self.exception(token)?;
         self.trace.rewind(mark);
-        let name = demangle(ty).unwrap_or_default();
-        let message = format!(
-            "nothing catches this `{}`, so `std::terminate` ends the program and no destructor runs",
-            name.strip_prefix("typeinfo for ").unwrap_or(ty)
-        );
-        Err(Box::new(Finding::error(ABORTED, span, message)))
+        Err(Box::new(Finding { span, ..*itanium::uncaught(ty) }))
     }
 
     /// Says whether one of them takes the exception.
@@ -162,42 +150,10 @@ impl<'a> Machine<'a> {
 
     fn is_taken(&mut self, token: u64, wanted: Option<&str>) -> Result<bool> {
         let Some(wanted) = wanted else { return Ok(true) };
-        let [thrown, wanted] =
-            [self.exception(token)?.ty, wanted].map(|symbol| symbol.get(4..).unwrap_or_default());
-        let offset = match (thrown.strip_prefix('P'), wanted.strip_prefix('P')) {
-            (Some(from), Some(to)) if to.starts_with('K') || !from.starts_with('K') => {
-                let [from, to] = [from, to].map(|ty| ty.trim_start_matches('K'));
-                self.base_offset(from, to)
-                    .filter(|&offset| offset == 0)
-                    .or((to == "v").then_some(0))
-            }
-            (None, Some(_)) => (thrown == "Dn").then_some(0),
-            _ => self.base_offset(thrown, wanted),
-        };
+        let thrown = self.exception(token)?.ty;
+        let offset = self.catches(thrown, wanted);
         self.exception(token)?.offset = offset.unwrap_or(0);
         Ok(offset.is_some())
-    }
-
-    /// Where `base` lies in `class`, if it is that class or a public base of it. Both are mangled.
-    fn base_offset(&mut self, class: &str, base: &str) -> Option<u64> {
-        let mut open = vec![(class, 0u64)];
-        // The text may make a class its own base.
-        for _ in 0..=MAX_NESTING {
-            let (class, offset) = open.pop()?;
-            if class == base {
-                return Some(offset);
-            }
-
-            let info = self.image.globals.get(&format!("_ZTI{class}"));
-            let info = info.map_or("", |info| info.initializer);
-            self.image.memory.traffic += info.len() as u64;
-            for (symbol, within) in decode::public_bases(info) {
-                open.extend(symbol.get(4..).map(|name| (name, offset.wrapping_add(within))));
-            }
-            let standard = STANDARD_BASES.iter().find(|(_, derived)| among(derived, class));
-            open.extend(standard.map(|&(name, _)| (name, offset)));
-        }
-        None
     }
 
     /// Gives the address of what the handler takes.
@@ -224,5 +180,13 @@ impl<'a> Machine<'a> {
             None => self.release(token, Storage::Internal)?,
         }
         Ok(())
+    }
+}
+
+impl Types for Machine<'_> {
+    fn public_bases(&mut self, symbol: &str) -> Vec<(String, u64)> {
+        let info = self.image.globals.get(symbol).map_or("", |info| info.initializer);
+        self.image.memory.traffic += info.len() as u64;
+        decode::public_bases(info).into_iter().map(|(base, at)| (base.to_owned(), at)).collect()
     }
 }

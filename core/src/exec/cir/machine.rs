@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 
-use super::Loader;
 use super::arithmetic::compute;
 use super::calls::Frame;
 use super::code::{Action, Code, Duty, Edge, Instruction};
@@ -13,7 +12,7 @@ use super::value::Value;
 use crate::dialect::cir::Module;
 use crate::dialect::cir::view::Case;
 use crate::exec::memory::{Storage, is_same};
-use crate::exec::{ABORTED, LIMIT, Result, Trace, UNDEFINED, stop};
+use crate::exec::{ABORTED, Loader, Result, Trace, UNDEFINED, out_of_steps, stop};
 use crate::text::{Finding, Span};
 
 /// Moving this many bytes counts as a step.
@@ -78,10 +77,7 @@ impl<'a> Machine<'a> {
             frame.next += 1;
             self.trace.steps += 1;
             if self.trace.steps + self.image.memory.traffic / BYTES_PER_STEP > self.limit {
-                return Err(stop(
-                    LIMIT,
-                    format!("the program is still running after the limit of {} steps", self.limit),
-                ));
+                return Err(out_of_steps(self.limit));
             }
             self.step(instruction)?;
         }

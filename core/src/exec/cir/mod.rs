@@ -18,15 +18,10 @@ mod value;
 
 use std::cell::OnceCell;
 
-use super::{Ending, Trace};
+use super::{Ending, Loader, Trace};
 use crate::dialect::Syntax;
 use crate::dialect::cir::Module;
-use crate::ir::Function;
-use crate::text::Finding;
 use machine::Machine;
-
-/// Gives the function with this index among the outlines.
-pub type Loader<'a> = &'a dyn Fn(usize) -> Result<Function, Finding>;
 
 /// Runs the constructors of globals, function number `entry`, and the destructors of globals.
 pub fn run(module: &Module<'_>, load: Loader<'_>, entry: usize, steps: u64) -> (Ending, Trace) {

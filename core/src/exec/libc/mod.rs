@@ -1,145 +1,156 @@
 //! The built-in functions of C, and those of the C++ run-time library that need no frames.
 //!
-//! They take and give integers and addresses, so they serve any IR. `exit` is left to the interpreter.
+//! They reach arguments and memory through a [`Host`], so they serve any IR. `exit` is left to the
+//! interpreter.
 
 mod printf;
+mod string;
 
-use super::memory::{Access, Memory, Storage};
 use super::trace::Trace;
 use super::{Result, UNDEFINED, stop};
 use crate::text::{Finding, Span};
 
 /// A destructor that is to run when the program ends.
-pub struct AtExit {
-    pub function: u64,
-    pub object: u64,
+pub struct AtExit<P> {
+    pub function: P,
+    pub object: P,
     /// Of the call that asked for it.
     pub span: Span,
 }
 
-/// One call into the library, with all that it can reach.
-pub struct Call<'a> {
-    pub memory: &'a mut Memory,
-    pub trace: &'a mut Trace,
-    pub at_exit: &'a mut Vec<AtExit>,
-    /// None was never initialized.
-    pub arguments: &'a [Option<u64>],
-    pub span: Span,
-    /// Whether it has looked at such an argument, which it takes as zero.
-    pub used_uninitialized: bool,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stream {
+    Output,
+    Error,
 }
 
-impl Call<'_> {
-    /// The result, or None if the library has no such function.
-    pub fn run(&mut self, symbol: &str) -> Result<Option<u64>> {
-        let function = match symbol {
-            "printf" => Self::printf,
-            "puts" => Self::puts,
-            "putchar" => Self::putchar,
-            "strlen" => Self::strlen,
-            "strcmp" => Self::strcmp,
-            "strcpy" => Self::strcpy,
-            "memcpy" | "memmove" => Self::memmove,
-            "memset" => Self::memset,
-            "malloc" | "_Znwm" | "_Znam" => Self::malloc,
-            "free" | "_ZdlPv" | "_ZdlPvm" | "_ZdaPv" | "_ZdaPvm" => Self::free,
-            "__cxa_atexit" => Self::atexit,
-            "__cxa_guard_acquire" => Self::acquire_guard,
-            "__cxa_guard_release" => Self::release_guard,
-            _ => return Ok(None),
-        };
-        function(self).map(Some)
-    }
+pub enum Answer<P> {
+    Number(u64),
+    Pointer(P),
+}
 
-    fn argument(&mut self, index: usize) -> Result<u64> {
-        let argument = *self.arguments.get(index).ok_or_else(too_few_arguments)?;
-        self.used_uninitialized |= argument.is_none();
-        Ok(argument.unwrap_or(0))
-    }
+/// One call into the library, with all that it can reach.
+pub trait Host: Sized {
+    type Pointer: Clone;
 
-    fn string(&mut self, index: usize) -> Result<Vec<u8>> {
-        let address = self.argument(index)?;
-        self.memory.text(address, usize::MAX)
-    }
+    /// An argument. The number of a pointer is its address.
+    fn number(&mut self, index: usize) -> Result<u64>;
+    fn float(&mut self, index: usize) -> Result<f64>;
+    fn pointer(&mut self, index: usize) -> Result<Self::Pointer>;
+    /// None for any other file.
+    fn stream(&mut self, index: usize) -> Option<Stream>;
 
-    fn print(&mut self, text: &[u8]) -> Result<u64> {
-        self.trace.write(text, false).map(|()| text.len() as u64)
-    }
+    fn offset(pointer: &Self::Pointer, bytes: u64) -> Self::Pointer;
+    /// It has to be initialized.
+    fn byte(&mut self, at: &Self::Pointer) -> Result<u8>;
+    fn write(&mut self, to: &Self::Pointer, bytes: &[u8]) -> Result<()>;
+    fn fill(&mut self, to: &Self::Pointer, byte: u8, size: u64) -> Result<()>;
+    /// The two ranges may overlap.
+    fn copy(&mut self, to: &Self::Pointer, from: &Self::Pointer, size: u64) -> Result<()>;
 
-    fn printf(&mut self) -> Result<u64> {
-        let text = self.format()?;
-        self.print(&text)
-    }
+    fn allocate(&mut self, size: u64) -> Result<Self::Pointer>;
+    fn allocated_size(&mut self, block: &Self::Pointer) -> Result<u64>;
+    fn free(&mut self, block: &Self::Pointer) -> Result<()>;
 
-    fn puts(&mut self) -> Result<u64> {
-        let mut text = self.string(0)?;
-        text.push(b'\n');
-        self.print(&text)
-    }
+    fn at_exit(&mut self, function: Self::Pointer, object: Self::Pointer);
+    fn trace(&mut self) -> &mut Trace;
+}
 
-    fn putchar(&mut self) -> Result<u64> {
-        let character = self.argument(0)? as u8;
-        self.print(&[character]).map(|_| character.into())
-    }
+type Answered<H> = Result<Option<Answer<<H as Host>::Pointer>>>;
 
-    fn strlen(&mut self) -> Result<u64> {
-        Ok(self.string(0)?.len() as u64)
-    }
-
-    fn strcmp(&mut self) -> Result<u64> {
-        Ok(self.string(0)?.cmp(&self.string(1)?) as i64 as u64)
-    }
-
-    fn strcpy(&mut self) -> Result<u64> {
-        let size = self.string(1)?.len() as u64 + 1;
-        self.copy(size)
-    }
-
-    fn memmove(&mut self) -> Result<u64> {
-        let size = self.argument(2)?;
-        self.copy(size)
-    }
-
-    fn copy(&mut self, size: u64) -> Result<u64> {
-        let (to, from) = (self.argument(0)?, self.argument(1)?);
-        self.memory.copy(to, from, size).map(|()| to)
-    }
-
-    fn memset(&mut self) -> Result<u64> {
-        let (to, byte, size) = (self.argument(0)?, self.argument(1)?, self.argument(2)?);
-        self.memory.bytes(to, size, Access::Write)?.fill(Some(byte as u8));
-        self.memory.traffic += size;
-        Ok(to)
-    }
-
-    fn malloc(&mut self) -> Result<u64> {
-        let size = self.argument(0)?;
-        self.memory.allocate(Storage::Heap, "an object on the heap", self.span, size)
-    }
-
-    fn free(&mut self) -> Result<u64> {
-        let address = self.argument(0)?;
-        if address != 0 {
-            self.trace.release(self.memory, address, Storage::Heap, self.span)?;
+/// The result, or None if the library has no such function.
+pub fn call<H: Host>(host: &mut H, symbol: &str) -> Answered<H> {
+    for family in [output, heap, string::call, run_time] {
+        if let Some(answer) = family(host, symbol)? {
+            return Ok(Some(answer));
         }
-        Ok(0)
     }
+    Ok(None)
+}
 
-    fn atexit(&mut self) -> Result<u64> {
-        let (function, object) = (self.argument(0)?, self.argument(1)?);
-        self.at_exit.push(AtExit { function, object, span: self.span });
-        Ok(0)
-    }
+fn output<H: Host>(host: &mut H, symbol: &str) -> Answered<H> {
+    let stream = match symbol {
+        "printf" | "puts" | "putchar" => Some(Stream::Output),
+        "fprintf" | "fflush" => host.stream(0),
+        "fputs" | "fputc" | "putc" => host.stream(1),
+        "fwrite" => host.stream(3),
+        _ => None,
+    };
+    let Some(stream) = stream else { return Ok(None) };
 
-    fn acquire_guard(&mut self) -> Result<u64> {
-        let guard = self.argument(0)?;
-        Ok((self.memory.read_number(guard, 1)? == Some(0)).into())
-    }
+    let (text, result) = match symbol {
+        "printf" => (printf::format(host, 0)?, None),
+        "fprintf" => (printf::format(host, 1)?, None),
+        "puts" => ([string::text(host, 0, u64::MAX)?, vec![b'\n']].concat(), None),
+        "fputs" => (string::text(host, 0, u64::MAX)?, Some(1)),
+        "fflush" => (Vec::new(), None),
+        "fwrite" => {
+            let (size, count) = (host.number(1)?, host.number(2)?);
+            (string::bytes(host, 0, size.saturating_mul(count))?, Some(count))
+        }
+        _ => {
+            let character = host.number(0)? as u8;
+            (vec![character], Some(character.into()))
+        }
+    };
+    host.trace().write(&text, stream == Stream::Error)?;
+    Ok(Some(Answer::Number(result.unwrap_or(text.len() as u64))))
+}
 
-    fn release_guard(&mut self) -> Result<u64> {
-        let guard = self.argument(0)?;
-        self.memory.write_number(guard, 1, 1).map(|()| 0)
-    }
+fn heap<H: Host>(host: &mut H, symbol: &str) -> Answered<H> {
+    let block = match symbol {
+        "malloc" | "_Znwm" | "_Znam" | "_Znwj" | "_Znaj" => {
+            let size = host.number(0)?;
+            host.allocate(size)?
+        }
+        "calloc" => {
+            let size = host.number(0)?.saturating_mul(host.number(1)?);
+            let block = host.allocate(size)?;
+            host.fill(&block, 0, size).map(|()| block)?
+        }
+        "realloc" => {
+            let (old, size) = (host.pointer(0)?, host.number(1)?);
+            let block = host.allocate(size)?;
+            if host.number(0)? != 0 {
+                let kept = host.allocated_size(&old)?.min(size);
+                host.copy(&block, &old, kept)?;
+                host.free(&old)?;
+            }
+            block
+        }
+        "free" | "_ZdlPv" | "_ZdlPvm" | "_ZdaPv" | "_ZdaPvm" | "_ZdlPvj" | "_ZdaPvj" => {
+            if host.number(0)? != 0 {
+                let block = host.pointer(0)?;
+                host.free(&block)?;
+            }
+            return Ok(Some(Answer::Number(0)));
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(Answer::Pointer(block)))
+}
+
+fn run_time<H: Host>(host: &mut H, symbol: &str) -> Answered<H> {
+    Ok(Some(Answer::Number(match symbol {
+        "abs" => (host.number(0)? as i32).unsigned_abs().into(),
+        "labs" | "llabs" => (host.number(0)? as i64).unsigned_abs(),
+        "atexit" | "__cxa_atexit" => {
+            let (function, object) =
+                (host.pointer(0)?, host.pointer(usize::from(symbol != "atexit"))?);
+            host.at_exit(function, object);
+            0
+        }
+        "__cxa_guard_acquire" => {
+            let guard = host.pointer(0)?;
+            (host.byte(&guard)? == 0).into()
+        }
+        "__cxa_guard_release" => {
+            let guard = host.pointer(0)?;
+            host.write(&guard, &[1]).map(|()| 0)?
+        }
+        "__cxa_guard_abort" => 0,
+        _ => return Ok(None),
+    })))
 }
 
 pub fn too_few_arguments() -> Box<Finding> {

@@ -1,20 +1,19 @@
 //! Calls of built-in functions, by their symbols: those of [`libc`], and the streams and strings of the
 //! C++ front end. A body in the text comes first.
 
+mod host;
 mod stream;
 mod string;
-
-use smallvec::SmallVec;
 
 use super::calls::Argument;
 use super::machine::Machine;
 use super::value::Value;
 use crate::exec::Result;
-use crate::exec::libc::{self, AtExit};
+use crate::exec::libc::{self, Answer, AtExit};
 
 #[derive(Default)]
 pub struct Library {
-    pub at_exit: Vec<AtExit>,
+    pub at_exit: Vec<AtExit<u64>>,
     /// What `exit` was called with.
     pub exit_status: Option<i32>,
     /// The streams that print `true` for 1.
@@ -45,21 +44,8 @@ impl Machine<'_> {
     }
 
     fn call_libc(&mut self, symbol: &str, arguments: &[Argument]) -> Result<Option<u64>> {
-        let arguments: SmallVec<[_; 8]> =
-            arguments.iter().map(|(value, _)| value.scalar()).collect();
-        let mut call = libc::Call {
-            memory: &mut self.image.memory,
-            trace: &mut self.trace,
-            at_exit: &mut self.library.at_exit,
-            arguments: &arguments,
-            span: self.span,
-            used_uninitialized: false,
-        };
-        let result = call.run(symbol);
-        if call.used_uninitialized {
-            self.warn_uninitialized();
-        }
-        result
+        let answer = libc::call(&mut host::Call { machine: self, arguments }, symbol)?;
+        Ok(answer.map(|(Answer::Number(bits) | Answer::Pointer(bits))| bits))
     }
 
     fn argument(&mut self, arguments: &[Argument], index: usize) -> Result<u64> {
