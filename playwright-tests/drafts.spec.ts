@@ -233,7 +233,7 @@ test.describe("the drafts of release 0.1", () => {
         JSON.stringify({ ...draft, saved: 100 - index, state: { ...draft.state, text: named(name) } }),
       ];
     });
-    await app.page.goto("icon.svg");
+    await app.open("?embed");
     await app.page.evaluate((stored) => {
       for (const [id, json] of stored) localStorage.setItem(`edgecase.draft.${id}`, json);
       localStorage.setItem("edgecase.draft.future", '{"version": 2}');

@@ -68,24 +68,29 @@ export async function load(id: string): Promise<Sketch | undefined> {
   return (await database()).get("states", id);
 }
 
-/** An older draft whose text is `origin` gives way to this one, and hands down its name. */
-export function store(id: string, draft: Draft, origin?: string): Promise<void> {
+export function store(id: string, draft: Draft): Promise<void> {
   return change(async (transaction) => {
     const summaries = transaction.objectStore("summaries");
     const states = transaction.objectStore("states");
     const old = await summaries.get(id);
     if (old && old.saved > draft.saved) return;
 
-    const alike = origin === undefined ? [] : await summaries.index("length").getAll(origin.length);
-    let replaced: Summary | undefined;
-    for (const other of alike.filter((other) => other.id !== id && other.saved < draft.saved)) {
-      if (!replaced && (await states.get(other.id))?.text === origin) replaced = other;
-    }
-
+    // The draft that gives way hands down its name.
+    const replaced = await findOrigin(transaction, id, draft);
     await states.put(draft.state, id);
     await summaries.put(summarize(id, { ...draft, name: draft.name ?? old?.name ?? replaced?.name }));
     if (replaced) await erase(transaction, replaced.id);
   });
+}
+
+async function findOrigin(transaction: Transaction, id: string, { origin }: Draft): Promise<Summary | null> {
+  if (!origin) return null;
+  const alike = await transaction.objectStore("summaries").index("length").getAll(origin.text.length);
+  for (const other of alike.filter((other) => other.id !== id && other.saved < origin.time)) {
+    const state = await transaction.objectStore("states").get(other.id);
+    if (state?.text === origin.text) return other;
+  }
+  return null;
 }
 
 export function amend(id: string, update: (summary: Summary) => Summary): Promise<void> {

@@ -14,11 +14,12 @@ const PREFIX = "edgecase.draft.";
 const LONG_TEXT = { length: 100_000, pause: 500 };
 
 export type Listed = database.Summary & { isUnsaved?: boolean };
-/** `origin` is the text that a new draft started from. `place` is missing until one has been tried. */
-type Waiting = Draft & { origin?: string; place?: "local storage" | "nowhere" };
+/** `place` is missing until local storage has been tried. */
+type Waiting = Draft & { place?: "local storage" | "nowhere" };
 
 const waiting = new Map<string, Waiting>();
 let isFlushing = false;
+let hasAskedToPersist = false;
 let lastSaved = 0;
 
 /** Goes up when the list may have changed. */
@@ -27,9 +28,13 @@ export const revision = signal(0);
 export const hasUnsaved = signal(false);
 
 export function startDrafts(): void {
-  for (const key of local.keys().filter((key) => key.startsWith(PREFIX))) {
-    const draft = parseDraft(local.read(key));
-    if (draft) waiting.set(key.slice(PREFIX.length), { ...draft, place: "local storage" });
+  const found = local.keys().flatMap((key) => {
+    const draft = key.startsWith(PREFIX) && parseDraft(local.read(key));
+    return draft ? [{ id: key.slice(PREFIX.length), draft }] : [];
+  });
+  // The oldest first, so that each finds the one that it replaces.
+  for (const { id, draft } of found.sort((a, b) => a.draft.saved - b.draft.saved)) {
+    waiting.set(id, { ...draft, place: "local storage" });
   }
   void flush();
 
@@ -58,11 +63,13 @@ export async function loadDraft(id: string): Promise<Sketch | null> {
   return waiting.get(id)?.state ?? (await database.load(id).catch(() => null)) ?? null;
 }
 
-/** If `origin` is the text of an older draft, this one takes its place. */
-export function saveDraft(id: string, state: Sketch, origin?: string): void {
+/** If `startText` is the text of an older draft, this one takes its place. */
+export function saveDraft(id: string, state: Sketch, startText?: string): void {
   const old = waiting.get(id);
   lastSaved = Math.max(Date.now(), lastSaved + 1);
-  restoreDraft(id, { saved: lastSaved, name: old?.name, state, origin: origin ?? old?.origin });
+  const origin = startText === undefined ? old?.origin : { text: startText, time: lastSaved };
+  restoreDraft(id, { saved: lastSaved, name: old?.name, state, origin });
+  askToPersist();
 }
 
 export function restoreDraft(id: string, draft: Waiting): void {
@@ -113,7 +120,7 @@ async function flush(): Promise<void> {
 
 async function store(id: string, draft: Waiting): Promise<void> {
   try {
-    await database.store(id, draft, draft.origin);
+    await database.store(id, draft);
   } catch {
     stash();
     announce();
@@ -122,28 +129,36 @@ async function store(id: string, draft: Waiting): Promise<void> {
 
   const now = waiting.get(id);
   if (now === draft) waiting.delete(id);
-  else if (now) now.origin = now.origin === draft.origin ? undefined : now.origin;
+  else if (now && now.origin === draft.origin) now.origin = undefined;
 
   // Another tab may have left a newer copy there meanwhile.
   const copy = parseDraft(local.read(PREFIX + id));
   if (copy && copy.saved <= draft.saved) local.write(PREFIX + id, null);
-
-  // Otherwise a browser that is short of space may clear the database.
-  if (draft.origin !== undefined) navigator.storage?.persist?.().catch(() => {});
 }
 
 /** Puts what is only in memory into local storage, as far as it fits. */
 function stash(): void {
   for (const [id, draft] of waiting) {
     if (draft.place === "local storage") continue;
+    const { origin } = draft;
     const replaced = [...waiting].find(
-      ([, other]) => other.saved < draft.saved && other.state.text === draft.origin,
+      ([, other]) => origin && other.saved < origin.time && other.state.text === origin.text,
     );
     draft.name ??= replaced?.[1].name;
 
-    draft.place = local.write(PREFIX + id, printDraft(draft)) ? "local storage" : "nowhere";
-    if (replaced && draft.place === "local storage") forget(replaced[0]);
+    // A spare draft is better than a lost one.
+    const fits = (draft: Draft): boolean => local.write(PREFIX + id, printDraft(draft));
+    const isStashed = fits(draft) || fits({ ...draft, origin: undefined });
+    draft.place = isStashed ? "local storage" : "nowhere";
+    if (replaced && isStashed) forget(replaced[0]);
   }
+}
+
+/** Otherwise a browser that is short of space may clear the database. */
+function askToPersist(): void {
+  if (hasAskedToPersist) return;
+  hasAskedToPersist = true;
+  navigator.storage?.persist?.().catch(() => {});
 }
 
 function forget(id: string): void {

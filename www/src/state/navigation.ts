@@ -18,6 +18,7 @@ export function followAddress(): void {
 
 async function navigate(): Promise<void> {
   if (location.hash === "#drafts" && !isEmbedded) return showDrafts();
+  navigations++;
   keepAddress();
   lesson.value = null;
 
@@ -38,7 +39,7 @@ async function navigate(): Promise<void> {
 
 /** Starts a wait. What it returns says whether the user has since gone elsewhere, or changed the text. */
 function watch(): () => boolean {
-  const navigation = ++navigations;
+  const navigation = navigations;
   const before = text.peek();
   return () => navigation !== navigations || text.peek() !== before;
 }
