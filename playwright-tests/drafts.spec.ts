@@ -178,6 +178,15 @@ for (const [way, leave] of Object.entries({
   });
 }
 
+// Not with `app`: Chromium copies a style onto what is typed over a selection, which the content policy logs.
+test("a text is kept when another is typed over it", async ({ page }) => {
+  const app = await new App(page).open();
+  await write(app, "first");
+  await app.editor.press("ControlOrMeta+a");
+  await page.keyboard.type("int second() { return 2; }");
+  await expectDrafts(app, ["second()", "first"]);
+});
+
 test("Back undoes a choice, and keeps what was typed since", async ({ app }) => {
   await app.open();
   await write(app, "mine");

@@ -57,7 +57,7 @@ function Recipe({ pass, recipe }: PassSummary): JSX.Element {
         <code>{pass}</code>: edit <a href={`#example=${starter?.name}`}>its starter</a>, or paste {words}
         {!command && "."}
       </p>
-      {command && <Copyable name={`${pass} command`} text={command} rows={command.length > 60 ? 2 : 1} />}
+      {command && <Copyable name={`${pass} command`} text={command} rows={Math.ceil(command.length / 44)} />}
     </div>
   );
 }

@@ -159,9 +159,15 @@ function Row({ draft, onRename, onDelete }: RowProps): JSX.Element {
 }
 
 function details({ name, headline, length, saved }: Listed): string {
-  const time = new Date(saved).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const parts = [name && headline?.function, headline && DIALECTS[headline.dialect], size(length), time];
+  const parts = [name && headline?.function, headline && DIALECTS[headline.dialect], size(length), when(saved)];
   return parts.filter(Boolean).join(" · ");
+}
+
+/** The time if it was today, and else the day. */
+function when(milliseconds: number): string {
+  const date = new Date(milliseconds);
+  const isToday = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString([], isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
 }
 
 function size(characters: number): string {
