@@ -2,7 +2,8 @@ import { defineConfig } from "@playwright/test";
 import { launchOptions } from "./chromium.mjs";
 
 // Every test gets the built page from a sub-folder, as a static host would serve it.
-const [port, folder] = [4174, "/some/folder/"];
+const folder = "/some/folder/";
+const port = Number(process.env.TEST_PORT ?? 4174);
 
 export default defineConfig({
   outputDir: "../test-results",

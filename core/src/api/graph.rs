@@ -7,7 +7,7 @@ use crate::document::Document;
 use crate::document::input::find_function;
 use crate::document::pair::Pair;
 use crate::document::state::Viewpoint;
-use crate::document::version::Version;
+use crate::document::version::{FunctionRef, Version};
 use crate::graph::{dot, json, svg};
 
 /// How a graph is written down.
@@ -35,7 +35,11 @@ pub fn graph(text: &str, options: &Options, format: GraphFormat) -> Result<Strin
 
     let pipeline = document.pipeline(input.number.unwrap_or(1), options);
     let viewpoint = Viewpoint::default();
-    let pair = Pair::of_passes((&input, &module, index), pipeline, &viewpoint)?;
+    let pair = Pair::of_passes(
+        FunctionRef { input: &input, module: &module, index },
+        pipeline,
+        &viewpoint,
+    )?;
     Ok(write(&pair.shown, &viewpoint, format))
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::state::Viewpoint;
-use super::version::{Home, Version};
+use super::version::{FunctionRef, Version};
 use super::{Error, Step, report};
 use crate::analysis::Matching;
 use crate::graph::Marks;
@@ -21,17 +21,23 @@ pub(crate) struct Pair<'a> {
 
 impl<'a> Pair<'a> {
     pub fn of_passes(
-        home: Home<'a>,
+        source: FunctionRef<'a>,
         pipeline: Pipeline<'_>,
         viewpoint: &Viewpoint,
     ) -> Result<Pair<'a>, Error> {
-        let replay = Replay { home, pipeline, input: parse(home)? };
+        let replay = Replay { source, pipeline, input: parse(source)? };
         let last = pipeline.passes.len();
 
         // Stage `n` has had `n` passes. Only the last needs its steps in words.
         let mut stages: Vec<Outcome> =
             (0..=last).map(|count| replay.run(count, Journal::new(count == last, None))).collect();
-        let steps = report::steps(home.0, home.1, home.2, &stages[0].checked, &stages[last]);
+        let steps = report::steps(
+            source.input,
+            source.module,
+            source.index,
+            &stages[0].checked,
+            &stages[last],
+        );
         if last == 0 {
             let shown = replay.at_stage(stages.remove(0));
             return Ok(Pair { shown, other: None, shown_is_first: true, steps });
@@ -59,12 +65,12 @@ impl<'a> Pair<'a> {
 
     /// Two listings of a function that were read apart. The places of `findings` lie in the paste.
     pub fn of_listings(
-        new: Home<'a>,
-        old: Option<Home<'a>>,
+        new: FunctionRef<'a>,
+        old: Option<FunctionRef<'a>>,
         findings: Vec<Finding>,
     ) -> Result<Pair<'a>, Error> {
-        let listing = |home| -> Result<_, Error> {
-            Ok(Version { is_listing: true, ..Version::new(home, parse(home)?.function) })
+        let listing = |source| -> Result<_, Error> {
+            Ok(Version { is_listing: true, ..Version::new(source, parse(source)?.function) })
         };
         let mut shown = Version { findings, ..listing(new)? };
         let mut other = old.and_then(|old| listing(old).ok());
@@ -85,14 +91,14 @@ impl<'a> Pair<'a> {
     }
 }
 
-fn parse((input, module, index): Home<'_>) -> Result<Parsed, Error> {
+fn parse(FunctionRef { input, module, index }: FunctionRef<'_>) -> Result<Parsed, Error> {
     let name = &module.outlines()[index].name;
     Parsed::new(module, index).map_err(|finding| input.diagnose(&finding, name).into())
 }
 
 /// No version is stored. Each comes from running the passes again, as far as it takes.
 struct Replay<'a, 'p> {
-    home: Home<'a>,
+    source: FunctionRef<'a>,
     pipeline: Pipeline<'p>,
     input: Parsed,
 }
@@ -101,7 +107,7 @@ impl<'a> Replay<'a, '_> {
     /// Runs the first `count` passes.
     fn run(&self, count: usize, journal: Journal) -> Outcome {
         let pipeline = Pipeline { passes: &self.pipeline.passes[..count], ..self.pipeline };
-        pipeline.run(self.home.1, self.input.clone(), journal)
+        pipeline.run(self.source.module, self.input.clone(), journal)
     }
 
     fn at_stage(&self, outcome: Outcome) -> Version<'a> {
@@ -112,9 +118,9 @@ impl<'a> Replay<'a, '_> {
 
         let is_changed = !outcome.events.is_empty();
         if !is_changed {
-            findings.splice(..0, self.home.0.complaints_about(self.home.2).cloned());
+            findings.splice(..0, self.source.input.complaints_about(self.source.index).cloned());
         }
-        Version { findings, is_changed, ..Version::new(self.home, outcome.function) }
+        Version { findings, is_changed, ..Version::new(self.source, outcome.function) }
     }
 
     /// The function after `step`, and what that step did. None if the passes take no such step.
@@ -128,7 +134,7 @@ impl<'a> Replay<'a, '_> {
             is_changed: true,
             subject: Some(subject),
             panel,
-            ..Version::new(self.home, function)
+            ..Version::new(self.source, function)
         };
         Some((version, events))
     }
@@ -138,7 +144,7 @@ impl<'a> Replay<'a, '_> {
         let (after, events) = self.at_step(step)?;
         let before = match self.at_step(step - 1) {
             Some((before, _)) => Version { subject: None, ..before },
-            None => Version::new(self.home, self.input.function.clone()),
+            None => Version::new(self.source, self.input.function.clone()),
         };
         Some(([before, after], events))
     }

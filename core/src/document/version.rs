@@ -28,11 +28,17 @@ pub(crate) struct Version<'a> {
     pub panel: Option<Panel>,
 }
 
-/// Function number so-and-so of an opened input.
-pub(crate) type Home<'a> = (&'a Input<'a>, &'a Module<'a>, usize);
+/// A function of an opened input, not yet parsed.
+#[derive(Clone, Copy)]
+pub(crate) struct FunctionRef<'a> {
+    pub input: &'a Input<'a>,
+    pub module: &'a Module<'a>,
+    /// Among the module's outlines.
+    pub index: usize,
+}
 
 impl<'a> Version<'a> {
-    pub fn new((input, module, index): Home<'a>, function: Function) -> Self {
+    pub fn new(FunctionRef { input, module, index }: FunctionRef<'a>, function: Function) -> Self {
         let (findings, marks, partners) = Default::default();
         Version {
             input,

@@ -22,6 +22,7 @@ use crate::document::diagnostic::Locator;
 use crate::document::input::find_function;
 use crate::document::pair::Pair;
 pub use crate::document::state::{OnScreen, Selection, State, Viewpoint};
+use crate::document::version::FunctionRef;
 
 /// All that a [`View`] depends on, apart from the text.
 #[derive(Default, Deserialize)]
@@ -201,7 +202,7 @@ fn look<T>(
         None => input.opening_function(&module, findings)?,
     };
     Ok(answer(Pair::of_passes(
-        (&input, &module, index),
+        FunctionRef { input: &input, module: &module, index },
         survey.options.pipeline(),
         &question.viewpoint,
     )?))

@@ -9,6 +9,7 @@ use crate::dialect::demangle;
 use crate::document::diagnostic::Locator;
 use crate::document::input::Input;
 use crate::document::pair::Pair;
+use crate::document::version::FunctionRef;
 use crate::text::Severity;
 use crate::triage::log::{Dump, Log, Touch};
 
@@ -104,10 +105,11 @@ pub(super) fn look<T>(
     let before = stage.before.as_ref().and_then(|dump| Some((read(dump).ok()?, dump.outline)));
     let old_module = before.as_ref().map(|(input, _)| input.module());
     let old = before.as_ref().zip(old_module.as_ref());
-    let old = old.map(|((input, outline), module)| (input, module, *outline));
+    let old = old.map(|((input, outline), module)| FunctionRef { input, module, index: *outline });
+    let new = FunctionRef { input: &input, module: &module, index: stage.dump.outline };
 
     let findings = log.check(text, &[index]).concat();
-    Ok(answer(Pair::of_listings((&input, &module, stage.dump.outline), old, findings)?))
+    Ok(answer(Pair::of_listings(new, old, findings)?))
 }
 
 #[test]
