@@ -9,7 +9,8 @@ use wasm_bindgen::prelude::*;
 use web_sys::WorkerGlobalScope;
 
 use crate::types::{
-    JsGraphFormat, JsHeadline, JsProgress, JsQuestion, JsSelection, JsState, JsTouched, JsView,
+    JsGraphFormat, JsHeadline, JsProgress, JsQuestion, JsSelection, JsState, JsTints, JsTouched,
+    JsView,
 };
 
 /// Faster than the default, and the IR makes many small allocations.
@@ -48,8 +49,9 @@ impl Playground {
         &mut self,
         question: JsQuestion,
         format: JsGraphFormat,
+        tints: JsTints,
     ) -> Result<String, JsError> {
-        Ok(self.0.export(&question.read()?, format.read()?)?)
+        Ok(self.0.export(&question.read()?, format.read()?, &tints.read()?)?)
     }
 
     pub fn life(
@@ -71,6 +73,15 @@ impl Playground {
 
     pub fn link(&self, question: JsQuestion, selection: JsSelection) -> Result<String, JsError> {
         Ok(self.0.link(question.read()?, selection.read()?))
+    }
+
+    #[wasm_bindgen(js_name = linkToStages)]
+    pub fn link_to_stages(
+        &mut self,
+        question: JsQuestion,
+        selection: JsSelection,
+    ) -> Result<Option<String>, JsError> {
+        Ok(self.0.link_to_stages(question.read()?, selection.read()?))
     }
 
     pub fn headline(&self) -> Result<JsHeadline, JsError> {

@@ -44,6 +44,7 @@ macro_rules! outgoing {
 incoming!(JsGraphFormat, GraphFormat, "import('../GraphFormat').GraphFormat");
 incoming!(JsQuestion, Question, "import('../Question').Question");
 incoming!(JsSelection, Selection, "import('../Selection').Selection");
+incoming!(JsTints, Vec<Vec<u8>>, "number[][]");
 
 outgoing!(JsHeadline, Option<Headline>, "import('../Headline').Headline | null");
 outgoing!(JsProgress, Progress<'_>, "import('../Progress').Progress");

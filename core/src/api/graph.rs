@@ -1,4 +1,4 @@
-//! One function's graph, for the command and for the page's exports.
+//! One function's graph, for the command.
 
 use serde::Deserialize;
 
@@ -7,7 +7,7 @@ use crate::document::Document;
 use crate::document::input::find_function;
 use crate::document::pair::Pair;
 use crate::document::state::Viewpoint;
-use crate::document::version::{FunctionRef, Version};
+use crate::document::version::FunctionRef;
 use crate::graph::{dot, json, svg};
 
 /// How a graph is written down.
@@ -34,21 +34,16 @@ pub fn graph(text: &str, options: &Options, format: GraphFormat) -> Result<Strin
     };
 
     let pipeline = document.pipeline(input.number.unwrap_or(1), options);
-    let viewpoint = Viewpoint::default();
-    let pair = Pair::of_passes(
-        FunctionRef { input: &input, module: &module, index },
-        pipeline,
-        &viewpoint,
-    )?;
-    Ok(write(&pair.shown, &viewpoint, format))
-}
+    // Nobody can unfold a file, so it has every block.
+    let viewpoint = Viewpoint { jumps: true, ..Viewpoint::default() };
+    let source = FunctionRef { input: &input, module: &module, index };
+    let version = Pair::of_passes(source, pipeline, &viewpoint)?.shown;
+    let (flow, scene) = version.draw(&viewpoint, version.emphasis(version.lit(None)));
 
-pub(crate) fn write(version: &Version<'_>, viewpoint: &Viewpoint, format: GraphFormat) -> String {
-    let (flow, scene) = version.draw(viewpoint, viewpoint.finding);
-    let function = &version.module.outlines()[version.index].name;
-    match format {
-        GraphFormat::Svg => svg::document(&scene),
+    let function = &module.outlines()[index].name;
+    Ok(match format {
+        GraphFormat::Svg => svg::document(&[("", scene)]),
         GraphFormat::Dot => dot::document(&scene, function),
         GraphFormat::Json => json::document(&scene, &flow, function),
-    }
+    })
 }

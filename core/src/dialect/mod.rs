@@ -5,20 +5,24 @@
 
 #![expect(clippy::disallowed_methods, reason = "here the text of an op gets its meaning")]
 
+mod authorship;
 pub mod cir;
 mod edit;
 mod flow;
 mod listing;
 pub mod llvm;
+mod location;
 pub mod mir;
 pub mod sil;
 mod symbol;
 
 use std::ops::{Deref, Range};
 
+pub use authorship::Authorship;
 pub use edit::Edit;
 pub use flow::{Flow, FlowEdge, FlowNode};
 pub use listing::Listing;
+pub use location::{Location, Locations};
 use serde::{Deserialize, Serialize};
 pub use symbol::{Special, demangle};
 

@@ -3,7 +3,7 @@
 use super::diagnostic::Locator;
 use super::{Diagnostic, Error, Place};
 use crate::cpp::{self, Lowered};
-use crate::dialect::{Dialect, Module};
+use crate::dialect::{Authorship, Dialect, Module};
 use crate::text::{Finding, Span};
 use crate::triage::paste::{self, Snippet};
 
@@ -46,7 +46,7 @@ impl<'a> Input<'a> {
     }
 
     /// The function to show when none is asked for: the one that a verifier or a crash names, or the first
-    /// with an error among `findings`, or the first that can be read.
+    /// with an error among `findings`, or the first of the user's own that can be read.
     pub fn opening_function(
         &self,
         module: &Module<'_>,
@@ -66,12 +66,13 @@ impl<'a> Input<'a> {
             .find_map(|fault| outlines.iter().position(|outline| outline.name == fault.function));
 
         // A C++ program starts with its constructors, and what it is about is usually the longest.
-        let mut readable = (0..outlines.len())
+        let readable = (0..outlines.len())
             .filter(|&index| unreadable.iter().all(|error| error.function != outlines[index].name));
         let plain = if self.snippet.dialect == Dialect::Cpp {
             readable.rev().max_by_key(|&index| outlines[index].span.range().len())
         } else {
-            readable.next()
+            let dialect = self.snippet.dialect;
+            readable.min_by_key(|&index| Authorship::of(dialect, self.text(), &outlines[index]))
         };
         Ok(suspect.or(faulty).or(plain).unwrap_or(0))
     }

@@ -17,6 +17,8 @@ pub(crate) struct Pair<'a> {
     pub other: Option<Version<'a>>,
     pub shown_is_first: bool,
     pub steps: Vec<Step>,
+    /// For each pass, how many steps have been taken when it ends.
+    pub steps_after: Vec<usize>,
 }
 
 impl<'a> Pair<'a> {
@@ -28,28 +30,26 @@ impl<'a> Pair<'a> {
         let replay = Replay { source, pipeline, input: parse(source)? };
         let last = pipeline.passes.len();
 
-        // Stage `n` has had `n` passes. Only the last needs its steps in words.
+        // Stage `n` has had `n` passes. The input needs no steps in words.
         let mut stages: Vec<Outcome> =
-            (0..=last).map(|count| replay.run(count, Journal::new(count == last, None))).collect();
-        let steps = report::steps(
+            (0..=last).map(|count| replay.run(count, Journal::new(count > 0, None))).collect();
+        let mut steps = report::steps(
             source.input,
             source.module,
             source.index,
             &stages[0].checked,
             &stages[last],
         );
+        let steps_after = stages[1..].iter().map(|stage| stage.journal.steps.len()).collect();
         if last == 0 {
             let shown = replay.at_stage(stages.remove(0));
-            return Ok(Pair { shown, other: None, shown_is_first: true, steps });
+            return Ok(Pair { shown, other: None, shown_is_first: true, steps, steps_after });
         }
 
-        // A step overrides the stage. One that no pass takes, such as a repair, shows the last stage.
-        let stage = match viewpoint.step {
-            Some(0) => 0,
-            Some(_) => last,
-            None => viewpoint.stage.map_or(last, |stage| stage.min(last)),
-        };
-        let around_step = viewpoint.step.and_then(|step| replay.around_step(step));
+        // A step that no pass takes, such as a repair, shows the last stage.
+        let stage = viewpoint.stage_among(last);
+        let around_step =
+            viewpoint.step.filter(|&step| step > 0).and_then(|step| replay.around_step(step));
         let ([mut before, mut after], events) = around_step.unwrap_or_else(|| {
             let after = stages.remove(stage.max(1));
             let before = stages.remove(stage.max(1) - 1);
@@ -60,7 +60,8 @@ impl<'a> Pair<'a> {
         [before.marks, after.marks] =
             Marks::from_events(&before.function, &after.function, &events);
         let (shown, other) = if stage == 0 { (before, after) } else { (after, before) };
-        Ok(Pair { shown, other: Some(other), shown_is_first: stage == 0, steps })
+        tell_new_names(&mut steps, &replay.input.function, &shown.function);
+        Ok(Pair { shown, other: Some(other), shown_is_first: stage == 0, steps, steps_after })
     }
 
     /// Two listings of a function that were read apart. The places of `findings` lie in the paste.
@@ -82,7 +83,12 @@ impl<'a> Pair<'a> {
             other.partners = old.blocks(old.body()).filter_map(partner).collect();
             [other.marks, shown.marks] = Marks::from_matching(old, new, &matching);
         }
-        Ok(Pair { shown, other, shown_is_first: false, steps: Vec::new() })
+        Ok(Pair { shown, other, shown_is_first: false, steps: Vec::new(), steps_after: Vec::new() })
+    }
+
+    /// The version that is drawn beside the one on show.
+    pub fn before(&self, viewpoint: &Viewpoint) -> Option<&Version<'a>> {
+        self.other.as_ref().filter(|_| viewpoint.is_side_by_side())
     }
 
     pub fn in_order(&self) -> Option<[&Version<'a>; 2]> {
@@ -159,5 +165,33 @@ fn follow_renumbering(findings: &mut [Finding], input: &Function, output: &Funct
         if let Some(&block) = blocks.get(name.as_str()) {
             *name = output[block].name.to_string();
         }
+    }
+}
+
+/// Steps name values and blocks as the input does. Where `shown` has renumbered one, they say so.
+fn tell_new_names(steps: &mut [Step], input: &Function, shown: &Function) {
+    let kept_ops = input.walk(input.body()).filter(|&op| shown.contains(op));
+    let results = kept_ops.flat_map(|op| input[op].results().iter().zip(shown[op].results()));
+    let values = results.map(|(&old, &new)| (&input[old].name, &shown[new].name));
+    let kept_blocks = input.blocks(input.body()).filter(|&block| shown.contains_block(block));
+    let blocks = kept_blocks.map(|block| (&input[block].name, &shown[block].name));
+
+    // Sibling regions use the same names, and then it is not known which is meant.
+    let mut names: FxHashMap<&str, &str> = FxHashMap::default();
+    for (old, new) in values.chain(blocks) {
+        names.entry(old).and_modify(|name| *name = old).or_insert(new);
+    }
+    names.retain(|old, new| old != new);
+    if names.is_empty() {
+        return;
+    }
+
+    for step in steps {
+        let tell = |(index, part): (usize, &str)| match names.get(part) {
+            _ if index % 2 == 0 => part.to_owned(),
+            Some(new) => format!("`{part}` (now `{new}`)"),
+            None => format!("`{part}`"),
+        };
+        step.message = step.message.split('`').enumerate().map(tell).collect();
     }
 }

@@ -41,13 +41,18 @@ pub struct Viewpoint {
     pub compares: bool,
     /// Overrides the stage. Step 0 is the input.
     pub step: Option<usize>,
-    /// Side by side with what came before.
+    /// Side by side with what came before. The input has nothing before it, so the first pass is shown.
     pub both: bool,
     /// Among the findings of this function and stage. By default the first error.
     pub finding: Option<usize>,
     /// Whether blocks show locations, metadata and long types.
     pub details: bool,
+    /// The blocks that are shown whole, however long, and even if they only jump.
     pub unfolded: Vec<String>,
+    /// Whether all blocks that only jump are drawn, and none is folded into its edge.
+    pub jumps: bool,
+    /// Whether blocks leave out the lines of source that their ops come from.
+    pub bare: bool,
 }
 
 /// What the user has picked out in a view. It changes without the view being worked out again.
@@ -55,7 +60,7 @@ pub struct Viewpoint {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 pub struct Selection {
-    /// Whether the list under the graph holds the steps rather than the findings.
+    /// Release 0.1 showed either the findings or, with this, the steps. Now both are on show.
     pub steps: bool,
     pub block: Option<String>,
     /// Its place in the chosen block.
@@ -63,6 +68,8 @@ pub struct Selection {
     /// The name of a value that the chosen block mentions.
     pub value: Option<String>,
     pub overlay: Option<Overlay>,
+    /// What the sender of a link says about it, as plain text.
+    pub note: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -83,6 +90,22 @@ pub enum Overlay {
     Dominators,
     Loops,
     Life,
+}
+
+impl Viewpoint {
+    /// The stage on show, if there are so many `passes`. A step stands for the last stage.
+    pub(crate) fn stage_among(&self, passes: usize) -> usize {
+        let stage = match self.step {
+            Some(0) => 0,
+            Some(_) => passes,
+            None => self.stage.unwrap_or(passes),
+        };
+        stage.max(usize::from(self.is_side_by_side())).min(passes)
+    }
+
+    pub(crate) fn is_side_by_side(&self) -> bool {
+        self.both && self.tab == Tab::Graph
+    }
 }
 
 impl State {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::input::Input;
 use super::state::Viewpoint;
 use crate::dialect::{Flow, FlowNode, Listing, Module};
-use crate::graph::{Emphasis, Folding, Marks, Scene};
+use crate::graph::{Emphasis, Folding, Jumps, Marks, Scene, SourceLine};
 use crate::ir::{BlockId, Function, OpId, Panel, Subject};
 use crate::text::{Finding, Severity, Span};
 
@@ -26,6 +26,8 @@ pub(crate) struct Version<'a> {
     /// Of the step that it stands at.
     pub subject: Option<Subject>,
     pub panel: Option<Panel>,
+    /// Empty unless the page has filled it in.
+    pub source_lines: FxHashMap<OpId, SourceLine>,
 }
 
 /// A function of an opened input, not yet parsed.
@@ -52,6 +54,7 @@ impl<'a> Version<'a> {
             partners,
             subject: None,
             panel: None,
+            source_lines: FxHashMap::default(),
         }
     }
 
@@ -86,16 +89,34 @@ impl<'a> Version<'a> {
         Listing { text: self.input.text()[whole.range()].to_owned(), ops: ops.collect() }
     }
 
-    pub fn draw(&self, viewpoint: &Viewpoint, finding: Option<usize>) -> (Flow, Scene) {
-        let flow = self.module.flow(&self.function);
-        let emphasis = match (self.lit(finding), self.subject) {
-            (Some(index), _) => self.on_finding(&flow, &self.findings[index]),
-            (None, Some(subject)) => on_subject(&flow, subject),
+    /// Its changes, and the finding that is `lit` or else what its step is about.
+    pub fn emphasis(&self, lit: Option<usize>) -> Emphasis {
+        let flow = || self.module.flow(&self.function);
+        let emphasis = match (lit, self.subject) {
+            (Some(index), _) => self.on_finding(&flow(), &self.findings[index]),
+            (None, Some(subject)) => on_subject(&flow(), subject),
             (None, None) => Emphasis::default(),
         };
+        Emphasis { marks: self.marks.clone(), ..emphasis }
+    }
 
-        let emphasis = Emphasis { marks: self.marks.clone(), ..emphasis };
-        let folding = Folding { shows_details: viewpoint.details, unfolded: &viewpoint.unfolded };
+    pub fn draw(&self, viewpoint: &Viewpoint, emphasis: Emphasis) -> (Flow, Scene) {
+        // A whole pass may have made every jump there is. In a comparison, each change is the point.
+        let compares = self.subject.is_some() || self.is_listing || viewpoint.both;
+        let jumps = match (viewpoint.jumps, compares) {
+            (true, _) => Jumps::All,
+            (false, true) => Jumps::LitOrChanged,
+            (false, false) => Jumps::Lit,
+        };
+        let no_lines = FxHashMap::default();
+        let folding = Folding {
+            shows_details: viewpoint.details,
+            unfolded: &viewpoint.unfolded,
+            jumps,
+            source_lines: if viewpoint.bare { &no_lines } else { &self.source_lines },
+        };
+
+        let flow = self.module.flow(&self.function);
         let scene = Scene::new(&**self.module, &self.function, &flow, &emphasis, folding);
         (flow, scene)
     }

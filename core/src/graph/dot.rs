@@ -4,12 +4,15 @@ use std::fmt::Write;
 
 use super::Scene;
 
+/// As in `graph.css`.
+const TINTS: [&str; 3] = ["#dff4f5", "#b5e3e8", "#8fd0da"];
+
 pub fn document(scene: &Scene, name: &str) -> String {
     let mut out = format!(
         "digraph \"{}\" {{\n  node [shape=box, fontname=monospace, fontsize=10];\n",
         escaped(name)
     );
-    for (index, shown) in scene.boxes.iter().enumerate() {
+    for (index, shown) in scene.boxes.iter().enumerate().filter(|(_, shown)| !shown.is_folded) {
         let band = (!shown.band.is_empty()).then(|| format!("[{}]", shown.band));
         let rows = shown
             .rows
@@ -21,9 +24,12 @@ pub fn document(scene: &Scene, name: &str) -> String {
             .chain(rows)
             .map(|line| escaped(&line) + "\\l")
             .collect();
+        let tint = usize::from(shown.tint).checked_sub(1).and_then(|index| TINTS.get(index));
+        let fill =
+            tint.map(|tint| format!(", style=filled, fillcolor=\"{tint}\"")).unwrap_or_default();
         let _ = writeln!(
             out,
-            "  n{index} [label=\"{label}\"{}];",
+            "  n{index} [label=\"{label}\"{}{fill}];",
             if shown.is_lit { ", color=red" } else { "" }
         );
     }

@@ -52,8 +52,7 @@ pub fn document(scene: &Scene, flow: &Flow, function: &str) -> String {
         function,
         width: scene.width,
         height: scene.height,
-        blocks: scene
-            .boxes
+        blocks: scene.boxes[..flow.nodes.len()]
             .iter()
             .map(|shown| Block { name: &shown.name, rect: shown.rect })
             .collect(),

@@ -3,9 +3,11 @@
 
 #![expect(clippy::disallowed_methods, reason = "it draws the text of each op")]
 
+mod boxes;
 mod code;
 pub mod dot;
 pub mod json;
+mod jumps;
 mod layout;
 mod marks;
 mod scene;
@@ -13,4 +15,4 @@ pub mod svg;
 
 pub use layout::{Point, Rect};
 pub use marks::{Mark, Marks};
-pub use scene::{Emphasis, Folding, Scene};
+pub use scene::{Emphasis, Folding, Jumps, Scene, SourceLine};

@@ -2,33 +2,40 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{self, Code, Style};
+use super::boxes::CodeBox;
+use super::code::{Code, Style};
+use super::jumps::{self, Chains};
 use super::layout::{Layout, Route, lay_out};
-use super::{Mark, Marks, Rect};
-use crate::analysis::Node;
-use crate::dialect::{Flow, FlowNode, Syntax};
-use crate::ir::{EdgeKind, Function, OpId, Props};
+use super::{Marks, Rect};
+use crate::analysis::{Digraph, Node};
+use crate::dialect::{Flow, Syntax};
+use crate::ir::{EdgeKind, Function, OpId};
+use crate::text::Span;
 
-/// The measures of the text in a box, which `graph.css` has to agree with.
-pub const COLUMN: f32 = 7.25;
-pub const LINE: i32 = 16;
-pub const TITLE: i32 = 22;
-pub const BAND: i32 = 16;
-pub const GUTTER: i32 = 16;
-pub const PADDING: i32 = 5;
-
-const BRIEF_COLUMNS: usize = 60;
-const FULL_COLUMNS: usize = 200;
-/// A longer block, or a longer op, shows its first and last lines and what stands out.
-const MAX_LINES: usize = 24;
-const MAX_OP_LINES: usize = 8;
-
-#[derive(Clone, Copy, Default)]
+/// How much is shown.
+#[derive(Clone, Copy)]
 pub struct Folding<'a> {
     /// Show locations, metadata and long types.
     pub shows_details: bool,
-    /// The blocks that are shown whole, however long.
+    /// The blocks that are shown whole, however long or dull.
     pub unfolded: &'a [String],
+    pub jumps: Jumps,
+    pub source_lines: &'a FxHashMap<OpId, SourceLine>,
+}
+
+/// Which of the blocks that only jump are drawn. The others are folded into their edge.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Jumps {
+    All,
+    LitOrChanged,
+    Lit,
+}
+
+/// The line of the program that an op was made from.
+pub struct SourceLine {
+    pub number: usize,
+    /// With its place in the paste, if it is there.
+    pub text: Option<(String, Span)>,
 }
 
 /// What should catch the eye.
@@ -39,43 +46,30 @@ pub struct Emphasis {
     /// if `shows_gaps`.
     pub path: Vec<String>,
     pub shows_gaps: bool,
+    /// Whether an exception leaves the function at the end of the path, where it has no edge.
+    pub unwinds: bool,
     /// Whether the path shows a fault, rather than what a step is about.
     pub is_fault: bool,
     pub ops: FxHashSet<OpId>,
+    /// A few words beside an op, such as its value in a run.
+    pub remarks: FxHashMap<OpId, String>,
 }
 
 pub struct Scene {
     pub width: i32,
     pub height: i32,
-    /// One for each node of the flow.
+    /// One for each node of the flow, and then one for the caller if the path unwinds to it.
     pub boxes: Vec<CodeBox>,
     /// Successors with the same ends are drawn as one.
     pub arrows: Vec<Arrow>,
     pub is_fault: bool,
 }
 
-pub struct CodeBox {
-    pub name: String,
-    pub rect: Rect,
-    pub band: String,
-    pub title: Code,
-    pub rows: Vec<Row>,
-    pub mark: Option<Mark>,
-    pub is_lit: bool,
-    pub is_missing: bool,
-}
-
-pub struct Row {
-    pub code: Code,
-    /// Its op's place in the node; none for the row that stands for folded ones.
-    pub op: Option<usize>,
-    pub mark: Option<Mark>,
-    pub is_lit: bool,
-}
-
 pub struct Arrow {
     pub from: Node,
     pub to: Node,
+    /// The blocks that are folded into it.
+    pub via: Vec<Node>,
     /// Plain if it stands for several edges.
     pub kind: EdgeKind,
     pub label: String,
@@ -97,151 +91,124 @@ impl Scene {
     ) -> Scene {
         let nodes: FxHashMap<&str, Node> =
             flow.nodes.iter().map(|node| node.name.as_str()).zip(0..).collect();
-        let path: Vec<Node> =
+        let mut path: Vec<Node> =
             emphasis.path.iter().filter_map(|name| nodes.get(name.as_str()).copied()).collect();
-        let mut boxes: Vec<CodeBox> =
-            flow.nodes.iter().map(|node| code_box(syntax, f, node, emphasis, folding)).collect();
+        let mut boxes: Vec<CodeBox> = flow
+            .nodes
+            .iter()
+            .map(|node| CodeBox::new(syntax, f, node, emphasis, folding))
+            .collect();
+
+        let escape = path.last().filter(|_| emphasis.unwinds).map(|&last| (last, boxes.len()));
+        if let Some((_, caller)) = escape {
+            let name = "the caller";
+            let title = Code::new(Style::Plain, name);
+            boxes.push(CodeBox {
+                name: name.into(),
+                title,
+                is_missing: true,
+                ..CodeBox::default()
+            });
+            path.push(caller);
+        }
         path.iter().for_each(|&node| boxes[node].is_lit = true);
 
         let graph = flow.digraph();
+        let chains = jumps::chains(f, flow, &graph, |node| matters(&boxes[node], folding));
+        chains.values().flatten().for_each(|&node| boxes[node].is_folded = true);
+
         let hops: Vec<(Node, Node)> = path.windows(2).map(|pair| (pair[0], pair[1])).collect();
-        let sizes: Vec<_> = boxes
-            .iter()
-            .enumerate()
-            .map(|(node, shown)| shown.size(graph.successors(node).len()))
-            .collect();
-        let Layout { width, height, blocks, routes } =
-            lay_out(&graph, &sizes, if emphasis.shows_gaps { &hops } else { &[] });
-        boxes.iter_mut().zip(blocks).for_each(|(shown, rect)| shown.rect = rect);
+        let gaps = if emphasis.shows_gaps { &hops[..] } else { &[] };
+        let mut scene = Scene::place(boxes, graph.edges().chain(escape), chains, gaps);
+        scene.is_fault = emphasis.is_fault;
 
         let mut kinds: FxHashMap<(Node, Node), Vec<&EdgeKind>> = FxHashMap::default();
         for edge in flow.edges.iter().filter(|edge| edge.kind != EdgeKind::Plain) {
             kinds.entry((edge.from, edge.to)).or_default().push(&edge.kind);
         }
         let hops: FxHashSet<_> = hops.into_iter().collect();
-        let arrow = |from: Node, (to, route): (Node, Route)| {
-            let is_gap = !graph.has_edge(from, to);
-            let kinds = kinds.get(&(from, to)).map_or(&[][..], Vec::as_slice);
-            let kind = if let [only] = kinds { (*only).clone() } else { EdgeKind::Plain };
-            let label = if is_gap {
-                "no edge".to_owned()
+        for arrow in &mut scene.arrows {
+            let (from, to) = (arrow.from, arrow.via.first().copied().unwrap_or(arrow.to));
+            arrow.is_lit = hops.contains(&(from, to));
+            if Some((from, to)) == escape {
+                (arrow.is_gap, arrow.label) = (true, "unwinds".into());
+            } else if !graph.has_edge(from, to) {
+                (arrow.is_gap, arrow.label) = (true, "no edge".into());
             } else {
-                kinds.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
-            };
-            let is_critical =
-                !is_gap && graph.successors(from).len() > 1 && graph.predecessors(to).len() > 1;
-            let label = Code::new(Style::Plain, &label).cut_to(14).text();
-            Arrow {
-                from,
-                to,
-                kind,
-                label,
-                route,
-                is_critical,
-                is_lit: hops.contains(&(from, to)),
-                is_gap,
+                arrow.is_critical =
+                    graph.successors(from).len() > 1 && graph.predecessors(to).len() > 1;
+                arrow.name(kinds.get(&(from, to)).map_or(&[], Vec::as_slice));
             }
-        };
-        let arrows = routes
-            .into_iter()
-            .enumerate()
-            .flat_map(|(from, routes)| routes.into_iter().map(move |route| (from, route)));
-        let arrows = arrows.map(|(from, route)| arrow(from, route)).collect();
-        Scene { width, height, boxes, arrows, is_fault: emphasis.is_fault }
+        }
+        scene
+    }
+
+    /// Lays out the boxes that are not folded, with a plain arrow for each edge or chain between them.
+    fn place(
+        mut boxes: Vec<CodeBox>,
+        edges: impl Iterator<Item = (Node, Node)>,
+        mut chains: Chains,
+        gaps: &[(Node, Node)],
+    ) -> Scene {
+        // The layout has its own numbers. The start of a chain has the number of its end.
+        let drawn: Vec<Node> = (0..boxes.len()).filter(|&node| !boxes[node].is_folded).collect();
+        let mut numbers = vec![0; boxes.len()];
+        drawn.iter().enumerate().for_each(|(number, &node)| numbers[node] = number);
+        chains.iter().for_each(|(&(_, to), chain)| numbers[chain[0]] = numbers[to]);
+        let renumber = |(from, to): (Node, Node)| (numbers[from], numbers[to]);
+
+        let edges = edges.filter(|&(from, _)| !boxes[from].is_folded).map(renumber);
+        let graph = Digraph::new(drawn.len(), edges);
+        let size =
+            |(number, &node): (usize, &Node)| boxes[node].size(graph.successors(number).len());
+        let sizes: Vec<_> = drawn.iter().enumerate().map(size).collect();
+        let gaps: Vec<_> = gaps.iter().copied().map(renumber).collect();
+        let Layout { width, height, blocks, routes } = lay_out(&graph, &sizes, &gaps);
+
+        let mut arrows = Vec::new();
+        for ((&from, rect), routes) in drawn.iter().zip(blocks).zip(routes) {
+            boxes[from].rect = rect;
+            for (to, route) in routes {
+                let via = chains.remove(&(from, drawn[to])).unwrap_or_default();
+                for &node in &via {
+                    let [x, y] = route.middle();
+                    boxes[node].rect = Rect { x, y, width: 0, height: 0 };
+                }
+                arrows.push(Arrow {
+                    from,
+                    to: drawn[to],
+                    via,
+                    route,
+                    kind: EdgeKind::Plain,
+                    label: String::new(),
+                    is_critical: false,
+                    is_lit: false,
+                    is_gap: false,
+                });
+            }
+        }
+        Scene { width, height, boxes, arrows, is_fault: false }
     }
 }
 
-impl CodeBox {
-    /// The height of band and title.
-    pub fn head(&self) -> i32 {
-        TITLE + if self.band.is_empty() { 0 } else { BAND }
-    }
-
-    fn size(&self, successors: usize) -> [i32; 2] {
-        const PORT: i32 = 72;
-        let title = self.title.columns + self.mark.map_or(0, |mark| mark.name().len() + 2);
-        let columns = self
-            .rows
-            .iter()
-            .map(|row| row.code.columns)
-            .fold(title.max(self.band.chars().count()), usize::max);
-        let width = (columns as f32 * COLUMN).ceil() as i32 + GUTTER + 2 * PADDING;
-        let body =
-            if self.rows.is_empty() { 0 } else { self.rows.len() as i32 * LINE + 2 * PADDING };
-        [width.max(PORT * successors.clamp(1, 4) as i32), self.head() + body]
+impl Arrow {
+    fn name(&mut self, kinds: &[&EdgeKind]) {
+        if let [only] = kinds {
+            self.kind = (*only).clone();
+        }
+        let label = kinds.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        self.label = Code::new(Style::Plain, &label).cut_to(14).text();
     }
 }
 
-fn code_box(
-    syntax: &dyn Syntax,
-    f: &Function,
-    node: &FlowNode,
-    emphasis: &Emphasis,
-    folding: Folding<'_>,
-) -> CodeBox {
-    let (block, is_whole) =
-        (&f[node.block], folding.unfolded.iter().any(|name| *name == node.name));
-    let columns = if folding.shows_details { FULL_COLUMNS } else { BRIEF_COLUMNS };
-    let mut title = Code::new(Style::Block, &node.name);
-    if node.starts_block(f) && !block.args().is_empty() {
-        for (index, &arg) in block.args().iter().enumerate() {
-            title.push(Style::Plain, if index == 0 { "(" } else { ", " });
-            title.push(Style::Value(arg), &f[arg].name);
-            if folding.shows_details && !f[arg].ty.is_empty() {
-                title.push(Style::Type, &format!(": {}", f[arg].ty));
-            }
-        }
-        title.push(Style::Plain, ")");
-    }
-    let mut rows = Vec::new();
-    for (index, &op) in node.ops.iter().enumerate().filter(|&(_, &op)| !f[op].is(Props::IMPLICIT)) {
-        let (mark, is_lit) = (emphasis.marks.ops.get(&op).copied(), emphasis.ops.contains(&op));
-        let lines = code::lines(syntax, f, &f[op], folding.shows_details).into_iter();
-        let lines = lines
-            .map(|code| Row { code: code.cut_to(columns), op: Some(index), mark, is_lit })
-            .collect();
-        rows.extend(if is_whole { lines } else { fold(lines, MAX_OP_LINES, |_| false) });
-    }
-    CodeBox {
-        name: node.name.to_string(),
-        rect: Rect::default(),
-        band: node.band.clone(),
-        title: title.cut_to(columns),
-        rows: if is_whole {
-            rows
-        } else {
-            fold(rows, MAX_LINES, |row| row.is_lit || row.mark.is_some())
-        },
-        mark: emphasis.marks.blocks.get(&node.block).copied(),
-        is_lit: false,
-        is_missing: block.is_missing,
-    }
-}
-
-/// Keeps both ends of more than `limit` rows, and up to `limit` that stand out.
-fn fold(rows: Vec<Row>, limit: usize, stands_out: impl Fn(&Row) -> bool) -> Vec<Row> {
-    if rows.len() <= limit {
-        return rows;
-    }
-    let middle = limit / 2..rows.len() - limit / 4;
-    let (mut kept, mut hidden, mut room) = (Vec::new(), 0, limit);
-    for (index, row) in rows.into_iter().enumerate() {
-        if middle.contains(&index) {
-            if !stands_out(&row) || room == 0 && !row.is_lit {
-                hidden += 1;
-                continue;
-            }
-            room = room.saturating_sub(1);
-        }
-        if hidden > 0 {
-            let code = Code::new(
-                Style::Plain,
-                &format!("… {hidden} more line{}", if hidden == 1 { "" } else { "s" }),
-            );
-            kept.push(Row { code, op: None, mark: None, is_lit: false });
-            hidden = 0;
-        }
-        kept.push(row);
-    }
-    kept
+/// Whether a block has to be drawn, even if it only jumps.
+fn matters(shown: &CodeBox, folding: Folding<'_>) -> bool {
+    let is_lit = shown.is_lit || shown.rows.iter().any(|row| row.is_lit);
+    let is_changed = shown.mark.is_some() || shown.rows.iter().any(|row| row.mark.is_some());
+    let is_kept = match folding.jumps {
+        Jumps::All => true,
+        Jumps::LitOrChanged => is_lit || is_changed,
+        Jumps::Lit => is_lit,
+    };
+    is_kept || folding.unfolded.contains(&shown.name)
 }

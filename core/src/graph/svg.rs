@@ -4,29 +4,49 @@ use std::fmt::{self, Display, Write};
 
 use slotmap::Key;
 
+use super::boxes::{BAND, CodeBox, GUTTER, LINE, PADDING, Row, TITLE};
 use super::code::{Code, Style};
-use super::scene::{Arrow, BAND, CodeBox, GUTTER, LINE, PADDING, TITLE};
+use super::scene::Arrow;
 use super::{Point, Rect, Scene};
 use crate::ir::{EdgeKind, ValueId};
 
-pub fn document(scene: &Scene) -> String {
-    let Scene { width, height, .. } = scene;
-    let (style, tone) = (include_str!("graph.css"), if scene.is_fault { " fault" } else { "" });
+/// Several scenes stand side by side, each under its caption.
+pub fn document(scenes: &[(&str, Scene)]) -> String {
+    let top = if scenes.len() > 1 { TITLE } else { 0 };
+    let width: i32 = scenes.iter().map(|(_, scene)| scene.width).sum();
+    let height = top + scenes.iter().map(|(_, scene)| scene.height).max().unwrap_or(0);
+    let style = include_str!("graph.css");
+    let tone = if scenes.iter().any(|(_, scene)| scene.is_fault) { " fault" } else { "" };
     let mut out = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"graph{tone}\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\n\
          <style>\n{style}</style>\n<rect class=\"paper\" width=\"{width}\" height=\"{height}\"/>\n"
     );
+
+    let mut left = 0;
+    for (caption, scene) in scenes {
+        if scenes.len() == 1 {
+            drawing(scene, &mut out);
+        } else {
+            let _ = writeln!(
+                out,
+                "<g transform=\"translate({left} {top})\"><text x=\"20\">{}</text>",
+                Escaped(caption)
+            );
+            drawing(scene, &mut out);
+            out += "</g>\n";
+        }
+        left += scene.width;
+    }
+    out + "</svg>\n"
+}
+
+fn drawing(scene: &Scene, out: &mut String) {
     // Lit edges come last, to lie on top where edges share a stretch.
     for is_lit in [false, true] {
-        out.extend(
-            scene
-                .arrows
-                .iter()
-                .filter(|arrow| arrow.is_lit == is_lit)
-                .map(|arrow| edge(arrow) + "\n"),
-        );
+        let arrows = scene.arrows.iter().filter(|arrow| arrow.is_lit == is_lit);
+        out.extend(arrows.map(|arrow| edge(scene, arrow) + "\n"));
     }
-    for shown in &scene.boxes {
+    for shown in scene.boxes.iter().filter(|shown| !shown.is_folded) {
         let (Rect { x, y, .. }, class, name) =
             (shown.rect, block_class(shown), Escaped(&shown.name));
         let _ = writeln!(
@@ -35,7 +55,6 @@ pub fn document(scene: &Scene) -> String {
             block(shown)
         );
     }
-    out + "</svg>\n"
 }
 
 /// What the page finds a value's mentions by.
@@ -49,6 +68,7 @@ pub fn block_class(shown: &CodeBox) -> String {
         [
             (shown.is_lit, "lit"),
             (shown.is_missing, "missing"),
+            (shown.tint > 0, ["", "tint-1", "tint-2", "tint-3"][usize::from(shown.tint.min(3))]),
             (shown.mark.is_some(), shown.mark.map_or("", |mark| mark.name())),
         ],
     )
@@ -84,28 +104,47 @@ pub fn block(shown: &CodeBox) -> String {
         );
     }
     for (row, top) in shown.rows.iter().zip((head + PADDING..).step_by(LINE as usize)) {
-        let class = classes(
-            "row",
-            [
-                (row.is_lit, "lit"),
-                (row.op.is_none(), "fold"),
-                (row.mark.is_some(), row.mark.map_or("", |mark| mark.name())),
-            ],
-        );
-        let _ = write!(out, "<g class=\"{class}\"");
-        let _ = row.op.map(|op| write!(out, " data-op=\"{op}\""));
-        let _ = write!(out, "><rect y=\"{top}\" width=\"{width}\" height=\"{LINE}\"/>");
-        let _ = row.mark.map(|mark| {
-            write!(out, "<text class=\"sign\" x=\"4\" y=\"{}\">{}</text>", top + 12, mark.sign())
-        });
-        let _ =
-            write!(out, "<text x=\"{GUTTER}\" y=\"{}\">{}</text></g>", top + 12, Runs(&row.code));
+        write_row(row, top, width, &mut out);
     }
     let _ = write!(out, "<rect class=\"frame\" width=\"{width}\" height=\"{height}\" rx=\"5\"/>");
     out
 }
 
-pub fn edge(arrow: &Arrow) -> String {
+fn write_row(row: &Row, top: i32, width: i32, out: &mut String) {
+    let class = classes(
+        "row",
+        [
+            (row.is_lit, "lit"),
+            (row.is_source, "source-line"),
+            (row.op.is_none(), "fold"),
+            (row.mark.is_some(), row.mark.map_or("", |mark| mark.name())),
+        ],
+    );
+    let _ = write!(out, "<g class=\"{class}\"");
+    if let Some(op) = row.op {
+        let _ = write!(out, " data-op=\"{op}\"");
+    }
+    let _ = write!(out, "><rect y=\"{top}\" width=\"{width}\" height=\"{LINE}\"/>");
+
+    let baseline = top + 12;
+    if let Some(mark) = row.mark {
+        let _ = write!(out, "<text class=\"sign\" x=\"4\" y=\"{baseline}\">{}</text>", mark.sign());
+    }
+    let left = if row.is_source { 8 } else { GUTTER };
+    let _ = write!(
+        out,
+        "<text class=\"words\" x=\"{left}\" y=\"{baseline}\">{}</text>",
+        Runs(&row.code)
+    );
+    if row.remark.columns > 0 {
+        let (right, remark) = (width - PADDING, Runs(&row.remark));
+        let _ =
+            write!(out, "<text class=\"remark\" x=\"{right}\" y=\"{baseline}\">{remark}</text>");
+    }
+    out.push_str("</g>");
+}
+
+pub fn edge(scene: &Scene, arrow: &Arrow) -> String {
     let (points, [label_x, label_y]) = (&arrow.route.points, arrow.route.label);
     let ([x0, y0], [x1, y1]) = (points[0], points[points.len() - 1]);
     let kinds = [
@@ -128,7 +167,20 @@ pub fn edge(arrow: &Arrow) -> String {
     if arrow.is_critical {
         let _ = write!(out, "<path class=\"diamond\" d=\"M{x0} {}l4.5 5-4.5 5-4.5-5z\"/>", y0 + 4);
     }
+    if let Some(&first) = arrow.via.first() {
+        let (Rect { x, y, .. }, count) = (scene.boxes[first].rect, arrow.via.len());
+        let names: Vec<_> =
+            arrow.via.iter().take(8).map(|&node| &*scene.boxes[node].name).collect();
+        let _ = write!(
+            out,
+            "<g class=\"via\" data-via=\"{first}\"><title>Jumps through {}</title>\
+             <circle cx=\"{x}\" cy=\"{y}\" r=\"7\"/><text x=\"{x}\" y=\"{}\">{count}</text></g>",
+            Escaped(&names.join(", ")),
+            y + 3
+        );
+    }
     if !arrow.label.is_empty() {
+        let label_x = label_x + if arrow.via.is_empty() { 0 } else { 5 };
         let _ =
             write!(out, "<text x=\"{label_x}\" y=\"{label_y}\">{}</text>", Escaped(&arrow.label));
     }

@@ -1,12 +1,17 @@
-//! The lines in which two versions differ. A line that differs only in its numbers, comments and
+//! The words in which two versions differ. A line that differs only in its numbers, comments and
 //! indentation is the same line, unless its op is marked.
 
+use std::ops::Range;
+
 use serde::Serialize;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use crate::dialect::Listing;
 use crate::document::version::Version;
-use crate::text::{Span, lines};
+use crate::text::{LineIndex, Span, lines};
+
+/// A longer change is shown as whole lines, since comparing words takes quadratic time.
+const MAX_WORDS: usize = 1000;
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -27,18 +32,60 @@ impl Diff {
             .into_iter()
             .map(|op| op.as_tag_tuple());
         let different = different.filter(|(tag, ..)| *tag != DiffTag::Equal);
-        let changes = different.map(|(_, old, new)| {
-            [old_starts[old.start], old_starts[old.end], new_starts[new.start], new_starts[new.end]]
-        });
-        Diff { changes: changes.collect(), before, after }
+
+        let mut changes = Vec::new();
+        for (_, old, new) in different {
+            let old = old_starts[old.start]..old_starts[old.end];
+            let new = new_starts[new.start]..new_starts[new.end];
+            changes.extend(changed_words([&before, &after], [old, new]));
+        }
+
+        let (old, new) = (LineIndex::new(&before), LineIndex::new(&after));
+        let in_units = |[a, b]: [Range<usize>; 2]| {
+            let units = |index: &LineIndex<'_>, offset: usize| index.utf16(offset as u32) as usize;
+            [units(&old, a.start), units(&old, a.end), units(&new, b.start), units(&new, b.end)]
+        };
+        Diff { changes: changes.into_iter().map(in_units).collect(), before, after }
     }
 }
 
+/// Narrows down a change of whole lines, if they are much alike.
+fn changed_words(texts: [&str; 2], lines: [Range<usize>; 2]) -> Vec<[Range<usize>; 2]> {
+    let words = [0, 1].map(|side| words(&texts[side][lines[side].clone()]));
+    if words.iter().any(|words| words.is_empty() || words.len() > MAX_WORDS) {
+        return vec![lines];
+    }
+
+    let ops = capture_diff_slices(Algorithm::Myers, &words[0], &words[1]);
+    let (same, different): (Vec<_>, Vec<_>) = ops.iter().partition(|op| op.tag() == DiffTag::Equal);
+    let solid = |words: &[&str]| words.iter().filter(|word| !word.trim().is_empty()).count();
+    let kept: usize = same.iter().map(|op: &&DiffOp| solid(&words[0][op.old_range()])).sum();
+    if different.is_empty() || 2 * kept < solid(&words[0]).min(solid(&words[1])) {
+        return vec![lines];
+    }
+
+    let bytes = |side: usize, range: Range<usize>| {
+        let start = |word: &&str| Span::of(word, texts[side]).start as usize;
+        let offset = |index: usize| words[side].get(index).map_or(lines[side].end, start);
+        offset(range.start)..offset(range.end)
+    };
+    different.iter().map(|op| [bytes(0, op.old_range()), bytes(1, op.new_range())]).collect()
+}
+
+/// Names with their sigils, and single other characters.
+fn words(mut rest: &str) -> Vec<&str> {
+    let is_name = |c: char| c.is_alphanumeric() || "_.%@$!#^".contains(c);
+    let mut words = Vec::new();
+    while let Some(first) = rest.chars().next() {
+        let length = rest.find(|c| !is_name(c)).unwrap_or(rest.len()).max(first.len_utf8());
+        words.push(&rest[..length]);
+        rest = &rest[length..];
+    }
+    words
+}
+
 fn line_starts(text: &str) -> Vec<usize> {
-    let lengths = text.split_inclusive('\n').map(|line| line.encode_utf16().count());
-    std::iter::once(0)
-        .chain(lengths.scan(0, |at, length| Some(std::mem::replace(at, *at + length) + length)))
-        .collect()
+    std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect()
 }
 
 /// A marked line carries its side, so that it equals none on the other.

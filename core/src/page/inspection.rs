@@ -7,7 +7,7 @@ use super::picture::Picture;
 use super::runs::Runs;
 use super::survey::Survey;
 use crate::api::{Diagnostic, Step};
-use crate::dialect::{Flow, Module};
+use crate::dialect::Module;
 use crate::document::diagnostic::Locator;
 use crate::document::pair::Pair;
 use crate::document::state::{Tab, Viewpoint};
@@ -23,10 +23,14 @@ pub struct Inspection {
     /// The finding whose path is lit.
     pub lit: Option<usize>,
     pub steps: Vec<Step>,
+    /// For each pass, how many steps have been taken when it ends.
+    pub steps_after: Vec<usize>,
+    /// The one on show, from 1. None at a stage.
+    pub step: Option<usize>,
     pub panel: Option<Panel>,
     pub picture: Picture,
-    /// The other half of a view side by side, and whether it comes first.
-    pub beside: Option<(Picture, bool)>,
+    /// What came before, in a view side by side.
+    pub before: Option<Picture>,
     pub output: Option<Output>,
     pub diff: Option<Diff>,
     pub runs: Option<Runs>,
@@ -37,6 +41,8 @@ pub struct Inspection {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Output {
     pub text: String,
+    /// Whether it has other numbers than the graph, as it needs in the middle of a pass.
+    pub is_renumbered: bool,
     /// Where the function starts.
     pub start: u32,
     /// For each block of the picture, the range of each of its ops.
@@ -56,17 +62,11 @@ impl Inspection {
         let function =
             survey.log.as_ref().map_or(own_name, |log| &log.stages[stage].function).clone();
 
-        let (flow, scene) = shown.draw(viewpoint, viewpoint.finding);
-        let beside =
-            pair.other.as_ref().filter(|_| viewpoint.both && viewpoint.tab == Tab::Graph).map(
-                |other| {
-                    let (flow, scene) = other.draw(viewpoint, None);
-                    (Picture::new(other, &flow, &scene), !pair.shown_is_first)
-                },
-            );
+        let lit = shown.lit(viewpoint.finding);
+        let before = pair.before(viewpoint);
 
         // At a step, the other functions are shown as they came in.
-        let is_input = shown.subject.is_some() || viewpoint.step == Some(0) || survey.log.is_some();
+        let is_input = shown.subject.is_some() || survey.log.is_some();
         let module = if is_input { shown.input.text() } else { &survey.stages[stage].output };
 
         let diagnose = |finding| {
@@ -74,15 +74,16 @@ impl Inspection {
         };
         Inspection {
             findings: shown.findings.iter().map(diagnose).collect(),
-            lit: shown.lit(viewpoint.finding),
+            lit,
+            step: viewpoint.step.filter(|step| (1..=pair.steps.len()).contains(step)),
             panel: shown.panel.clone(),
-            picture: Picture::new(shown, &flow, &scene),
-            beside,
-            output: (viewpoint.tab == Tab::Output)
-                .then(|| Output::new(shown, &flow, module.to_owned())),
+            picture: Picture::new(shown, viewpoint, shown.emphasis(lit)),
+            before: before.map(|before| Picture::new(before, viewpoint, before.emphasis(None))),
+            output: (viewpoint.tab == Tab::Output).then(|| Output::new(shown, module.to_owned())),
             diff: pair.in_order().filter(|_| viewpoint.tab == Tab::Diff).map(Diff::new),
             runs: (viewpoint.tab == Tab::Run).then(|| Runs::new(text, &survey.options, &function)),
             steps: pair.steps,
+            steps_after: pair.steps_after,
             function,
         }
     }
@@ -90,14 +91,26 @@ impl Inspection {
 
 impl Output {
     /// `text` has the other functions at the stage on show.
-    fn new(version: &Version<'_>, flow: &Flow, mut text: String) -> Output {
+    fn new(version: &Version<'_>, mut text: String) -> Output {
         let reopened = Module::open(version.input.snippet.dialect, &text);
         let span =
             reopened.outlines().get(version.index).map_or(Span::default(), |outline| outline.span);
-        let listing = version.listing();
+
+        let mut listing = version.listing();
+        let mut is_renumbered = false;
         if version.subject.is_some() {
+            // Only LLVM refuses numbers that do not rise.
+            if let Module::Llvm(_) = version.module {
+                let mut renumbered = version.function.clone();
+                version.module.renumber(version.index, &mut renumbered);
+                let valid = version.module.listing(&renumbered);
+                is_renumbered = valid.text != listing.text;
+                listing = valid;
+            }
             text.replace_range(span.range(), &listing.text);
         }
+
+        let flow = version.module.flow(&version.function);
         let (locator, places): (_, rustc_hash::FxHashMap<_, _>) =
             (Locator::new(&text), listing.ops.into_iter().collect());
         let range = |place: &Span| {
@@ -108,6 +121,6 @@ impl Output {
             .iter()
             .map(|node| node.ops.iter().map(|op| places.get(op).map(range)).collect())
             .collect();
-        Output { start: locator.utf16(span)[0], ops, text }
+        Output { start: locator.utf16(span)[0], ops, text, is_renumbered }
     }
 }

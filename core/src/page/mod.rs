@@ -2,13 +2,17 @@
 //! Offsets are in UTF-16 units.
 
 mod diff;
+mod export;
 mod headline;
 mod inspection;
 mod life;
 mod picture;
 mod runs;
+mod source;
 mod stages;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 
@@ -105,11 +109,16 @@ impl Playground {
         View { survey, stage, snippet, problem, inspection: inspection.ok() }
     }
 
-    /// The graph on show.
-    pub fn export(&mut self, question: &Question, format: GraphFormat) -> Result<String, Error> {
+    /// The graphs on show. `tints` has the overlay: for each picture, a tint for each block.
+    pub fn export(
+        &mut self,
+        question: &Question,
+        format: GraphFormat,
+        tints: &[Vec<u8>],
+    ) -> Result<String, Error> {
         let (text, survey) = self.survey(question);
         look(text, question, survey, |pair| {
-            crate::api::graph::write(&pair.shown, &question.viewpoint, format)
+            export::write(&pair, &question.viewpoint, format, tints)
         })
     }
 
@@ -147,6 +156,14 @@ impl Playground {
         })
     }
 
+    /// The fragment of a link to only the stage of a log that is on show, and the one before it.
+    pub fn link_to_stages(&mut self, question: Question, selection: Selection) -> Option<String> {
+        let (text, survey) = self.survey(&question);
+        let text = stages::excerpt(survey.log.as_ref()?, text, stage(&question, survey))?;
+        let viewpoint = Viewpoint { stage: Some(1), compares: true, ..question.viewpoint };
+        Some(encode(&State { text, sight: OnScreen { viewpoint, selection }, ..State::default() }))
+    }
+
     fn survey(&mut self, question: &Question) -> (&str, &mut Survey) {
         let options = Options { function: None, ..question.options.clone() };
         let wanted = (options, question.viewpoint.compares);
@@ -165,11 +182,7 @@ fn stage(question: &Question, survey: &Survey) -> usize {
         return stages::chosen(log, question, survey);
     }
 
-    let last = survey.options.passes.len();
-    match question.viewpoint {
-        Viewpoint { stage: Some(stage), step: None, .. } => stage.min(last),
-        _ => last,
-    }
+    question.viewpoint.stage_among(survey.options.passes.len())
 }
 
 /// The versions borrow from the input, so they cannot be returned, only looked at.
@@ -182,6 +195,13 @@ fn look<T>(
     if let Some(failure) = &survey.failure {
         return Err(failure.clone());
     }
+    let answer = |mut pair: Pair<'_>| {
+        for version in std::iter::once(&mut pair.shown).chain(&mut pair.other) {
+            version.source_lines = source::source_lines(version, text, &survey.sources);
+        }
+        answer(pair)
+    };
+
     if let Some(log) = &survey.log {
         return stages::look(log, text, stage(question, survey), answer);
     }

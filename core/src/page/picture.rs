@@ -6,11 +6,12 @@ use serde::Serialize;
 use slotmap::Key;
 
 use crate::analysis::{Cycles, Dominators};
-use crate::dialect::{Flow, FlowNode};
+use crate::dialect::FlowNode;
+use crate::document::state::Viewpoint;
 use crate::document::version::Version;
 use crate::graph::svg::{self, value_key};
-use crate::graph::{Point, Rect, Scene};
-use crate::ir::{Def, ValueId};
+use crate::graph::{Emphasis, Point, Rect};
+use crate::ir::{Def, OpId, ValueId};
 use crate::text::Span;
 
 #[derive(Serialize)]
@@ -19,13 +20,15 @@ pub struct Picture {
     pub width: i32,
     pub height: i32,
     pub is_fault: bool,
+    /// Whether any op is known to come from a line of source.
+    pub has_lines: bool,
     pub blocks: Vec<PictureBlock>,
     pub edges: Vec<PictureEdge>,
     /// The name of each value, by its key.
     pub values: Vec<(u32, String)>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PictureBlock {
     pub name: String,
@@ -37,6 +40,10 @@ pub struct PictureBlock {
     /// Its code as it is drawn, for the search.
     pub text: String,
     pub is_lit: bool,
+    /// It or one of its ops is marked.
+    pub is_changed: bool,
+    /// It is part of an edge, and not drawn.
+    pub is_folded: bool,
     pub source: [u32; 2],
     pub arguments: Vec<u32>,
     pub ops: Vec<PictureOp>,
@@ -46,91 +53,109 @@ pub struct PictureBlock {
     pub loop_depth: usize,
 }
 
-/// Its range in the paste, the keys of its results, and those of its operands.
+/// Its range in the paste, the keys of its results, those of its operands, and the range of its line of
+/// source if the paste has that beside the IR.
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct PictureOp(u32, u32, Vec<u32>, Vec<u32>);
+pub struct PictureOp(u32, u32, Vec<u32>, Vec<u32>, Option<[u32; 2]>);
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PictureEdge {
     pub from: usize,
     pub to: usize,
+    /// The blocks that are folded into it.
+    pub via: Vec<usize>,
     pub is_lit: bool,
     pub rect: Rect,
     pub svg: String,
 }
 
 impl Picture {
-    pub(crate) fn new(version: &Version<'_>, flow: &Flow, scene: &Scene) -> Picture {
-        let (f, graph) = (&version.function, flow.digraph());
-        let (dominators, cycles) = (Dominators::new(&graph), Cycles::new(&graph));
-        let source = |span: Span| version.input.locator.utf16(version.input.origin(span));
+    pub(crate) fn new(version: &Version<'_>, viewpoint: &Viewpoint, emphasis: Emphasis) -> Picture {
+        let (flow, scene) = version.draw(viewpoint, emphasis);
+        let mut blocks: Vec<PictureBlock> = Vec::new();
+        for shown in &scene.boxes {
+            let rows = shown.rows.iter();
+            blocks.push(PictureBlock {
+                name: shown.name.clone(),
+                key: shown.name.clone(),
+                rect: shown.rect,
+                class: svg::block_class(shown),
+                svg: svg::block(shown),
+                text: rows
+                    .clone()
+                    .fold(shown.title.text(), |text, row| text + "\n" + &row.code.text()),
+                is_lit: shown.is_lit,
+                is_changed: shown.mark.is_some() || rows.clone().any(|row| row.mark.is_some()),
+                is_folded: shown.is_folded,
+                ..PictureBlock::default()
+            });
+        }
+
+        let f = &version.function;
         let mut values = FxHashMap::default();
         let mut keys = |ids: &[ValueId]| -> Vec<u32> {
             let named = ids.iter().filter(|&&value| f[value].def() != Def::Literal);
             named.map(|&value| *values.entry(value).or_insert(value_key(value))).collect()
         };
-        let key = |node: &FlowNode| match node.ops.first().filter(|_| !node.starts_block(f)) {
-            _ if version.is_listing => {
-                version.partners.get(&node.block).map_or(&*node.name, String::as_str).to_owned()
-            }
-            Some(op) => format!("o{}", op.data().as_ffi()),
-            None => format!("b{}", node.block.data().as_ffi()),
+        let source = |span: Span| version.input.locator.utf16(version.input.origin(span));
+        let source_line = |op: OpId| {
+            let (_, span) = version.source_lines.get(&op)?.text.as_ref()?;
+            version.input.lowered.is_none().then(|| version.input.locator.utf16(*span))
         };
-        let blocks =
-            flow.nodes.iter().zip(&scene.boxes).enumerate().map(|(index, (node, shown))| {
-                PictureBlock {
-                    name: shown.name.clone(),
-                    key: key(node),
-                    rect: shown.rect,
-                    class: svg::block_class(shown),
-                    svg: svg::block(shown),
-                    text: shown
-                        .rows
-                        .iter()
-                        .fold(shown.title.text(), |text, row| text + "\n" + &row.code.text()),
-                    is_lit: shown.is_lit,
-                    source: source(
-                        node.ops
-                            .first()
-                            .filter(|_| !node.starts_block(f))
-                            .map_or(f[node.block].span, |&op| f[op].span),
-                    ),
-                    arguments: if node.starts_block(f) {
-                        keys(f[node.block].args())
-                    } else {
-                        Vec::new()
-                    },
-                    ops: (node.ops.iter().map(|&op| &f[op]))
-                        .map(|op| {
-                            let [from, to] = source(op.span);
-                            PictureOp(from, to, keys(op.results()), keys(op.operands()))
-                        })
-                        .collect(),
-                    dominator: dominators.parent(index),
-                    loop_header: cycles.innermost(index).map(|cycle| cycles.all[cycle].header),
-                    loop_depth: cycles.depth(index),
-                }
-            });
-        let blocks = blocks.collect();
+
+        let graph = flow.digraph();
+        let (dominators, cycles) = (Dominators::new(&graph), Cycles::new(&graph));
+        for (index, (block, node)) in blocks.iter_mut().zip(&flow.nodes).enumerate() {
+            let start = node.ops.first().filter(|_| !node.starts_block(f));
+            block.key = key(version, node, start);
+            block.source = source(start.map_or(f[node.block].span, |&op| f[op].span));
+            if node.starts_block(f) {
+                block.arguments = keys(f[node.block].args());
+            }
+            for &op in &node.ops {
+                let [from, to] = source(f[op].span);
+                let (results, operands) = (keys(f[op].results()), keys(f[op].operands()));
+                block.ops.push(PictureOp(from, to, results, operands, source_line(op)));
+            }
+
+            block.dominator = dominators.parent(index);
+            block.loop_header = cycles.innermost(index).map(|cycle| cycles.all[cycle].header);
+            block.loop_depth = cycles.depth(index);
+        }
+
         let edges = scene.arrows.iter().map(|arrow| PictureEdge {
             from: arrow.from,
             to: arrow.to,
+            via: arrow.via.clone(),
             is_lit: arrow.is_lit,
             rect: bounds(&arrow.route.points),
-            svg: svg::edge(arrow),
+            svg: svg::edge(&scene, arrow),
         });
-        let values =
-            values.into_iter().map(|(value, key)| (key, f[value].name.to_string())).collect();
         Picture {
             width: scene.width,
             height: scene.height,
             is_fault: scene.is_fault,
+            has_lines: !version.source_lines.is_empty(),
             blocks,
             edges: edges.collect(),
-            values,
+            values: values
+                .into_iter()
+                .map(|(value, key)| (key, f[value].name.to_string()))
+                .collect(),
         }
+    }
+}
+
+/// `start` is the first op of a node that begins in the middle of its block.
+fn key(version: &Version<'_>, node: &FlowNode, start: Option<&OpId>) -> String {
+    match start {
+        _ if version.is_listing => {
+            version.partners.get(&node.block).map_or(&*node.name, String::as_str).to_owned()
+        }
+        Some(op) => format!("o{}", op.data().as_ffi()),
+        None => format!("b{}", node.block.data().as_ffi()),
     }
 }
 

@@ -12,6 +12,7 @@ use crate::document::pair::Pair;
 use crate::document::version::FunctionRef;
 use crate::text::Severity;
 use crate::triage::log::{Dump, Log, Touch};
+use crate::triage::paste;
 
 /// How much of a log is checked before the page gets an answer.
 const SLICE_BYTES: usize = 1 << 20;
@@ -110,6 +111,34 @@ pub(super) fn look<T>(
 
     let findings = log.check(text, &[index]).concat();
     Ok(answer(Pair::of_listings(new, old, findings)?))
+}
+
+/// A log of stage `index` and the one before it. It has only the function, unless the findings depend on the
+/// rest of the dumps.
+pub(super) fn excerpt(log: &Log, text: &str, index: usize) -> Option<String> {
+    let stage = &log.stages[index];
+    let codes = |log: &Log, text: &str, index: usize| -> Vec<&str> {
+        log.check(text, &[index]).concat().iter().map(|finding| finding.code).collect()
+    };
+    let write = |is_whole: bool| {
+        let mut excerpt = String::new();
+        for (when, dump) in [("Before", stage.before.as_ref()?), ("After", &stage.dump)] {
+            let input = Input::open(Locator::new(text), dump.snippet(text)).ok()?;
+            let function = input.module().outlines().get(dump.outline)?.span;
+            let code = if is_whole { input.text() } else { &input.text()[function.range()] };
+            let (pass, function) = (stage.pass.trim_start_matches("before "), &stage.function);
+            excerpt +=
+                &format!("*** IR Dump {when} {pass} on {function} ***\n{}\n\n", code.trim_end());
+        }
+        Some(excerpt)
+    };
+
+    let says_the_same = |excerpt: &String| {
+        let pieces = || paste::read(excerpt, None).map(|paste| paste.pieces).unwrap_or_default();
+        let short = Log::read(excerpt, pieces).filter(|short| short.stages.len() == 2);
+        short.is_some_and(|short| codes(&short, excerpt, 1) == codes(log, text, index))
+    };
+    write(false).filter(says_the_same).or_else(|| write(true).filter(says_the_same))
 }
 
 #[test]

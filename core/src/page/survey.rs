@@ -2,15 +2,16 @@
 
 use serde::Serialize;
 
-use super::stages;
+use super::{source, stages};
 use crate::api::link::fits_the_page;
 use crate::dialect::{Dialect, Outline, mir};
 use crate::document::diagnostic::Locator;
 use crate::document::hints::{named_pass, run_line};
+use crate::document::input::Input;
 use crate::document::report::{Detail, reports};
 use crate::document::{BySnippet, Diagnostic, Document, Error, Options, Report};
 use crate::pass::{Bug, Pass, Pipeline};
-use crate::text::{Severity, Span};
+use crate::text::{Severity, Span, lines};
 use crate::triage::log::Log;
 use crate::triage::paste::Piece;
 use crate::triage::paste::complaints::Complaint;
@@ -50,6 +51,9 @@ pub struct Survey {
     suspect: Option<String>,
     #[serde(skip)]
     complaints: Vec<Complaint>,
+    /// The parts of the text that may be the source of its IR.
+    #[serde(skip)]
+    pub(super) sources: Vec<Span>,
     /// Why the rest is incomplete.
     #[serde(skip)]
     pub(super) failure: Option<Error>,
@@ -155,6 +159,8 @@ impl Survey {
             span: piece.span,
         }));
 
+        self.sources = source::candidates(text, &document.pieces);
+
         let log = Log::read(text, || document.pieces.clone());
         self.has_log = log.is_some();
         let is_only_listings =
@@ -214,7 +220,7 @@ impl Survey {
             FunctionSummary {
                 name: name.clone(),
                 title: module.title(name).unwrap_or(name.clone()),
-                source: Some(input.locator.utf16(input.origin(*span))),
+                source: Some(input.locator.utf16(extent(input, *span))),
             }
         }));
 
@@ -257,4 +263,14 @@ impl Survey {
         }
         Ok(())
     }
+}
+
+/// Where in the paste the function at `span` of the IR lies. In C++, from its name to its last statement.
+fn extent(input: &Input<'_>, span: Span) -> Span {
+    let origin = input.origin(span);
+    if input.lowered.is_none() {
+        return origin;
+    }
+    let ends = lines(input.text(), span).map(|line| input.origin(line.span).end);
+    Span { end: ends.max().unwrap_or(origin.end), ..origin }
 }

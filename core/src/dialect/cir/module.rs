@@ -14,7 +14,9 @@ use super::view::{inside, items, leading};
 use super::{Control, printer, renumber};
 use crate::dialect::Special;
 use crate::dialect::{Flow, Listing, Outline, Renamed, Syntax};
+use crate::ir::template::{REGION, SUCC, USE};
 use crate::ir::{Function, Op};
+use crate::text::brackets::find_outside;
 use crate::text::{Finding, Span, lines};
 
 #[derive(Default)]
@@ -344,6 +346,15 @@ impl Syntax for Module<'_> {
                 _ => continue,
             };
             noise.push(start..end);
+        }
+
+        // The types after the colon, unless a region follows or they are all that the op says.
+        let colon = find_outside(template, " : ").next();
+        let says_more = |at: &usize| !template[..*at].contains("cir.cast");
+        let is_last = |at: &usize| !template[*at..].contains([REGION, SUCC, USE, '\n']);
+        if let Some(at) = colon.filter(says_more).filter(is_last) {
+            noise.retain(|range| range.end <= at);
+            noise.push(at..template.len());
         }
         noise
     }

@@ -35,6 +35,15 @@ pub struct Route {
     pub is_back: bool,
 }
 
+impl Route {
+    /// The middle of its longest upright stretch.
+    pub fn middle(&self) -> Point {
+        let stretches = self.points.windows(2).map(|ends| (ends[0], ends[1]));
+        let longest = stretches.max_by_key(|(start, end)| (end[1] - start[1]).abs());
+        longest.map_or([0, 0], |(start, end)| [start[0], (start[1] + end[1]) / 2])
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Layout {
     pub width: i32,

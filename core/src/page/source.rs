@@ -1,0 +1,100 @@
+//! The line of source that each op was made from.
+//!
+//! A debug location gives its number. Its text is shown only if some part of the paste fits the function's
+//! locations: each has to point at the start of a word or sign. That holds for any language, and keeps a
+//! source that has been cut or edited since from being shown beside the wrong ops.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::dialect::{Dialect, Location, Locations};
+use crate::document::version::Version;
+use crate::graph::SourceLine;
+use crate::ir::{OpId, Props};
+use crate::text::{Line, Span, gaps, lines};
+use crate::triage::paste::Piece;
+
+/// Few locations would fit some prose by chance.
+const MIN_PLACES: usize = 2;
+/// A report has a few sources. A log has as many gaps as dumps.
+const MAX_CANDIDATES: usize = 50;
+
+/// The parts of the paste that may be a whole source file: whatever is not IR, from its start, from a
+/// fence or a prompt, or from where C++ was recognized.
+pub(super) fn candidates(text: &str, pieces: &[Piece]) -> Vec<Span> {
+    let (cpp, ir): (Vec<&Piece>, Vec<_>) =
+        pieces.iter().partition(|piece| piece.dialect == Dialect::Cpp);
+    let mut found: Vec<Span> = cpp.iter().map(|piece| piece.span).collect();
+
+    for gap in gaps(text, ir.iter().map(|piece| piece.span)).take(MAX_CANDIDATES) {
+        let is_border =
+            |line: &Line<'_>| line.text.starts_with("```") || line.text.starts_with("$ ");
+        let mut start = gap.start;
+        for border in lines(text, gap).filter(is_border).take(MAX_CANDIDATES) {
+            found.push(Span { start, end: border.span.start });
+            start = gap.end.min(border.span.end + 1);
+        }
+        found.push(Span { start, end: gap.end });
+    }
+    found
+}
+
+pub(super) fn source_lines(
+    version: &Version<'_>,
+    text: &str,
+    candidates: &[Span],
+) -> FxHashMap<OpId, SourceLine> {
+    let (f, input) = (&version.function, version.input);
+    let ops = f.walk(f.body()).filter(|&op| !f[op].is(Props::DEBUG));
+
+    // Our own lowering knows where each op comes from.
+    if input.lowered.is_some() {
+        let all: Vec<Line<'_>> = lines(text, Span::new(0, text.len())).collect();
+        let line_of = |op: OpId| {
+            let origin = input.origin(f[op].span);
+            let number = all.partition_point(|line| line.span.start <= origin.start);
+            Some((op, source_line(number, &all))).filter(|_| !origin.is_empty())
+        };
+        return ops.filter_map(line_of).collect();
+    }
+
+    let locations = Locations::new(input.snippet.dialect, input.text());
+    let mut located: Vec<(OpId, Location)> =
+        ops.filter_map(|op| Some((op, locations.of(&f[op])?))).collect();
+    // The numbers of another file would pass for this one's.
+    let Some(file) = located.last().map(|(_, last)| last.file.clone()) else {
+        return FxHashMap::default();
+    };
+    located.retain(|(_, location)| location.file == file);
+
+    let places = located.iter().filter(|(_, at)| at.column > 0).map(|(_, at)| (at.line, at.column));
+    let places: FxHashSet<(usize, usize)> = places.collect();
+    let mut sources = candidates.iter().map(|&span| lines(text, span).collect::<Vec<_>>());
+    let source = sources.find(|source| fits(source, &places)).unwrap_or_default();
+    located.into_iter().map(|(op, at)| (op, source_line(at.line, &source))).collect()
+}
+
+fn source_line(number: usize, source: &[Line<'_>]) -> SourceLine {
+    let line = number.checked_sub(1).and_then(|index| source.get(index));
+    // No box is wider, and a program may be all on one line.
+    let start = |line: &Line<'_>| line.text.trim().chars().take(250).collect();
+    SourceLine { number, text: line.map(|line| (start(line), line.span)) }
+}
+
+/// Compilers count columns in bytes.
+fn fits(source: &[Line<'_>], places: &FxHashSet<(usize, usize)>) -> bool {
+    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let starts_token = |&(line, column): &(usize, usize)| {
+        let Some(bytes) = source.get(line - 1).map(|line| line.text.as_bytes()) else {
+            return false;
+        };
+        let before = column.checked_sub(2).and_then(|index| bytes.get(index));
+        match bytes.get(column - 1) {
+            Some(byte) => {
+                !(byte.is_ascii_whitespace() || is_word(byte) && before.is_some_and(is_word))
+            }
+            // Rust points just behind the closing brace.
+            None => before == Some(&b'}'),
+        }
+    };
+    places.len() >= MIN_PLACES && places.iter().all(starts_token)
+}

@@ -1,0 +1,125 @@
+//! What the page is told, for a text and a viewpoint.
+
+use super::inspection::Inspection;
+use super::{Playground, Question, Selection, Viewpoint, decode};
+use crate::document::state::Tab;
+use crate::{Options, Pass};
+
+fn playground(text: &str) -> Playground {
+    let mut playground = Playground::default();
+    playground.set_text(text.to_owned());
+    playground
+}
+
+fn inspect(text: &str, passes: &[Pass], viewpoint: Viewpoint) -> Inspection {
+    let options = Options { passes: passes.to_vec(), ..Options::default() };
+    playground(text).view(&Question { options, viewpoint }).inspection.unwrap()
+}
+
+fn folded(text: &str, viewpoint: Viewpoint) -> Vec<String> {
+    let blocks = inspect(text, &[], viewpoint).picture.blocks.into_iter();
+    blocks.filter(|block| block.is_folded).map(|block| block.name).collect()
+}
+
+#[test]
+fn jumps_fold_unless_they_tell_something() {
+    let function = |left: &str, end: &str| {
+        format!(
+            "define i32 @f(i1 %c) {{\nentry:\n  br i1 %c, label %a, label %left\n\
+             a:\n  br label %b\nb:\n  br label %end\nleft:\n{left}  br label %end\nend:\n{end}  ret i32 0\n}}\n"
+        )
+    };
+    let (call, phi) = ("  call void @g()\n", "  %x = phi i32 [ 1, %b ], [ 2, %left ]\n");
+    let plain = Viewpoint::default;
+
+    assert_eq!(folded(&function(call, ""), plain()), ["a", "b"]);
+    assert_eq!(folded(&function(call, phi), plain()), ["a"]);
+    assert_eq!(
+        folded(&function(call, ""), Viewpoint { unfolded: vec!["a".into()], ..plain() }),
+        ["b"]
+    );
+    assert!(folded(&function(call, ""), Viewpoint { jumps: true, ..plain() }).is_empty());
+    // Both arms would be the same edge.
+    assert!(folded(&function("", ""), plain()).is_empty());
+}
+
+#[test]
+fn source_lines_are_shown_only_if_the_source_fits() {
+    let ir = "```llvm\ndefine i32 @twice(i32 %n) {\n  %r = mul i32 %n, 2, !dbg !1\n  ret i32 %r, !dbg !2\n}\n\
+        !1 = !DILocation(line: 2, column: 13, scope: !3)\n!2 = !DILocation(line: 3, column: 3, scope: !3)\n```\n";
+    let source = "func twice(n: Int) -> Int {\n  let r = n * 2\n  return r\n}\n";
+    let drawn = |source: &str| {
+        let text = format!("It is:\n```swift\n{source}```\nand gives\n{ir}");
+        inspect(&text, &[], Viewpoint::default()).picture.blocks.remove(0).svg
+    };
+
+    assert!(drawn(source).contains(">2 let r = n * 2<") && drawn(source).contains(">3 return r<"));
+    let shifted = drawn(&format!("\n{source}"));
+    assert!(shifted.contains(">line 2<") && !shifted.contains("source-line"));
+}
+
+const UNNAMED: &str = "define i32 @f(i32 %0, i1 %1) {\n  %3 = sdiv i32 %0, 7\n  br i1 %1, label %6, label %4\n\n\
+    4:\n  %5 = call i32 @g()\n  br label %6\n\n6:\n  %7 = phi i32 [ %3, %2 ], [ %5, %4 ]\n  ret i32 %7\n}\n";
+
+#[test]
+fn the_output_at_each_step_has_numbers_that_rise() {
+    let steps = inspect(UNNAMED, &[Pass::MachineSink], Viewpoint::default()).steps;
+    assert!(steps.iter().any(|step| step.message.contains("`%3` (now `%")), "{steps:?}");
+
+    let mut renumbered = 0;
+    for step in 1..=steps.len() {
+        let viewpoint = Viewpoint { step: Some(step), tab: Tab::Output, ..Viewpoint::default() };
+        let output = inspect(UNNAMED, &[Pass::MachineSink], viewpoint).output.unwrap();
+        let number =
+            |line: &str| line.trim_start_matches([' ', '%']).split([' ', ':']).next()?.parse().ok();
+        let numbers: Vec<u32> = output.text.lines().filter_map(number).collect();
+        assert!(numbers.len() > 4 && numbers.is_sorted(), "{}", output.text);
+        renumbered += usize::from(output.is_renumbered);
+    }
+    assert!(renumbered > 0);
+}
+
+fn log() -> String {
+    let dump = |pass: &str, constant: u32| {
+        format!(
+            "*** IR Dump After {pass} on f ***\ndefine i32 @f(i32 %é) {{\n  %b = add i32 %é, {constant}\n  ret i32 %b\n}}\n"
+        )
+    };
+    [dump("One", 11), dump("Two", 22), dump("Three", 33)].concat()
+}
+
+#[test]
+fn a_diff_has_the_changed_words() {
+    let viewpoint = Viewpoint { stage: Some(1), tab: Tab::Diff, ..Viewpoint::default() };
+    let diff = inspect(&log(), &[], viewpoint).diff.unwrap();
+    let cut = |text: &str, from, to| text.chars().take(to).skip(from).collect::<String>();
+    let words =
+        diff.changes.iter().map(|&[a, b, c, d]| [cut(&diff.before, a, b), cut(&diff.after, c, d)]);
+    assert_eq!(words.collect::<Vec<_>>(), [["11", "22"]]);
+}
+
+#[test]
+fn a_link_to_two_stages_has_only_those() {
+    let viewpoint = Viewpoint { stage: Some(2), ..Viewpoint::default() };
+    let question = Question { viewpoint, ..Question::default() };
+    let link = playground(&log()).link_to_stages(question, Selection::default()).unwrap();
+
+    let state = decode(&link).unwrap();
+    assert!(
+        state.text.contains(", 22") && state.text.contains(", 33") && !state.text.contains(", 11")
+    );
+    let mut opened = playground(&state.text);
+    let view = opened.view(&Question { options: state.options, viewpoint: state.sight.viewpoint });
+    assert_eq!(view.survey.stages[view.stage].pass, "Three");
+}
+
+#[test]
+fn side_by_side_is_never_at_the_input() {
+    let options = Options { passes: vec![Pass::MachineSink], ..Options::default() };
+    let mut playground = playground(UNNAMED);
+    let mut stage =
+        |viewpoint| playground.view(&Question { options: options.clone(), viewpoint }).stage;
+    assert_eq!(stage(Viewpoint { step: Some(0), ..Viewpoint::default() }), 0);
+    assert_eq!(stage(Viewpoint { stage: Some(0), step: Some(1), ..Viewpoint::default() }), 1);
+    assert_eq!(stage(Viewpoint { stage: Some(0), both: true, ..Viewpoint::default() }), 1);
+}
