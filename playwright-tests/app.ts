@@ -2,6 +2,7 @@
 // security policy, or a request that leaves the host.
 
 import { readdirSync, readFileSync } from "node:fs";
+import { deflateRawSync } from "node:zlib";
 import { test as base, expect, type Page } from "@playwright/test";
 
 export { expect };
@@ -20,12 +21,15 @@ export const examples = readdirSync(new URL("../examples", import.meta.url))
     })),
   );
 
+/** The fragment of a link to `state`. */
+export const linkTo = (state) => `#v1.${deflateRawSync(JSON.stringify(state)).toString("base64url")}`;
+
 export class App {
   constructor(readonly page: Page) {}
 
   async open(address = "") {
     await this.page.goto(address);
-    await expect(this.page.getByLabel("Pass").locator("option")).toHaveCount(6);
+    await this.page.waitForFunction(() => performance.getEntriesByName("edgecase:update").length > 0);
     return this;
   }
 
@@ -49,6 +53,10 @@ export class App {
   }
   get alert() {
     return this.page.getByRole("alert");
+  }
+  /** The one row of the side list that is on show. */
+  get moment() {
+    return this.page.locator(".stages [aria-current=true]");
   }
   block(name) {
     return this.page.locator(`[data-block=${JSON.stringify(name)}]`);
@@ -98,6 +106,26 @@ export class App {
     const value = await this.page.getByLabel(field, { exact: true }).inputValue();
     await this.button("Close").click();
     return value;
+  }
+
+  /** The graph on show, from the Share dialog. */
+  async exported(format) {
+    await this.button("Share").click();
+    const content = await this.download(`Export as ${format}`);
+    await this.button("Close").click();
+    return content;
+  }
+
+  async example(title) {
+    await this.button("Examples").click();
+    await this.page.getByRole("link", { name: title }).first().click();
+  }
+
+  /** Ctrl+V wherever the focus is. */
+  async pasteHere(text) {
+    await this.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await this.press("ControlOrMeta+v");
   }
 
   async download(button) {

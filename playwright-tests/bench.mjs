@@ -30,7 +30,7 @@ async function editToPaint(page, blocks) {
     page.evaluate(() => performance.getEntriesByName("edgecase:update").map(({ duration }) => duration));
   const buffer = Buffer.from(diamonds(Math.round(blocks / 3)));
   await page.locator("input[type=file]").setInputFiles({ name: "f.ll", mimeType: "text/plain", buffer });
-  await page.getByLabel("Pass").selectOption("machine-sink");
+  await page.getByLabel("Pass", { exact: true }).selectOption("machine-sink");
   await page.getByRole("button", { name: /^After/ }).waitFor();
   await page.getByRole("textbox", { name: "Reproducer" }).getByText("icmp").first().click();
   // The browser is still optimizing the wasm.

@@ -28,7 +28,7 @@ for (const { bug, report, stops } of JSON.parse(read("examples/lessons.json"))) 
     await expect(app.page.getByRole("link", { name: report.name })).toHaveAttribute("href", report.url);
     for (const [index, { say, options, step }] of stops.entries()) {
       await expect(app.page.locator(".lesson p")).toHaveText(say.replaceAll("`", ""));
-      await expect(app.bug).toBeChecked({ checked: Boolean(options.bugs?.length) });
+      await expect(app.page.locator(".bug :checked")).toHaveCount(options.bugs?.length ?? 0);
       if (step)
         await expect(app.page.locator("[data-step] [aria-current=true]")).toContainText(
           step.replaceAll("`", ""),

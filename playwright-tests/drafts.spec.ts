@@ -94,7 +94,7 @@ test.describe("a text is kept", () => {
   });
 
   test("when an example, a lesson or a link is opened over it", async ({ app }) => {
-    await app.menu("Examples").selectOption("critical-edge");
+    await app.example("Split a critical edge");
     await app.open("#lesson=builder-erases");
     await app.open(
       read("core/tests/links/v1.txt")
@@ -178,9 +178,8 @@ for (const [way, leave] of Object.entries({
   });
 }
 
-// Not with `app`: Chromium copies a style onto what is typed over a selection, which the content policy logs.
-test("a text is kept when another is typed over it", async ({ page }) => {
-  const app = await new App(page).open();
+test("a text is kept when another is typed over it, within the content policy", async ({ app, page }) => {
+  await app.open();
   await write(app, "first");
   await app.editor.press("ControlOrMeta+a");
   await page.keyboard.type("int second() { return 2; }");

@@ -4,6 +4,7 @@ import { appendFileSync, cpSync } from "node:fs";
 import AxeBuilder from "@axe-core/playwright";
 import { preview } from "vite";
 import { expect, read, test } from "./app";
+import { LOG } from "./inputs.mjs";
 
 test.describe("with the service worker", () => {
   test.use({ serviceWorkers: "allow" });
@@ -53,7 +54,7 @@ for (const colorScheme of ["light", "dark"]) {
     await audit();
     for (const [key, part] of [
       ["2", ".pane .cm-editor"],
-      ["3", ".cm-mergeView"],
+      ["3", ".diff .cm-editor"],
       ["4", ".timeline"],
       ["?", "dialog"],
     ]) {
@@ -62,6 +63,11 @@ for (const colorScheme of ["light", "dark"]) {
       await audit();
     }
     await app.press("Escape");
+    for (const button of ["Examples", "Share"]) {
+      await app.button(button).click();
+      await audit();
+      await app.press("Escape");
+    }
     await app.editor.press("x");
     await app.button("Drafts").click();
     await expect(app.page.locator("[data-draft]")).toBeVisible();
@@ -70,6 +76,9 @@ for (const colorScheme of ["light", "dark"]) {
     await app.open("#lesson=builder-erases");
     await app.button("Next").click();
     await expect(app.page.locator(".pass-state")).toBeVisible();
+    await audit();
+    await app.paste(LOG);
+    await expect(app.moment).toContainText("DCEPass");
     await audit();
   });
 }
@@ -81,7 +90,7 @@ test("a phone has tabs, and nothing sticks out", async ({ app }) => {
   await expect(app.editor).toBeHidden();
   for (const [tab, part] of [
     ["Code", app.editor],
-    ["Findings and steps", app.findings],
+    ["Stages", app.button(/^Before/)],
     ["Result", app.lit.first()],
   ]) {
     await app.tab(tab).click();

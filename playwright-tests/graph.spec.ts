@@ -23,7 +23,7 @@ test("side by side marks what moved, and the chosen block keeps its place", asyn
   await expect(app.blocks).toHaveCount(3);
   const { x, y } = await app.block("join").boundingBox();
   expect(Math.hypot(x - place.x, y - place.y)).toBeLessThan(2);
-  await app.button("Both").click();
+  await app.button("Side by side").click();
   await expect(app.blocks).toHaveCount(7);
   await expect(app.page.locator(".row.moved")).toHaveText([/sdiv/, /sdiv/]);
 });
@@ -88,9 +88,9 @@ test("the exports are the command's picture", async ({ app }) => {
   for (const format of ["svg", "dot"]) {
     const command = `run --quiet -- graph -p machine-sink --format ${format}`.split(" ");
     const printed = execFileSync("cargo", command, { input: read("examples/machine-sink/critical-edge.ll") });
-    expect(String(await app.download(`Export as ${format.toUpperCase()}`))).toBe(String(printed));
+    expect(String(await app.exported(format.toUpperCase()))).toBe(String(printed));
   }
-  expect(String((await app.download("Export as PNG")).subarray(1, 4))).toBe("PNG");
+  expect(String((await app.exported("PNG")).subarray(1, 4))).toBe("PNG");
 });
 
 test("the slider and the arrow keys show the IR at each step", async ({ app }) => {
@@ -98,10 +98,9 @@ test("the slider and the arrow keys show the IR at each step", async ({ app }) =
   await app.page.getByRole("slider", { name: "Step" }).fill("0");
   await expect(app.blocks).toHaveCount(3);
   await expect(app.block("entry")).toContainText("sdiv");
-  await app.page.getByRole("slider", { name: "Step" }).blur();
   await app.press("ArrowRight");
   await expect(app.page.locator('[data-step="1"] [aria-current=true]')).toContainText("%quotient");
-  await app.button("Last step").click();
+  await app.page.locator("[data-step]").last().click();
   await expect(app.blocks).toHaveCount(4);
   await expect(app.block("entry")).not.toContainText("sdiv");
 });
@@ -123,5 +122,5 @@ test("the diff ignores mere renumbering", async ({ app }) => {
 }`);
   await app.menu("Pass").selectOption("machine-sink");
   await app.tab("Diff").click();
-  await expect(app.page.locator(".cm-changedLine")).toHaveText([/mul/, /mul/]);
+  await expect(app.page.locator(".cm-deletedLine, .cm-changedLine")).toHaveText([/mul/, /mul/]);
 });

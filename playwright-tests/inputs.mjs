@@ -24,3 +24,27 @@ else${i}:
 export function nestedScopes(depth) {
   return `cir.func @f() {\n${"cir.scope {\n".repeat(depth)}${"}\n".repeat(depth)}cir.return\n}\n`;
 }
+
+export const fenced = (language, code) => `\n\`\`\`${language}\n${code}\`\`\`\n`;
+
+const dump = (pass, entry, then) => `; *** IR Dump After ${pass} on f ***
+define i32 @f(ptr %p, i1 %c) {
+entry:
+${entry}
+  br i1 %c, label %then, label %done
+then:
+${then}
+  br label %done
+done:
+  ret i32 0
+}
+`;
+const [LOAD, STORE, USE] = ["  %x = load i32, ptr %p", "  store i32 1, ptr %p", "  call void @use(i32 %x)"];
+
+/** Its second stage changes nothing, its third has a warning, and its last an error. */
+export const LOG = [
+  dump("SROAPass", `${LOAD}\n${STORE}`, USE),
+  dump("EarlyCSEPass", `${LOAD}\n${STORE}`, USE),
+  dump("SinkingPass", STORE, `${LOAD}\n${USE}`),
+  dump("DCEPass", STORE, USE),
+].join("");

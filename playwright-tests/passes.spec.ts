@@ -1,6 +1,6 @@
 // The main path of each pass: from a paste to the bug, lit in the graph.
 
-import { expect, read, test } from "./app";
+import { expect, linkTo, read, test } from "./app";
 
 test.beforeEach(({ app }) => app.open());
 
@@ -88,7 +88,6 @@ test("definite-init: the diamond, each element's state, and the early end_borrow
   await app.bug.check();
   await expect(app.finding("use-outside-borrow")).toBeVisible();
   await expect(app.lit.last()).toContainText("destroy_addr");
-  await app.tab("Steps").click();
   await expect(app.page.locator("[data-step]").filter({ hasText: "partial" }).first()).toBeVisible();
 });
 
@@ -98,7 +97,7 @@ test("sil-combine: the dead entry waits in the worklist until it is popped", asy
   await app.bug.check();
   await expect(app.finding("stale-instruction")).toContainText("strong_retain");
   const worklist = app.page.locator(".pass-state");
-  await app.button("First step").click();
+  await app.button("Next step").click();
   await expect(worklist).toContainText("queued");
   await expect(worklist.locator(".bad")).toHaveCount(0);
   await app.press("ArrowRight", "ArrowRight", "ArrowRight");
@@ -112,15 +111,15 @@ test("two passes in a row have a stage each", async ({ app }) => {
   const [output, texts] = [app.page.getByRole("textbox", { name: "Output" }), []];
   for (const stage of [/^After sil-combine/, /^After definite-init/, /^Before/]) {
     await app.button(stage).click();
-    await expect(app.button(stage)).toHaveAttribute("aria-pressed", "true");
+    await expect(app.button(stage)).toHaveAttribute("aria-current", "true");
     texts.push(await output.textContent());
   }
   expect(new Set(texts).size).toBe(3);
 });
 
 test("a pass that does not fit says which does", async ({ app }) => {
-  await app.paste(read("examples/machine-sink/critical-edge.ll"));
-  await app.menu("Pass").selectOption("definite-init");
+  const text = read("examples/machine-sink/critical-edge.ll");
+  await app.open(linkTo({ text, options: { passes: ["definite-init"] } }));
   await app.button("Run machine-sink").click();
   await expect(app.blocks).toHaveCount(4);
 });

@@ -169,8 +169,9 @@ test("damaged examples never crash the wasm", async ({ app }) => {
         const { text, ...question } = state;
         const calls = [
           { name: "view", args: [question], text },
-          { name: "export", args: [question, "svg"] },
+          { name: "export", args: [question, "svg", []] },
           { name: "link", args: [question, {}] },
+          { name: "linkToStages", args: [question, {}] },
           { name: "headline", args: [] },
           { name: "startReducing", args: [question, "missed-cleanup"] },
           { name: "reduce", args: [1] },

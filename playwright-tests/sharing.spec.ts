@@ -1,5 +1,6 @@
 // Links, files and reports.
 
+import { fileURLToPath } from "node:url";
 import { deflateRawSync } from "node:zlib";
 import { expect, read, test } from "./app";
 import { diamonds, named } from "./inputs.mjs";
@@ -120,14 +121,82 @@ test("markup in a name stays text in the page and in every export", async ({ app
   await expect(app.findings).toContainText("<script>");
   await expect(app.blocks).toContainText("<script>");
   await expect(app.page.locator("main :is(script, img)")).toHaveCount(0);
-  const svg = String(await app.download("Export as SVG"));
+  const svg = String(await app.exported("SVG"));
   expect(svg).toContain("&lt;script&gt;");
   expect(svg).not.toMatch(/<script|<img/);
-  const dot = String(await app.download("Export as DOT"));
+  const dot = String(await app.exported("DOT"));
   expect(dot.replace(/"(?:[^"\\]|\\.)*"/g, "")).not.toContain("script");
-  expect((await app.download("Export as PNG")).length).toBeGreaterThan(1000);
+  expect((await app.exported("PNG")).length).toBeGreaterThan(1000);
   const outsideFences = (await app.shared("Markdown")).replace(/^(`{3,})\w*\n[\s\S]*?\n\1$/gm, "");
   expect(outsideFences).not.toContain("script");
-  await app.menu("Function").dispatchEvent("change");
-  expect(await app.shared("command")).toContain(`'--function=${name.replace("'", "'\\''")}'`);
+  expect(await app.shared("command")).toBe("edgecase check reproducer.ll");
+});
+
+test("a link carries its sender's note, as plain text and for that text alone", async ({ app, stranger }) => {
+  const note = "<b>Look</b> at `join`: https://example.org";
+  await app.open("#example=critical-edge");
+  await app.button("Share").click();
+  await app.page.getByLabel("Note").fill(note);
+  const link = app.page.getByLabel("link", { exact: true });
+  await expect(link).toHaveValue(/#v1\./);
+
+  await stranger.open(await link.inputValue());
+  const shown = stranger.page.getByRole("note");
+  await expect(shown.locator("q")).toHaveText(note);
+  await expect(shown.locator("q *")).toHaveCount(0);
+  await stranger.paste(named("mine"));
+  await expect(shown).toHaveCount(0);
+});
+
+test("a report says that its link was left out, and its command judges every function", async ({ app }) => {
+  await app.open();
+  await app.paste(`${diamonds(300)}define i32 @faulty() {\n  ret i32 %x\n}\n`);
+  await app.menu("Function").selectOption("f");
+  const report = await app.shared("Markdown");
+  for (const part of ["too long for an issue", "edgecase check reproducer.ll", "`%x`"])
+    expect(report).toContain(part);
+});
+
+test("exports have both sides and the overlay", async ({ app }) => {
+  await app.open("#example=split-non-edge");
+  await app.menu("Overlay").selectOption("loops");
+  await app.button("Side by side").click();
+  await expect(app.block("loop")).toHaveCount(2);
+  expect(String(await app.exported("SVG")).match(/tint-1[^>]*data-block="loop"/g)).toHaveLength(2);
+  expect(String(await app.exported("DOT")).match(/fillcolor/g)).toHaveLength(2);
+});
+
+test("a PNG that has to shrink says so, and fits every browser's canvas", async ({ app }) => {
+  const cases = Array.from({ length: 300 }, (_, index) => index);
+  await app.open();
+  await app.paste(`define i32 @f(i32 %n) {
+  switch i32 %n, label %c0 [ ${cases.map((index) => `i32 ${index}, label %c${index}`).join("\n")} ]
+${cases.map((index) => `c${index}:\n  ret i32 ${index}`).join("\n")}
+}`);
+  await expect(app.blocks).toHaveCount(301);
+  await app.button("Share").click();
+  const png = await app.download("Export as PNG");
+  await expect(app.page.getByText(/shrunk to \d+%/)).toBeVisible();
+  expect(png.readUInt32BE(16) * png.readUInt32BE(20)).toBeLessThanOrEqual(4096 * 4096);
+});
+
+test("a dropped folder is refused, and of two files the one that opens is named", async ({ app }) => {
+  await app.open();
+  const drop = (paths) =>
+    app.page
+      .context()
+      .newCDPSession(app.page)
+      .then(async (browser) => {
+        const data = {
+          items: [],
+          dragOperationsMask: 1,
+          files: paths.map((path) => fileURLToPath(new URL(path, import.meta.url))),
+        };
+        for (const type of ["dragEnter", "dragOver", "drop"])
+          await browser.send("Input.dispatchDragEvent", { type, x: 700, y: 400, data });
+      });
+  await drop(["../examples/cpp"]);
+  await expect(app.alert).toContainText("cpp was not opened: it is a folder");
+  await drop(["../examples/cpp/half-built.cpp", "../examples/cpp/three-exits.cpp"]);
+  await expect(app.page.getByText("Only half-built.cpp was opened")).toBeVisible();
 });

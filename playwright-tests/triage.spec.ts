@@ -1,30 +1,9 @@
 // Whole reports, pass logs and the reducer.
 
 import { expect, read, test } from "./app";
-import { named } from "./inputs.mjs";
+import { fenced, LOG, named } from "./inputs.mjs";
 
 const CIR = read("examples/flatten-cfg/incubator-break.cir");
-
-const fenced = (language, code) => `\n\`\`\`${language}\n${code}\`\`\`\n`;
-const dump = (pass, entry, then) => `; *** IR Dump After ${pass} on f ***
-define i32 @f(ptr %p, i1 %c) {
-entry:
-${entry}
-  br i1 %c, label %then, label %done
-then:
-${then}
-  br label %done
-done:
-  ret i32 0
-}
-`;
-const [LOAD, STORE, USE] = ["  %x = load i32, ptr %p", "  store i32 1, ptr %p", "  call void @use(i32 %x)"];
-const LOG = [
-  dump("SROAPass", `${LOAD}\n${STORE}`, USE),
-  dump("EarlyCSEPass", `${LOAD}\n${STORE}`, USE),
-  dump("SinkingPass", STORE, `${LOAD}\n${USE}`),
-  dump("DCEPass", STORE, USE),
-].join("");
 
 test.beforeEach(({ app }) => app.open());
 
@@ -44,7 +23,7 @@ test("a quoted mail offers its snippets, and opens on the one with an error", as
 test("the counts cover every snippet, and each finding leads to its own", async ({ app }) => {
   const faulty = (value) => fenced("llvm", `define i32 @f() {\n  ret i32 %${value}\n}\n`);
   await app.paste(`It was:\n${faulty("one")}\nIn ClangIR:\n${fenced("", CIR)}\nNow:\n${faulty("two")}`);
-  await expect(app.tab("Findings")).toContainText("3 errors");
+  await expect(app.page.locator(".findings .bar")).toContainText("3 errors");
   await expect(app.page.locator("[data-finding] [aria-current=true]")).toHaveText([/%one/]);
   await app.findings.filter({ hasText: "%two" }).click();
   await expect(app.menu("Snippet")).toHaveValue("3");
@@ -83,7 +62,6 @@ test("a log opens on the stage that breaks, and follows an instruction", async (
   await app.paste(LOG);
   const current = app.page.locator("[data-stage]:has([aria-current=true])");
   await expect(current).toHaveAttribute("data-stage", "DCEPass");
-  await expect(app.page.locator("[data-stage].unchanged")).toContainText("EarlyCSEPass");
   await expect(app.page.locator("[data-stage=SinkingPass]")).toContainText("warning");
   await app.page.locator("[data-stage=SROAPass]").click();
   await app.block("entry").getByText("load").click();

@@ -1,40 +1,48 @@
 import type { JSX } from "preact";
+import { Gallery } from "./chrome/Gallery";
 import { Header } from "./chrome/Header";
 import { Help } from "./chrome/Help";
-import { LessonBar } from "./chrome/LessonBar";
 import { Llc } from "./chrome/Llc";
 import { Reduce } from "./chrome/Reduce";
 import { Share } from "./chrome/Share";
 import { Splitter } from "./chrome/Splitter";
 import { Tabs } from "./chrome/Tabs";
 import { DraftList } from "./drafts/DraftList";
-import { Lists } from "./panes/Lists";
-import { PageNotice, UnsavedNotice } from "./panes/Notices";
+import { Findings } from "./panes/Findings";
+import { PageNotices } from "./panes/Notices";
 import { Result } from "./panes/Result";
+import { hasStages, Side } from "./panes/Side";
 import { Source } from "./panes/Source";
+import { Toolbar } from "./panes/Toolbar";
 import { dialog, isEmbedded, isPresenting, isRevealed, phonePane, showsEditor } from "./state/ui";
 
+const DIALOGS = { examples: Gallery, share: Share, drafts: DraftList, help: Help, reduce: Reduce, llc: Llc };
+
 export function App(): JSX.Element {
+  const pane = phonePane.value === "lists" && !hasStages.value ? "result" : phonePane.value;
   const modes = {
     embedded: isEmbedded,
     presenting: isPresenting.value,
     concealed: isPresenting.value && !isRevealed.value,
-    "without-editor": isPresenting.value && !showsEditor.value,
+    "without-editor": !showsEditor.value,
   };
   const classes = Object.entries(modes).flatMap(([name, isOn]) => (isOn ? [name] : []));
+  const OpenDialog = dialog.value && DIALOGS[dialog.value];
+
   return (
-    <div class={`app ${classes.join(" ")}`} data-pane={phonePane.value}>
+    <div class={`app ${classes.join(" ")}`} data-pane={pane}>
       <Header />
-      <PageNotice />
-      <UnsavedNotice />
-      <LessonBar />
+      <PageNotices />
       <main>
         <Source />
-        <Splitter name="editor-width" label="Width of the editor" axis="x" initial={36} />
-        <div class="right">
+        <Splitter name="editor-width" label="Width of the editor" initial={29} />
+        <div class="work">
+          <Toolbar />
           <Result />
-          <Splitter name="result-height" label="Height of the graph" axis="y" initial={77} />
-          <Lists />
+          <div class="verdicts">
+            <Findings />
+          </div>
+          <Side />
         </div>
       </main>
       <nav aria-label="Panes">
@@ -43,19 +51,15 @@ export function App(): JSX.Element {
           tabs={[
             ["editor", "Code"],
             ["result", "Result"],
-            ["lists", "Findings and steps"],
+            ...(hasStages.value ? [["lists", "Stages"] as ["lists", string]] : []),
           ]}
-          chosen={phonePane.value}
+          chosen={pane}
           onChoose={(pane) => {
             phonePane.value = pane;
           }}
         />
       </nav>
-      {dialog.value === "share" && <Share />}
-      {dialog.value === "drafts" && <DraftList />}
-      {dialog.value === "help" && <Help />}
-      {dialog.value === "reduce" && <Reduce />}
-      {dialog.value === "llc" && <Llc />}
+      {OpenDialog && <OpenDialog />}
     </div>
   );
 }

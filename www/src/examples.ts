@@ -4,7 +4,26 @@ import type { Bug } from "./generated/Bug";
 import type { Pass } from "./generated/Pass";
 import type { Sketch } from "./state/store";
 
-type Entry = { name: string; title: string; file: string; passes: Pass[]; bugs: Bug[]; starter: boolean };
+/** What a visitor may want to do, in the order of the gallery. */
+export const GOALS = {
+  fault: "Find the path that goes wrong",
+  log: "Find the pass that broke it",
+  bug: "See a real compiler bug",
+  start: "Start from a small one, and edit it",
+  pass: "Watch a pass decide",
+};
+
+type Entry = {
+  name: string;
+  title: string;
+  /** One sentence. */
+  about: string;
+  goal: keyof typeof GOALS;
+  file: string;
+  passes: Pass[];
+  bugs: Bug[];
+  starter: boolean;
+};
 export type Example = Entry & { text: string };
 
 const indexes = import.meta.glob<Entry[]>("../../examples/*/index.json", { eager: true, import: "default" });
@@ -20,4 +39,9 @@ export const examples: Example[] = Object.entries(indexes).flatMap(([index, entr
 
 export function sketchOf({ text, passes, bugs }: Example): Sketch {
   return { text, options: { passes, bugs } };
+}
+
+/** Whether `text` is an example that has not been touched. */
+export function isExample(text: string): boolean {
+  return examples.some((example) => example.text === text);
 }

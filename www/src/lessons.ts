@@ -1,13 +1,12 @@
 // Guided lessons: each stop sets the view on an example, and says what to look at.
 
-import { signal } from "@preact/signals";
 import data from "../../examples/lessons.json";
 import { examples } from "./examples";
 import type { Bug } from "./generated/Bug";
 import type { OnScreen } from "./generated/OnScreen";
 import type { Options } from "./generated/Options";
 import { openAt } from "./state/address";
-import { look } from "./state/store";
+import { goTo, ofThisText } from "./state/store";
 import { inspection, settled } from "./state/view";
 
 /** `step` is a part of the step's words, which outlasts its number. */
@@ -21,17 +20,17 @@ export type Lesson = {
 };
 
 export const lessons = data as Lesson[];
-export const lesson = signal<{ guide: Lesson; stop: number } | null>(null);
+export const lesson = ofThisText<{ guide: Lesson; stop: number } | null>(null, "any edit");
 
 export async function startLesson(guide: Lesson, stop = 0): Promise<void> {
   const [found, example] = [guide.stops[stop], examples.find(({ name }) => name === guide.example)];
   if (!found || !example) return;
   const here = { guide, stop };
-  lesson.value = here;
   openAt(`#lesson=${guide.bug}`, { text: example.text, options: found.options, sight: found.sight });
+  lesson.value = here;
   await settled();
   const step = inspection.peek()?.steps.find(({ message }) => found.step && message.includes(found.step));
-  if (step && lesson.peek() === here) look({ step: step.number, steps: true });
+  if (step && lesson.peek() === here) goTo({ step: step.number });
 }
 
 export function turnLesson(delta: 1 | -1): void {

@@ -9,18 +9,22 @@ import { engine } from "./engine/engine";
 import { updateAddress } from "./state/address";
 import { acceptDrops } from "./state/files";
 import { followAddress } from "./state/navigation";
+import { acceptPastes } from "./state/pasting";
 import { current } from "./state/store";
 import { followTheme } from "./state/theme";
-import { isEmbedded, notice } from "./state/ui";
+import { isEmbedded, update } from "./state/ui";
 import "./styles/theme.css";
 import "./styles/controls.css";
 import "./styles/layout.css";
 import "./styles/panes.css";
+import "./styles/lists.css";
+import "./styles/gallery.css";
 import "./styles/drafts.css";
 import "./styles/run.css";
 import "./styles/graph.css";
 import "./styles/editor.css";
 import "./styles/modes.css";
+import "./styles/phone.css";
 
 // The download starts at once. If it fails, the first view says so.
 engine.call("start").catch(() => {});
@@ -36,14 +40,12 @@ current.subscribe((now) => {
 followTheme();
 followAddress();
 acceptDrops();
+acceptPastes();
 listenForKeys();
 render(<App />, document.body);
 
-const update = registerSW({
+const reload = registerSW({
   onNeedRefresh() {
-    notice.value = {
-      text: "A new version of Edgecase is ready.",
-      action: { label: "Reload", run: () => update() },
-    };
+    update.value = () => void reload();
   },
 });

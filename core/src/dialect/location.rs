@@ -80,7 +80,8 @@ impl<'a> Locations<'a> {
     }
 
     /// The inside of MLIR's `loc(...)`. A range is `fused[#start, #end]`.
-    fn in_attribute(&self, mut inside: &'_ str) -> Option<Location> {
+    fn in_attribute(&self, attribute: &str) -> Option<Location> {
+        let mut inside = attribute;
         for _ in 0..MAX_HOPS {
             inside = inside.trim_start_matches("fused[");
             if !inside.starts_with('#') {

@@ -138,6 +138,7 @@ impl<'a> Version<'a> {
             path: finding.path.clone(),
             is_fault: finding.is_error(),
             shows_gaps: finding.code == "not-an-edge",
+            unwinds: finding.unwinds_out,
             ..Emphasis::default()
         }
     }

@@ -3,11 +3,19 @@ import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { showDialog } from "../state/ui";
 
-export function Dialog({ title, children }: { title: string; children: ComponentChildren }): JSX.Element {
+type Props = { title: string; class?: string; children: ComponentChildren };
+
+export function Dialog({ title, children, class: kind }: Props): JSX.Element {
   const self = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => self.current?.showModal(), []);
   return (
-    <dialog ref={self} aria-label={title} onClose={() => showDialog(null)} {...{ closedby: "any" }}>
+    <dialog
+      ref={self}
+      class={kind}
+      aria-label={title}
+      onClose={() => showDialog(null)}
+      {...{ closedby: "any" }}
+    >
       <div class="bar">
         <h2>{title}</h2>
         <span class="gap" />
@@ -34,7 +42,7 @@ export function CopyButton({ text, label }: { text: string; label: string }): JS
     }, 2000);
   };
   return (
-    <button type="button" aria-live="polite" onClick={copy}>
+    <button type="button" aria-live="polite" disabled={!text} onClick={copy}>
       {said.value ?? label}
     </button>
   );

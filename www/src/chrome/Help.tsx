@@ -3,9 +3,11 @@ import { examples } from "../examples";
 import type { PassSummary } from "../generated/PassSummary";
 import { survey } from "../state/view";
 import { Copyable, Dialog } from "./Dialog";
+import { PASTE_KEYS } from "./Header";
 import { SHORTCUTS } from "./keys";
 
 const IN_THE_GRAPH = [
+  [PASTE_KEYS, "Paste a new text, from anywhere"],
   ["↓ ↑", "In the graph: follow an edge"],
   ["← →", "With a block chosen: the other ends of its fork"],
   ["Shift ↓ ↑", "Choose an instruction and its value"],
@@ -24,8 +26,10 @@ export function Help(): JSX.Element {
       <h3>Reading the graph</h3>
       <p>
         A thick edge that runs up the left is a back edge. A diamond starts a critical edge. A dotted edge
-        unwinds, and a dashed one does not exist. In a block, <code>+</code> is added, <code>−</code> removed,{" "}
-        <code>↕</code> moved and <code>~</code> changed.
+        unwinds, and a dashed one does not exist. A number in a circle counts blocks that only jump: click it
+        to see them. In a block, <code>+</code> is added, <code>−</code> removed, <code>↕</code> moved and{" "}
+        <code>~</code> changed. Red is a fault, amber what a step or a warning is about, and blue what you
+        have chosen. The wheel scrolls, and with Ctrl it zooms.
       </p>
       <h3>Input from your own code</h3>
       {survey.value?.passes.map((pass) => (

@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 import type { Bug } from "../generated/Bug";
 import type { Pass } from "../generated/Pass";
+import { lesson, lessons } from "../lessons";
 import { choose, options } from "../state/store";
-import { answer, inspection, isLog, survey } from "../state/view";
+import { answer, dialect, inspection, isLog, survey } from "../state/view";
 
 const PIPELINE = "definite-init,sil-combine";
 
@@ -11,6 +12,7 @@ function bugsOf(passes: Pass[]): Bug[] {
 }
 
 export function toggleBugs(): void {
+  if (options.peek().passes.length === 0) return;
   choose({ bugs: options.peek().bugs.length ? [] : bugsOf(options.peek().passes) });
 }
 
@@ -23,44 +25,60 @@ export function choosePasses(passes: Pass[]): void {
   choose({ passes, bugs, ...dump }, { stage: null, compares: false });
 }
 
-export function PassPicker(): JSX.Element {
-  const { passes, bugs } = options.value;
-  const choices = new Set([...(survey.value?.passes.map(({ pass }) => pass) ?? []), PIPELINE, passes.join()]);
-  const own = bugsOf(passes);
+/** Offers the passes that read the text on show. */
+export function PassPicker(): JSX.Element | null {
+  const { passes } = options.value;
+  const fitting = survey.value?.passes.filter(({ reads }) => dialect.value && reads.includes(dialect.value));
+  const names: string[] = fitting?.map(({ pass }) => pass) ?? [];
+  if (PIPELINE.split(",").every((pass) => names.includes(pass))) names.push(PIPELINE);
+  const choices = [...new Set([...names, passes.join()])].filter(Boolean);
+  if (choices.length === 0) return null;
+
+  return (
+    <label class="pass">
+      <span>Pass</span>
+      <select
+        aria-label="Pass"
+        value={passes.join()}
+        onChange={({ currentTarget }) =>
+          choosePasses(currentTarget.value.split(",").filter(Boolean) as Pass[])
+        }
+      >
+        <option value="">none</option>
+        {choices.map((choice) => (
+          <option key={choice} value={choice}>
+            {choice.replaceAll(",", ", then ")}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+/** One for each pass that runs, with whose bug it is. */
+export function BugSwitches(): JSX.Element {
+  const { bugs } = options.value;
+  const own = bugsOf(survey.value?.options.passes ?? []);
+  const toggle = (bug: Bug): void =>
+    choose({ bugs: own.filter((other) => bugs.includes(other) !== (other === bug)) });
   return (
     <>
-      <label>
-        Pass{" "}
-        <select
-          aria-label="Pass"
-          value={passes.join()}
-          onChange={({ currentTarget }) =>
-            choosePasses(currentTarget.value.split(",").filter(Boolean) as Pass[])
-          }
-        >
-          <option value="">none</option>
-          {[...choices].filter(Boolean).map((choice) => (
-            <option key={choice} value={choice}>
-              {choice.replaceAll(",", ", then ")}
-            </option>
-          ))}
-        </select>
-      </label>
-      {(own.length ? own : [null]).map((bug) => (
-        <label
-          key={own.length > 1 ? bug : "only"}
-          class="switch"
-          title={bug ? `--bug ${bug}` : "Choose a pass first"}
-        >
-          <input
-            type="checkbox"
-            disabled={!bug}
-            checked={bug !== null && bugs.includes(bug)}
-            onChange={() => choose({ bugs: own.filter((other) => bugs.includes(other) !== (other === bug)) })}
-          />
-          {own.length > 1 ? `Put ${bug} back` : "Put the bug back"}
-        </label>
-      ))}
+      {own.map((bug) => {
+        const guide = lessons.find((guide) => guide.bug === bug);
+        return (
+          <div key={bug} class="bug">
+            <label title={`--bug ${bug}`}>
+              <input type="checkbox" checked={bugs.includes(bug)} onChange={() => toggle(bug)} />
+              {own.length > 1 ? `Put ${bug} back` : "Put the bug back"}
+            </label>
+            {guide && lesson.value?.guide !== guide && (
+              <p>
+                From {guide.report.name}. <a href={`#lesson=${bug}`}>Its lesson</a>
+              </p>
+            )}
+          </div>
+        );
+      })}
     </>
   );
 }

@@ -1,24 +1,34 @@
 // Shrinks the text in a worker of its own, so that it can be stopped at any moment.
 
-import { useSignal } from "@preact/signals";
+import { computed, useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { draftId } from "../drafts/autosave";
 import { Engine, messageOf } from "../engine/engine";
 import type { Progress } from "../generated/Progress";
 import type { Question } from "../generated/Question";
+import { Notice } from "../panes/Notices";
 import { choose, open, paste, state, text, toSketch, viewpoint } from "../state/store";
 import { notice, showDialog } from "../state/ui";
-import { effectiveOptions, inspection, ownFindings } from "../state/view";
+import { answer, effectiveOptions, inspection, isLog, isStale, ownFindings } from "../state/view";
 import { CopyButton, Dialog } from "./Dialog";
-import { Message, sentence } from "./Message";
 
 const SLICE_MS = 150;
 
-/** The finding that is lit, with the options that bring it out. */
+/** The finding that is lit, or else the first, if it is one that a smaller text can have. */
+export const reducible = computed(() => {
+  const { findings = [], lit } = (isStale.value ? null : inspection.value) ?? {};
+  const { problem, stage = 0, survey } = answer.value?.view ?? {};
+  const listed = survey?.stages[stage] ? ownFindings.value : problem?.code === "syntax" ? [problem] : [];
+  const finding = findings[lit ?? -1] ?? listed.find(({ severity }) => severity !== "note");
+  // These are about two versions of a function, or are only quoted.
+  const isAboutOne = finding?.severity === "error" ? finding.code !== "miscompile" : !isLog.value;
+  return finding && isAboutOne && finding.severity !== "note" && finding.code !== "verifier" ? finding : null;
+});
+
+/** With the options that bring the finding out. */
 function task(): { code: string; asked: Question } {
-  const { findings = [], lit } = inspection.peek() ?? {};
-  const finding = findings[lit ?? -1] ?? ownFindings.peek().find(({ severity }) => severity !== "note");
+  const finding = reducible.peek();
   const options = { ...effectiveOptions.peek(), function: finding?.function || null };
   return { code: finding?.code ?? "", asked: { options, viewpoint: viewpoint.peek() } };
 }
@@ -52,28 +62,26 @@ export function Reduce(): JSX.Element {
     const oldDraft = draftId();
     paste(progress.value?.best ?? old.text);
     choose({ passes: asked.options.passes, bugs: asked.options.bugs }, {}, "look");
-    const undo = (): void => {
-      open(toSketch(old), oldDraft ?? undefined);
-      notice.value = null;
-    };
+    const undo = (): void => open(toSketch(old), oldDraft ?? undefined);
     notice.value = { text: "The text has been reduced", action: { label: "Undo", run: undo } };
     showDialog(null);
   };
   const { best = "", tries = 0, lines, is_done } = progress.value ?? {};
   const verdict = isRunning.value ? "Reducing…" : is_done ? "Done." : "Stopped.";
+  if (failure.value && !best) {
+    return (
+      <Dialog title="Reduce">
+        <Notice tone="error" text={`This cannot be reduced: ${failure.value}`} />
+      </Dialog>
+    );
+  }
   return (
     <Dialog title="Reduce">
       <p role="status">
         <b>{verdict}</b> {lines && `${lines[0]} lines are now ${lines[1]}, after ${tries} tries. `}
         The finding <code>{code}</code> stays, and no new error appears.
       </p>
-      {failure.value && (
-        <p class="notice error">
-          <span>
-            <Message text={sentence(failure.value)} />
-          </span>
-        </p>
-      )}
+      {failure.value && <Notice tone="error" text={failure.value} />}
       <textarea
         class="preview"
         readOnly

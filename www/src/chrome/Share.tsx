@@ -1,58 +1,70 @@
-import { useSignal } from "@preact/signals";
+import { signal, useSignal, useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { printDraft } from "../drafts/format";
-import { engine } from "../engine/engine";
+import { engine, messageOf } from "../engine/engine";
+import { exportGraph, FORMATS } from "../graph/exports";
+import { Notice } from "../panes/Notices";
 import { fragment } from "../state/address";
 import { download, STATE_ENDING } from "../state/files";
-import { question, selection, state, toSketch } from "../state/store";
-import { dialect, effectiveOptions, problem, stage, survey } from "../state/view";
+import { look, question, selection, state, text, toSketch } from "../state/store";
+import { showDialog } from "../state/ui";
+import { dialect, effectiveOptions, inspection, isLog, isStale, problem, stage, survey } from "../state/view";
 import { Copyable, Dialog } from "./Dialog";
-import { command, fileName, markdown } from "./report";
+import { command, fileName, ISSUE, markdown } from "./report";
 
-/** The longest message in common chats, and the longest address that an issue tracker keeps. */
-const [CHAT, ISSUE] = [2000, 8000];
+/** The longest message in common chats. */
+const CHAT = 2000;
+export const MAX_NOTE = 500;
+
+/** In a log: whether the link holds only the stage on show and the one before. */
+const isTwoStages = signal(false);
+
+export function shareTwoStages(): void {
+  isTwoStages.value = true;
+  showDialog("share");
+}
 
 export function Share(): JSX.Element {
-  const encoded = useSignal<string | null>(null);
-  useEffect(() => {
-    const keep = (hash: string): void => {
-      encoded.value = hash;
-    };
-    // Without the engine there is no link, but the file still works.
-    engine.ask(state.peek().text, "link", question.peek(), selection.peek()).then(keep, () => {});
-  }, []);
-  const { text } = state.value;
-  const hash = fragment.value?.startsWith("#example=") ? fragment.value : encoded.value;
+  const hash = useFragment();
   const page = location.origin + location.pathname;
-  const link = hash && page + hash;
-  const { snippets = [], has_log } = survey.value ?? {};
-  const options = effectiveOptions.value;
-  // Like the page, the command judges every snippet unless it is told of one.
-  const namesSnippet = snippets.length > 1 && (has_log || options.function !== null);
-  const line = command(
-    { ...options, snippet: namesSnippet ? options.snippet : null },
-    fileName(dialect.value),
+  const link = hash ? page + hash : null;
+  useEffect(
+    () => () => {
+      isTwoStages.value = false;
+    },
+    [],
   );
-  const shown = survey.value?.stages[stage.value];
-  const findings = shown?.findings ?? (problem.value ? [problem.value] : []);
-  const report = markdown({
-    text,
-    dialect: dialect.value,
-    command: line,
-    findings,
-    verdict: shown?.errors === 0 ? shown.verdict : "",
-    link: link && link.length <= ISSUE ? link : null,
-  });
-  const save = (): void => {
-    const json = printDraft({ saved: Date.now(), state: toSketch(state.peek()) });
-    download(`reproducer${STATE_ENDING}`, new Blob([json], { type: "application/json" }));
-  };
+
   return (
     <Dialog title="Share">
       <h3>Link</h3>
-      <p>The text and the view are in the link itself. Nothing is uploaded.</p>
-      <Copyable name="link" text={link ?? "…"} />
+      <p class="quiet">The text and the view are in the link itself. Nothing is uploaded.</p>
+      <input
+        type="text"
+        aria-label="Note"
+        placeholder="A note for whoever opens it (optional)"
+        maxLength={MAX_NOTE}
+        value={selection.value.note ?? ""}
+        onInput={({ currentTarget }) => look({ note: currentTarget.value || null })}
+      />
+      {isLog.value && (
+        <label>
+          <input
+            type="checkbox"
+            checked={isTwoStages.value}
+            onChange={() => {
+              isTwoStages.value = !isTwoStages.value;
+            }}
+          />
+          Only this stage and the one before
+        </label>
+      )}
+      {hash === undefined ? (
+        <Notice tone="warning" text="This stage cannot be shown without the rest of the log" />
+      ) : (
+        <Copyable name="link" text={link ?? ""} />
+      )}
       {link && link.length > CHAT && (
         <p class="notice warning">
           At {link.length.toLocaleString("en")} characters, this link is too long for{" "}
@@ -60,20 +72,110 @@ export function Share(): JSX.Element {
           page, it opens the same view.
         </p>
       )}
-      <p>
-        <button type="button" onClick={save}>
-          Save as a file
-        </button>
-      </p>
-      <h3>Report for an issue</h3>
-      <Copyable name="Markdown" text={report} rows={4} />
-      <h3>The same on the command line</h3>
-      <Copyable name="command" text={line} />
+      <Files />
+      <Report link={link} />
       <h3>In slides</h3>
       <Copyable
         name="iframe"
-        text={`<iframe src="${page}?embed${hash ?? ""}" width="1200" height="680"></iframe>`}
+        text={hash ? `<iframe src="${page}?embed${hash}" width="1200" height="680"></iframe>` : ""}
       />
     </Dialog>
+  );
+}
+
+/** Null while it is being made, and undefined if the two stages cannot be had. */
+function useFragment(): string | null | undefined {
+  const encoded = useSignal<string | null | undefined>(null);
+  useSignalEffect(() => {
+    let isCurrent = true;
+    const keep = (hash?: string): void => {
+      if (isCurrent) encoded.value = hash;
+    };
+    encoded.value = null;
+    // Without the engine there is no link, but the file still works.
+    const call = isTwoStages.value ? "linkToStages" : "link";
+    engine.ask(text.value, call, question.value, selection.value).then(keep, () => {});
+    return () => {
+      isCurrent = false;
+    };
+  });
+  return fragment.value?.startsWith("#example=") && !isTwoStages.value ? fragment.value : encoded.value;
+}
+
+function Files(): JSX.Element {
+  const remark = useSignal<{ tone: "error" | "warning"; text: string } | null>(null);
+  const save = (): void => {
+    const json = printDraft({ saved: Date.now(), state: toSketch(state.peek()) });
+    download(`reproducer${STATE_ENDING}`, new Blob([json], { type: "application/json" }));
+  };
+  const exportAs = async (format: (typeof FORMATS)[number]): Promise<void> => {
+    try {
+      const warning = await exportGraph(format);
+      remark.value = warning ? { tone: "warning", text: warning } : null;
+    } catch (error) {
+      remark.value = { tone: "error", text: `The graph was not exported: ${messageOf(error)}` };
+    }
+  };
+
+  return (
+    <>
+      <h3>Files</h3>
+      <div class="bar">
+        <button type="button" onClick={save}>
+          Save as a file
+        </button>
+        <span class="gap" />
+        {inspection.value && !isStale.value && (
+          <>
+            <span class="quiet">The graph as</span>
+            <span class="group">
+              {FORMATS.map((format) => (
+                <button
+                  key={format}
+                  type="button"
+                  aria-label={`Export as ${format.toUpperCase()}`}
+                  onClick={() => exportAs(format)}
+                >
+                  {format.toUpperCase()}
+                </button>
+              ))}
+            </span>
+          </>
+        )}
+      </div>
+      {remark.value && <Notice {...remark.value} />}
+    </>
+  );
+}
+
+/** The findings, and the command that prints just those. */
+function Report({ link }: { link: string | null }): JSX.Element {
+  const { stages = [], has_log } = survey.value ?? {};
+  const options = effectiveOptions.value;
+  const snippet = has_log ? options.snippet : null;
+  const line = isLog.value
+    ? "edgecase stages reproducer.log"
+    : command({ ...options, snippet }, fileName(dialect.value));
+
+  const shown = stages[stage.value];
+  const all = isLog.value
+    ? stages.flatMap((each) => (each.is_changed ? each.findings : []))
+    : shown?.findings;
+  const findings = all?.filter((finding) => isLog.value || snippet === null || finding.snippet === snippet);
+  const report = markdown({
+    text: text.value,
+    dialect: dialect.value,
+    command: line,
+    findings: findings ?? (problem.value ? [problem.value] : []),
+    verdict: shown?.errors === 0 ? shown.verdict : "",
+    link,
+  });
+  return (
+    <>
+      <h3>Report for an issue</h3>
+      <Copyable name="Markdown" text={report} rows={3} />
+      <h3>The same on the command line</h3>
+      <Copyable name="command" text={line} />
+    </>
   );
 }

@@ -1,12 +1,11 @@
 // Keys that work wherever no text is being typed.
 
-import { zoom } from "../graph/GraphPane";
+import { zoom } from "../graph/Canvas";
 import { lesson, turnLesson } from "../lessons";
-import { TABS } from "../panes/Result";
-import { turnStage } from "../panes/Stages";
-import { stepBy } from "../state/selection";
+import { chooseTab } from "../panes/Toolbar";
+import { stepBy, turnStage } from "../state/selection";
 import { look, viewpoint } from "../state/store";
-import { dialog, isPresenting, isRevealed, present, showDialog, showsEditor } from "../state/ui";
+import { dialog, isPresenting, isRevealed, present, showDialog, toggleEditor } from "../state/ui";
 import { isLog } from "../state/view";
 import { toggleBugs } from "./PassPicker";
 
@@ -27,14 +26,14 @@ export const SHORTCUTS: Shortcut[] = [
   ),
   shortcut(
     "PgUp PgDn",
-    "Previous or next stop of a lesson, or step",
-    (which) => (lesson.peek() ? turnLesson : stepBy)(way(which)),
+    "Previous or next stop of a lesson; else as ← →",
+    (which) => (lesson.peek() ? turnLesson : isLog.peek() ? turnStage : stepBy)(way(which)),
     ["PageUp", "PageDown"],
   ),
   shortcut("[ ]", "Previous or next stage", (which) => turnStage(way(which))),
   shortcut("s", "Side by side", () => look({ both: !viewpoint.peek().both })),
   shortcut("b", "Put the bug back, or take it out", toggleBugs),
-  shortcut("1 2 3 4", "Graph, Output, Diff, Run", (which) => look({ tab: TABS[which]?.[0] })),
+  shortcut("1 2 3 4", "Graph, Output, Diff, Run", chooseTab),
   shortcut("f", "Fit the graph", () => zoom("fit")),
   shortcut("- +", "Zoom", (which) => zoom(which ? 1.3 : 1 / 1.3), ["-", "+", "="]),
   shortcut("/", "Find in the graph", () => document.getElementById("graph-search")?.focus()),
@@ -42,24 +41,30 @@ export const SHORTCUTS: Shortcut[] = [
   shortcut("r", "While presenting: reveal the findings", () => {
     isRevealed.value = !isRevealed.peek();
   }),
-  shortcut("e", "While presenting: show the editor", () => {
-    showsEditor.value = !showsEditor.peek();
-  }),
+  shortcut("e", "Hide or show the editor", toggleEditor),
   shortcut("?", "This help", () => showDialog("help")),
 ];
 
+/** Many layouts type signs such as `[` with Alt or AltGr. With any other key, those are the browser's. */
+function isForBrowser({ key, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
+  return metaKey || (altKey ? !/^\W$/.test(key) : ctrlKey);
+}
+
 export function listenForKeys(): void {
   addEventListener("keydown", (event) => {
-    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || dialog.peek()) return;
+    if (event.defaultPrevented || isForBrowser(event) || dialog.peek()) return;
+    // A menu or a slider that has the focus keeps only the keys that are no shortcuts.
     const target = event.target as HTMLElement;
-    const isSliding = target.matches("[type=range]") && /^(Arrow|Page)/.test(event.key);
-    const isTyping = isSliding || target.closest("input[type=search], textarea, select, .cm-editor");
+    const isTyping = target.closest("input[type=search], textarea, .source .cm-editor, .cm-panels");
     if (event.key === "Escape") {
       if (isTyping) target.blur();
       else present(false);
     }
-    const found = isTyping ? undefined : SHORTCUTS.find(({ keys }) => keys.includes(event.key));
-    if (!found) return;
+
+    // In the output and the diff, arrows and pages move the cursor.
+    const isReading = target.closest(".cm-editor") && /^(Arrow|Page)/.test(event.key);
+    const found = SHORTCUTS.find(({ keys }) => keys.includes(event.key));
+    if (!found || isTyping || isReading) return;
     event.preventDefault();
     found.run(found.keys.indexOf(event.key));
   });

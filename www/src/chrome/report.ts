@@ -6,6 +6,10 @@ import type { Options } from "../generated/Options";
 
 const ENDINGS: Record<Dialect, string> = { llvm: "ll", mir: "mir", cir: "cir", sil: "sil", cpp: "cpp" };
 
+/** The longest address that an issue tracker keeps. */
+export const ISSUE = 8000;
+const TOO_LONG = "The link to this view is too long for an issue. Paste the input into Edgecase to see it.";
+
 export function fileName(dialect: Dialect | null): string {
   return `reproducer.${dialect ? ENDINGS[dialect] : "txt"}`;
 }
@@ -14,14 +18,13 @@ function quoted(word: string): string {
   return /^[\w.,=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-export function command(options: Options, file: string): string {
-  const { passes, bugs, snippet, dialect, function: name } = options;
+/** Like the page, it judges every function. */
+export function command({ passes, bugs, snippet, dialect }: Options, file: string): string {
   const words = [
     ...(passes.length ? ["-p", passes.join(",")] : []),
     ...bugs.flatMap((bug) => ["--bug", bug]),
     ...(snippet ? ["--snippet", String(snippet)] : []),
     ...(dialect ? ["--dialect", dialect] : []),
-    ...(name ? [`--function=${name}`] : []),
   ];
   return ["edgecase", "check", ...words, file].map(quoted).join(" ");
 }
@@ -54,7 +57,8 @@ export function markdown({ text, dialect, command, findings, verdict, link }: Re
     fenced(command, "sh"),
     "### Findings",
     fenced([...lines, verdict].join("\n")),
-    ...(link ? [`[Open in Edgecase](<${link}>)`] : []),
+    ...(link && link.length <= ISSUE ? [`[Open in Edgecase](<${link}>)`] : []),
+    ...(link && link.length > ISSUE ? [TOO_LONG] : []),
   ];
   return `${parts.join("\n\n")}\n`;
 }

@@ -6,7 +6,6 @@ import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Dialog } from "../chrome/Dialog";
 import { Engine, messageOf } from "../engine/engine";
 import type { Headline } from "../generated/Headline";
-import { lesson } from "../lessons";
 import { Action, Notice } from "../panes/Notices";
 import { DIALECTS } from "../panes/Source";
 import { open } from "../state/store";
@@ -122,7 +121,6 @@ function Row({ draft, onRename, onDelete }: RowProps): JSX.Element {
       revision.value++;
       return;
     }
-    lesson.value = null;
     open(sketch, draft.id);
     showDialog(null);
   };
@@ -159,7 +157,12 @@ function Row({ draft, onRename, onDelete }: RowProps): JSX.Element {
 }
 
 function details({ name, headline, length, saved }: Listed): string {
-  const parts = [name && headline?.function, headline && DIALECTS[headline.dialect], size(length), when(saved)];
+  const parts = [
+    name && headline?.function,
+    headline && DIALECTS[headline.dialect],
+    size(length),
+    when(saved),
+  ];
   return parts.filter(Boolean).join(" · ");
 }
 

@@ -3,7 +3,7 @@
 // A tab only writes to drafts that it began. To go on with another, it begins a new one, which takes the
 // place of the old if that is still unchanged. So two tabs never overwrite each other.
 
-import { examples } from "../examples";
+import { isExample } from "../examples";
 import { type Change, type State, state, toSketch } from "../state/store";
 import { removeDraft, saveDraft } from "./drafts";
 
@@ -76,7 +76,7 @@ function followEdit(before: State, now: State, removed: number): void {
 
 /** Undo may lead back to an example, which is no draft. */
 function beginAfterEdit(now: State, origin?: string): void {
-  if (examples.some(({ text }) => text === now.text)) id = null;
+  if (isExample(now.text)) id = null;
   else begin(now, origin);
 }
 

@@ -6,7 +6,16 @@ import { EditorView, highlightSpecialChars, keymap, placeholder, type ViewUpdate
 import { effect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { chosenRange, hovered, inSource, mentions, selectAt, spotAt, valueAt } from "../state/selection";
+import {
+  chosenRange,
+  chosenSourceLine,
+  hovered,
+  inSource,
+  mentions,
+  selectAt,
+  spotAt,
+  valueAt,
+} from "../state/selection";
 import { current, edit, generation, paste, text } from "../state/store";
 import { pointedAt } from "../state/ui";
 import { answer, dialect, inspection, isLog, isStale, stage } from "../state/view";
@@ -33,7 +42,7 @@ export function Editor(): JSX.Element {
         placeholder("Paste LLVM IR, MIR, ClangIR, Swift SIL or C++, a whole bug report, or a pass log."),
         language.of([]),
         EditorView.updateListener.of(report),
-        EditorView.domEventHandlers({ pointermove: hover, pointerleave: hover }),
+        EditorView.domEventHandlers({ pointermove: hover, pointerleave: hover, beforeinput: typeOver }),
       ],
     });
     const followers = [
@@ -86,6 +95,13 @@ function removedBy({ changes, startState, transactions }: ViewUpdate): number {
   const { from, to } = startState.selection.main;
   const isTyped = transactions.some((change) => change.isUserEvent("input.type"));
   return isTyped && removed > 0 ? Math.max(removed, to - from) : removed;
+}
+
+/** Left to itself, Chromium gives the new text the style of the old, which the content policy forbids. */
+function typeOver({ inputType, data }: InputEvent, view: EditorView): boolean {
+  if (inputType !== "insertText" || !data || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
 }
 
 function hover(event: MouseEvent, view: EditorView): void {
@@ -143,6 +159,7 @@ function followSelection(view: EditorView): void {
     })),
     ...(mentions.value?.uses ?? []).map(({ op }) => ({ range: inSource(op), kind: "use" as const })),
     ...(chosenRange.value ? [{ range: chosenRange.value, kind: "chosen" as const }] : []),
+    ...(chosenSourceLine.value ? [{ range: chosenSourceLine.value, kind: "chosen" as const }] : []),
   ];
   highlight(view, marks);
 }
@@ -156,7 +173,8 @@ function followListing(view: EditorView): void {
   const key = [now.generation, now.view.snippet, shown.function, isLog.value && now.view.stage].join();
   if (key === listing) return;
   listing = key;
-  const offset = shown.findings[shown.lit ?? -1]?.from ?? shown.picture.blocks[0]?.source[0] ?? 0;
+  const start = now.view.survey.functions.find(({ name }) => name === shown.function)?.source?.[0];
+  const offset = shown.findings[shown.lit ?? -1]?.from ?? start ?? shown.picture.blocks[0]?.source[0] ?? 0;
   const { top } = view.lineBlockAt(Math.min(offset, held.length));
   const { scrollTop, clientHeight } = view.scrollDOM;
   // On a phone the editor may be hidden, and have no height yet.
@@ -165,6 +183,12 @@ function followListing(view: EditorView): void {
 }
 
 function followScroll(view: EditorView): void {
+  // Whoever has the source in view is reading that, and not the IR.
+  const line = chosenSourceLine.value;
+  const { top, height } = view.lineBlockAt(Math.min(line?.[0] ?? 0, view.state.doc.length));
+  const { scrollTop, clientHeight } = view.scrollDOM;
+  if (line && scrollTop <= top && top + height <= scrollTop + clientHeight) return;
+
   const range = chosenRange.value;
   if (range && !view.hasFocus) scrollTo(view, range[0]);
 }

@@ -29,6 +29,7 @@ function textCalls(playground: Playground) {
     nextTouch: playground.nextTouch.bind(playground),
     export: playground.export.bind(playground),
     link: playground.link.bind(playground),
+    linkToStages: playground.linkToStages.bind(playground),
     headline: playground.headline.bind(playground),
     startReducing(...args: Parameters<Playground["reduce"]>): void {
       reduction = playground.reduce(...args);

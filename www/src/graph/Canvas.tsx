@@ -4,16 +4,22 @@ import { signal, useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Picture } from "../generated/Picture";
-import { hovered, nameOf } from "../state/selection";
+import { hovered, nameOf, unfold } from "../state/selection";
 import { look, selection, viewpoint } from "../state/store";
-import { isPresenting } from "../state/ui";
+import { isPresenting, pointedAt } from "../state/ui";
+import { isLog, step } from "../state/view";
 import { around, Camera } from "./camera";
 import { Drawing } from "./Drawing";
+import { Minimap } from "./Minimap";
 import { classifier } from "./overlays";
 import { walk } from "./walk";
 
-/** The toolbar's last order to every canvas: fit, or zoom by a factor. */
-export const order = signal<{ zoom: number | "fit" } | null>(null);
+/** The last order to every canvas: fit, zoom by a factor, or go to the chosen block. */
+const order = signal<{ zoom: number | "fit" | "chosen" } | null>(null);
+
+export function zoom(by: number | "fit" | "chosen"): void {
+  order.value = { zoom: by };
+}
 
 type Props = {
   picture: Picture;
@@ -31,16 +37,16 @@ export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
   const chosenKey = main.blocks.find(({ name }) => name === selection.value.block)?.key;
   const chosen = picture.blocks.findIndex(({ key }) => key === chosenKey);
   const latest = useRef({ picture, subject: "", chosenKey, lit: "" });
-  const largest = isPresenting.value ? 1.8 : 1.1;
+  const largest = isPresenting.value ? 1.8 : 1.15;
 
   const frame = useRef(() => {});
   frame.current = () => {
-    const lit = picture.blocks
-      .filter((block, index) => block.is_lit || index === chosen)
-      .map(({ rect }) => rect);
-    const changed = picture.blocks.filter(({ svg }) => svg.includes('class="sign"')).map(({ rect }) => rect);
-    const focus =
-      [lit, changed, picture.blocks.map(({ rect }) => rect)].find((rects) => rects.length > 0) ?? [];
+    // The lit path, or what this step or stage of a log has changed, or else the entry.
+    const drawn = picture.blocks.filter(({ is_folded }) => !is_folded);
+    const lit = drawn.filter((block) => block.is_lit || block.key === chosenKey);
+    const changed = isLog.peek() || step.peek() ? drawn.filter(({ is_changed }) => is_changed) : [];
+    const blocks = [lit, changed].find(({ length }) => length > 0) ?? drawn.slice(0, 1);
+    const focus = blocks.map(({ rect }) => rect);
     const [all, first] = [around(focus), focus.toSorted((a, b) => a.y - b.y)[0]];
     if (all && first) camera.current?.frame({ x: 0, y: 0, ...picture }, all, first, largest);
   };
@@ -69,7 +75,7 @@ export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
     else if (was.chosenKey !== chosenKey && now) camera.current?.reveal(now.rect);
     // A step or a finding that the user has asked for is brought on screen, whatever is chosen.
     const path = around(litBlocks.map(({ rect }) => rect));
-    if (path && was.lit !== lit && (viewpoint.peek().finding !== null || viewpoint.peek().step))
+    if (path && was.lit !== lit && (viewpoint.peek().finding !== null || step.peek()))
       camera.current?.reveal(path);
   }, [picture, subject, chosenKey]);
 
@@ -77,7 +83,8 @@ export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
   useLayoutEffect(() => {
     if (!camera.current || !order.value || order.value === lastOrder.current) return;
     if (order.value.zoom === "fit") camera.current.fit({ x: 0, y: 0, ...picture }, largest);
-    else camera.current.zoomBy(order.value.zoom);
+    else if (order.value.zoom !== "chosen") camera.current.zoomBy(order.value.zoom);
+    else if (picture.blocks[chosen]) camera.current.reveal(picture.blocks[chosen].rect);
     camera.current.isMoved = true;
   }, [order.value]);
 
@@ -102,8 +109,14 @@ export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
   const onClick = ({ target }: MouseEvent): void => {
     const [index, value] = [numberAt(target, "index") ?? -1, numberAt(target, "value")];
     const name = picture.blocks[index]?.name;
-    if (name && (target as Element).closest(".fold")) look({ unfolded: [...viewpoint.value.unfolded, name] });
-    else choose(index, numberAt(target, "op"), value === null ? null : nameOf(picture, value));
+    const [op, via] = [numberAt(target, "op"), numberAt(target, "via")];
+    const chain = picture.edges.find((edge) => edge.via[0] === via)?.via;
+    if (chain) unfold(chain.flatMap((block) => picture.blocks[block]?.name ?? []));
+    else if (name && (target as Element).closest(".fold")) unfold([name]);
+    else choose(index, op, value === null ? null : nameOf(picture, value));
+
+    const line = (target as Element).closest(".source-line") && picture.blocks[index]?.ops[op ?? -1]?.[4];
+    if (line) pointedAt.value = { offset: line[0] };
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -139,17 +152,24 @@ export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
   };
 
   return (
-    <svg
-      ref={svg}
-      class={`graph ${picture.is_fault ? "fault" : ""}`}
-      role="application"
-      aria-label={`${label}, ${picture.blocks.length} blocks. The arrow keys walk along edges.`}
-      {...{ tabindex: 0, onClick, onKeyDown, onPointerOver: onPointer, onPointerLeave: onPointer }}
-    >
-      <g ref={scene}>
-        <Drawing picture={picture} {...viewport.value} classOf={classifier(picture, chosen, isMain)} />
-      </g>
-    </svg>
+    <>
+      <svg
+        ref={svg}
+        class={`graph ${picture.is_fault ? "fault" : ""}`}
+        role="application"
+        aria-label={`${label}, ${picture.blocks.length} blocks. The arrow keys walk along edges.`}
+        {...{ tabindex: 0, onClick, onKeyDown, onPointerOver: onPointer, onPointerLeave: onPointer }}
+      >
+        <g ref={scene}>
+          <Drawing picture={picture} {...viewport.value} classOf={classifier(picture, chosen, isMain)} />
+        </g>
+      </svg>
+      <Minimap
+        picture={picture}
+        seen={viewport.value.seen}
+        onPoint={(x, y) => camera.current?.lookAt(x, y)}
+      />
+    </>
   );
 }
 

@@ -3,44 +3,63 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Picture } from "../generated/Picture";
+import type { PictureBlock } from "../generated/PictureBlock";
 import type { Rect } from "../generated/Rect";
-import { overlaps } from "./camera";
+import { FAR, overlaps } from "./camera";
 
-/** A picture with no more blocks than this is always drawn in full. */
+/** A picture with no more blocks than this is drawn in full, also off screen. */
 const SMALL = 40;
-/** Code smaller than this is not worth drawing. */
-const MIN_SCALE = 0.25;
+/** The sizes of a far block's name on screen, and the width of its letters for their size. */
+const NAME = { largest: 14, smallest: 6, letter: 0.62 };
 
 type Props = { picture: Picture; seen: Rect; scale: number; classOf: (block: number) => string };
 
 export function Drawing({ picture, seen, scale, classOf }: Props): JSX.Element {
-  const isSmall = picture.blocks.length <= SMALL;
   const near = {
     x: seen.x - seen.width / 4,
     y: seen.y - seen.height / 4,
     width: seen.width * 1.5,
     height: seen.height * 1.5,
   };
-  const edges = picture.edges.filter(({ rect }) => isSmall || overlaps(rect, near));
+  const isNear = (rect: Rect): boolean => picture.blocks.length <= SMALL || overlaps(rect, near);
+  const edges = picture.edges.filter(({ rect }) => isNear(rect));
   // Lit edges come last, to lie on top where edges share a stretch.
   const markup = edges.sort((a, b) => Number(a.is_lit) - Number(b.is_lit)).map(({ svg }) => svg);
+
+  const draw = ({ name, rect, svg, is_lit, is_folded, class: own }: PictureBlock, index: number) => {
+    if (is_folded) return null;
+    const shared = {
+      class: `${own} ${classOf(index)}`,
+      "data-block": name,
+      "data-index": index,
+      "data-lit": is_lit ? "" : undefined,
+    };
+    if (scale < FAR || !isNear(rect)) return <rect key={index} {...rect} {...shared} />;
+    return <Markup key={index} svg={svg} transform={`translate(${rect.x} ${rect.y})`} {...shared} />;
+  };
   return (
     <>
       <Markup svg={markup.join("")} />
-      {picture.blocks.map(({ name, rect, svg, is_lit, class: own }, index) => {
-        const shared = {
-          class: `${own} ${classOf(index)}`,
-          "data-block": name,
-          "data-index": index,
-          "data-lit": is_lit ? "" : undefined,
-        };
-        return isSmall || (scale >= MIN_SCALE && overlaps(rect, near)) ? (
-          <Markup key={name} svg={svg} transform={`translate(${rect.x} ${rect.y})`} {...shared} />
-        ) : (
-          <rect key={name} {...rect} {...shared} />
-        );
-      })}
+      {picture.blocks.map(draw)}
+      <g class="names">
+        {scale < FAR && picture.blocks.map((block) => isNear(block.rect) && farName(block, scale))}
+      </g>
     </>
+  );
+}
+
+/** As large as the block has room for. */
+function farName({ name, rect, is_folded }: PictureBlock, scale: number): JSX.Element | null {
+  const size = Math.min(
+    NAME.largest / scale,
+    rect.height * 0.9,
+    rect.width / (NAME.letter * (name.length + 1)),
+  );
+  if (is_folded || size * scale < NAME.smallest) return null;
+  return (
+    <text key={name} x={rect.x + rect.width / 2} y={rect.y + rect.height / 2} font-size={size}>
+      {name}
+    </text>
   );
 }
 

@@ -4,84 +4,38 @@ import type { Overlay } from "../generated/Overlay";
 import type { Picture } from "../generated/Picture";
 import { chosenBlock, mentions } from "../state/selection";
 import { look, selection, viewpoint } from "../state/store";
-import { isPresenting } from "../state/ui";
-import { answer, inspection, isStale } from "../state/view";
-import { Canvas, order } from "./Canvas";
-import { exportGraph, FORMATS } from "./exports";
-import { legend, matches, query } from "./overlays";
+import { inspection } from "../state/view";
+import { Find } from "./Find";
+import { Graphs } from "./Graphs";
+import { legend } from "./overlays";
 
 export function GraphPane(): JSX.Element | null {
   if (!inspection.value) return null;
-  const { picture, beside, panel, function: name } = inspection.value;
-  const pictures = beside ? (beside[1] ? [beside[0], picture] : [picture, beside[0]]) : [picture];
-  const subject = [answer.value?.generation, name, pictures.length, isPresenting.value].join();
+  const { picture, before, step } = inspection.value;
+  const what = step === null ? "" : ` step ${step}`;
+  const both = before && [
+    { picture: before, caption: `Before${what}` },
+    { picture, caption: `After${what}` },
+  ];
   return (
     <div class="graph-pane">
       <Tools picture={picture} />
-      <div class={`canvases ${isStale.value ? "stale" : ""}`}>
-        {pictures.map((shown, index) => {
-          const side = beside ? ["Before", "After"][index] : undefined;
-          return (
-            <figure key={side}>
-              {side && <figcaption>{side}</figcaption>}
-              <Canvas
-                picture={shown}
-                main={picture}
-                subject={subject}
-                label={`${side ?? "Control-flow"} graph of ${name}`}
-              />
-            </figure>
-          );
-        })}
-        {panel && (
-          <aside class="pass-state" aria-label={panel.title}>
-            <h2>
-              <Message text={panel.title} />
-            </h2>
-            <ol {...{ tabindex: 0 }}>
-              {panel.rows.map(({ label, text, tone }, index) => (
-                <li key={`${index} ${label}`} class={tone}>
-                  <b>{label}</b>
-                  <code>{text.replaceAll("`", "")}</code>
-                </li>
-              ))}
-            </ol>
-          </aside>
-        )}
-      </div>
+      <Graphs pictures={both ?? [{ picture }]} />
       <Caption picture={picture} />
     </div>
   );
 }
 
-export function zoom(by: number | "fit"): void {
-  order.value = { zoom: by };
-}
-
+/** Find comes last, so that the graph is one Tab away from it. */
 function Tools({ picture }: { picture: Picture }): JSX.Element {
-  const found = matches(picture);
-  const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key !== "Enter") return;
-    const later = event.shiftKey
-      ? found.findLast((index) => index < chosenBlock.value)
-      : found.find((index) => index > chosenBlock.value);
-    const block = picture.blocks[later ?? found.at(event.shiftKey ? -1 : 0) ?? -1];
-    if (block) look({ block: block.name, op: null });
-  };
+  const { details, jumps, bare } = viewpoint.value;
+  const box = (label: string, title: string, checked: boolean, onChange: () => void): JSX.Element => (
+    <label title={title}>
+      <input type="checkbox" checked={checked} onChange={onChange} /> {label}
+    </label>
+  );
   return (
     <div class="bar tools">
-      <input
-        id="graph-search"
-        type="search"
-        placeholder="Find in graph"
-        aria-label="Find in graph"
-        value={query}
-        onInput={({ currentTarget }) => {
-          query.value = currentTarget.value;
-        }}
-        onKeyDown={onKeyDown}
-      />
-      {query.value && <output>{found.length === 1 ? "1 block" : `${found.length} blocks`}</output>}
       <select
         aria-label="Overlay"
         value={selection.value.overlay ?? ""}
@@ -92,39 +46,13 @@ function Tools({ picture }: { picture: Picture }): JSX.Element {
         <option value="loops">Loops</option>
         <option value="life">Life of a value</option>
       </select>
-      <label title="Show locations, metadata, long types and mangled names">
-        <input
-          type="checkbox"
-          checked={viewpoint.value.details}
-          onChange={() => look({ details: !viewpoint.value.details })}
-        />{" "}
-        Details
-      </label>
-      <span class="gap" />
-      <span class="group">
-        <button type="button" aria-label="Zoom out" onClick={() => zoom(1 / 1.3)}>
-          −
-        </button>
-        <button type="button" onClick={() => zoom("fit")}>
-          Fit
-        </button>
-        <button type="button" aria-label="Zoom in" onClick={() => zoom(1.3)}>
-          +
-        </button>
-      </span>
-      <span class="group">
-        {FORMATS.map((format) => (
-          <button
-            key={format}
-            type="button"
-            aria-label={`Export as ${format.toUpperCase()}`}
-            title="Export this graph"
-            onClick={() => exportGraph(format)}
-          >
-            {format.toUpperCase()}
-          </button>
-        ))}
-      </span>
+      {picture.has_lines && box("Source", "Show the lines of source", !bare, () => look({ bare: !bare }))}
+      {(jumps || picture.blocks.some(({ is_folded }) => is_folded)) &&
+        box("Jumps", "Show the blocks that only jump", jumps, () => look({ jumps: !jumps }))}
+      {box("Details", "Show locations, metadata, types and mangled names", details, () =>
+        look({ details: !details }),
+      )}
+      <Find picture={picture} />
     </div>
   );
 }

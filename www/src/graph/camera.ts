@@ -5,8 +5,12 @@ import { type D3ZoomEvent, type ZoomTransform, zoom, zoomIdentity } from "d3-zoo
 import type { Rect } from "../generated/Rect";
 
 const PADDING = 16;
-/** Below this, code cannot be read. */
-const LEGIBLE = 0.62;
+/** Code has 12 px at this scale, and opens no smaller. */
+const LEGIBLE = 1;
+/** Further out, code cannot be read, and a block shows only its name. */
+export const FAR = 0.55;
+/** The pixels of one line, for a wheel that counts in lines. */
+const LINE = 16;
 
 export class Camera {
   /** Until the user moves it, the camera may choose for itself. */
@@ -29,7 +33,16 @@ export class Camera {
       else onMove();
     });
     this.behaviour.extent(() => [[0, 0], this.size]).clickDistance(4);
+    // The wheel scrolls. With Ctrl it zooms, and so does a pinch, which comes as that.
+    const zooms = (event: WheelEvent): boolean => event.ctrlKey || event.metaKey;
+    this.behaviour
+      .filter((event) => (event.type === "wheel" ? zooms(event) : !event.button))
+      .wheelDelta(
+        ({ deltaY, deltaMode }: WheelEvent) =>
+          -Math.max(-25, Math.min(25, deltaY * (deltaMode ? LINE : 1))) / 100,
+      );
     select(svg).call(this.behaviour).on("dblclick.zoom", null);
+    svg.addEventListener("wheel", (event) => zooms(event) || this.scroll(event), { passive: false });
   }
 
   get scale(): number {
@@ -51,6 +64,18 @@ export class Camera {
     select(this.svg).call(this.behaviour.transform, zoomIdentity.translate(x, y).scale(k));
   }
 
+  private scroll(event: WheelEvent): void {
+    event.preventDefault();
+    const [unit, { x, y, k }] = [event.deltaMode ? LINE : 1, this.now];
+    this.isMoved = true;
+    this.move(x - event.deltaX * unit, y - event.deltaY * unit, k);
+  }
+
+  lookAt(x: number, y: number): void {
+    this.isMoved = true;
+    this.centre({ x, y, width: 0, height: 0 }, this.now.k);
+  }
+
   private scaleFor({ width, height }: Rect): number {
     const [across, down] = this.size;
     return Math.max(0.002, Math.min((across - PADDING) / width, (down - PADDING) / height));
@@ -65,7 +90,7 @@ export class Camera {
     this.centre(whole, Math.min(largest, this.scaleFor(whole)));
   }
 
-  /** Everything if that is legible. Otherwise `focus`, or the start of it, as small as is legible. */
+  /** Everything if that is legible. Otherwise `focus`, or the start of it, at the smallest legible size. */
   frame(whole: Rect, focus: Rect, start: Rect, largest: number): void {
     this.isMoved = false;
     if (this.scaleFor(whole) >= LEGIBLE) {
@@ -74,9 +99,13 @@ export class Camera {
     }
     const [across, down] = this.size;
     const k = Math.max(LEGIBLE, Math.min(0.85 * largest, this.scaleFor(focus), across / whole.width));
-    const middle = [whole, focus, start].find(({ width }) => width * k <= across) ?? start;
+    // Of a block that is too wide, its lines' starts.
+    const leftPart = { ...start, x: start.x - PADDING / 2, width: across / k };
+    const middle = [whole, focus, start].find(({ width }) => width * k <= across) ?? leftPart;
     const height = down / k;
-    const top = focus.height <= height ? focus.y + (focus.height - height) / 2 : start.y - PADDING;
+    // The entry stays in the picture if there is room for it.
+    const fitting = focus.y + focus.height + PADDING <= height ? 0 : focus.y + (focus.height - height) / 2;
+    const top = focus.height <= height ? fitting : start.y - PADDING;
     this.centre({ ...middle, y: Math.max(0, Math.min(top, whole.height - height)), height }, k);
   }
 
@@ -89,8 +118,13 @@ export class Camera {
       shift(target.x, target.width, seen.x, seen.width),
       shift(target.y, target.height, seen.y, seen.height),
     ];
-    if (k < LEGIBLE / 2) this.centre(target, LEGIBLE);
-    else if (dx || dy) this.move(x - dx * k, y - dy * k, k);
+    if (k < FAR) {
+      const [across, down] = this.size;
+      this.centre(
+        { ...target, width: Math.min(target.width, across), height: Math.min(target.height, down) },
+        LEGIBLE,
+      );
+    } else if (dx || dy) this.move(x - dx * k, y - dy * k, k);
   }
 
   /** Shows `now` where `before` was. */

@@ -5,8 +5,8 @@ import { engine } from "../engine/engine";
 import type { Picture } from "../generated/Picture";
 import { question, selection, text } from "../state/store";
 import { inspection } from "../state/view";
+import { matches } from "./Find";
 
-export const query = signal("");
 const alive = signal(new Set<number>());
 const lifeOf = computed(() => (selection.value.overlay === "life" ? selection.value.value : null));
 
@@ -24,39 +24,43 @@ effect(() => {
   };
 });
 
-export function matches(picture: Picture): number[] {
-  const wanted = query.value.toLowerCase();
-  return wanted
-    ? picture.blocks.flatMap(({ text }, index) => (text.toLowerCase().includes(wanted) ? [index] : []))
-    : [];
-}
-
 /** `isMain` is false for the picture beside the one on show. */
 export function classifier(picture: Picture, chosen: number, isMain: boolean): (block: number) => string {
   const [found, tint] = [new Set(matches(picture)), tinter(picture, chosen, isMain)];
-  return (block) => `${block === chosen ? "chosen" : ""} ${found.has(block) ? "found" : ""} ${tint(block)}`;
+  const isHeader = (block: number): boolean =>
+    selection.value.overlay === "loops" && picture.blocks[block]?.loop_header === block;
+  return (block) =>
+    [
+      block === chosen && "chosen",
+      found.has(block) && "found",
+      isHeader(block) && "header",
+      tint(block) && `tint-${tint(block)}`,
+    ]
+      .filter(Boolean)
+      .join(" ");
 }
 
-function tinter({ blocks }: Picture, chosen: number, isMain: boolean): (block: number) => string {
+/** The overlay's tint of each block: 1 to 3, or 0 for none. */
+export function tinter({ blocks }: Picture, chosen: number, isMain: boolean): (block: number) => number {
   switch (selection.value.overlay) {
     case "loops":
-      return (block) => {
-        const { loop_depth = 0, loop_header } = blocks[block] ?? {};
-        return loop_depth ? `tint-${Math.min(loop_depth, 3)} ${loop_header === block ? "header" : ""}` : "";
-      };
+      return (block) => Math.min(blocks[block]?.loop_depth ?? 0, 3);
     case "dominators": {
-      const [above, below] = [new Set<number>(), new Set([chosen])];
+      const above = new Set<number>();
       for (let at = blocks[chosen]?.dominator; at != null; at = blocks[at]?.dominator) above.add(at);
-      // A block's dominator lies above it.
-      const downwards = [...blocks.entries()].sort(([, a], [, b]) => a.rect.y - b.rect.y);
-      for (const [index, { dominator }] of downwards)
-        if (dominator !== null && below.has(dominator)) below.add(index);
-      return (block) => (above.has(block) ? "tint-2" : below.has(block) && block !== chosen ? "tint-1" : "");
+
+      const children = new Map<number | null, number[]>();
+      for (const [index, { dominator }] of blocks.entries()) {
+        if (!children.get(dominator)?.push(index)) children.set(dominator, [index]);
+      }
+      const below = new Set(children.get(chosen));
+      for (const block of below) for (const child of children.get(block) ?? []) below.add(child);
+      return (block) => (above.has(block) ? 2 : Number(below.has(block)));
     }
     case "life":
-      return (block) => (isMain && alive.value.has(block) ? "tint-1" : "");
+      return (block) => Number(isMain && alive.value.has(block));
     default:
-      return () => "";
+      return () => 0;
   }
 }
 

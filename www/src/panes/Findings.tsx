@@ -1,44 +1,86 @@
+// The findings of the stage on show, under a heading that names it.
+
 import type { JSX } from "preact";
 import { Message } from "../chrome/Message";
+import { reducible } from "../chrome/Reduce";
 import type { Diagnostic } from "../generated/Diagnostic";
-import { choose, look, text, viewpoint } from "../state/store";
-import { isPresenting, isRevealed, phonePane, pointedAt } from "../state/ui";
-import { inspection, isOnShow, problem, stage, survey } from "../state/view";
+import { choose, goTo, text } from "../state/store";
+import { isPresenting, isRevealed, pointedAt, showDialog, showEditor } from "../state/ui";
+import { inspection, isLog, isOnShow, isStale, problem, stage, step, survey } from "../state/view";
+import { ErrorCount, useRowInView } from "./rows";
+
+export function stageName(index: number): string {
+  const { stages = [] } = survey.value ?? {};
+  const pass = stages[index]?.pass ?? "";
+  if (isLog.value) return `Stage: ${pass}`;
+  return index === 0 ? `Before ${stages[1]?.pass ?? ""}` : `After ${pass}`;
+}
 
 export function Findings(): JSX.Element | null {
-  if (isPresenting.value && !isRevealed.value) {
-    const reveal = (): void => {
-      isRevealed.value = true;
-    };
-    return (
-      <p class="empty">
-        <button type="button" onClick={reveal}>
-          Reveal the findings <kbd>r</kbd>
-        </button>
-      </p>
-    );
-  }
-  if (!survey.value || text.value.trim() === "") return null;
-  const { stages, functions } = survey.value;
+  const { stages = [], functions = [] } = survey.value ?? {};
   const shown = stages[stage.value];
-  const findings = shown?.findings ?? (problem.value ? [problem.value] : []);
+  const placed = problem.value && problem.value.code !== "usage" ? [problem.value] : [];
+  const findings = shown?.findings ?? placed;
+  const list = useRowInView(`${inspection.value?.function} ${inspection.value?.lit} ${stage.value}`);
+  if (text.value.trim() === "" || (findings.length === 0 && !shown?.verdict)) return null;
+  if (isPresenting.value && !isRevealed.value) return <Reveal />;
+
   const titles = new Map(functions.length > 1 ? functions.map(({ name, title }) => [name, title]) : []);
   const counts = new Map<string, number>();
   const listed = findings.filter(({ severity }) => severity === "error").length;
+  const errors = shown?.errors ?? listed;
   return (
-    <ul class="list" {...{ tabindex: findings.length ? undefined : 0 }}>
-      {shown?.errors === 0 && shown.verdict && <Verdict sentences={shown.verdict} />}
-      {findings.map((finding) => {
-        const home = `${finding.snippet} ${finding.function}`;
-        const index = counts.get(home) ?? 0;
-        counts.set(home, index + 1);
-        const title = isOnShow(finding) ? titles.get(finding.function) : `Snippet ${finding.snippet},`;
-        return <Finding key={`${home} ${index}`} finding={finding} index={index} title={title} />;
-      })}
-      {shown && shown.errors > listed && (
-        <li class="clean">And {shown.errors - listed} more errors, which the edgecase command lists.</li>
+    <section class="findings" aria-label="Findings">
+      {(findings.length > 0 || stages.length > 1) && <Heading errors={errors} />}
+      <ul class="list" ref={list} {...{ tabindex: findings.length ? undefined : 0 }}>
+        {errors === 0 && shown?.verdict && <Verdict sentences={shown.verdict} />}
+        {findings.map((finding) => {
+          const home = `${finding.snippet} ${finding.function}`;
+          const index = counts.get(home) ?? 0;
+          counts.set(home, index + 1);
+          const title = isOnShow(finding) ? titles.get(finding.function) : `Snippet ${finding.snippet},`;
+          return <Finding key={`${home} ${index}`} finding={finding} index={index} title={title} />;
+        })}
+        {errors > listed && (
+          <li class="clean">And {errors - listed} more errors, which the edgecase command lists.</li>
+        )}
+      </ul>
+    </section>
+  );
+}
+
+function Reveal(): JSX.Element {
+  const reveal = (): void => {
+    isRevealed.value = true;
+  };
+  return (
+    <p class="empty reveal">
+      <button type="button" onClick={reveal}>
+        Reveal the findings <kbd>r</kbd>
+      </button>
+    </p>
+  );
+}
+
+function Heading({ errors }: { errors: number }): JSX.Element {
+  const hasStages = (survey.value?.stages.length ?? 0) > 1;
+  return (
+    <div class="bar">
+      <h2>{hasStages ? stageName(stage.value) : "Findings"}</h2>
+      {errors > 0 && <ErrorCount errors={errors} />}
+      {step.value !== null && <span class="quiet">The graph is at step {step.value}.</span>}
+      <span class="gap" />
+      {reducible.value && (
+        <button
+          type="button"
+          class="reduce"
+          title="Shrink the text while the chosen finding stays"
+          onClick={() => showDialog("reduce")}
+        >
+          Reduce
+        </button>
       )}
-    </ul>
+    </div>
   );
 }
 
@@ -70,26 +112,28 @@ function Finding({
   const { code, severity, message, path, line, column } = finding;
   const isHere = isOnShow(finding) && finding.function === inspection.value?.function;
   const show = (): void => {
-    const then = { finding: index, step: null, block: null, op: null };
-    if (isHere) look(then);
-    else if (finding.function && isOnShow(finding)) choose({ function: finding.function }, then);
-    else if (finding.function) choose({ snippet: finding.snippet, function: finding.function }, then);
+    const then = { finding: index, block: null, op: null };
+    if (isHere) goTo({ stage: stage.peek() }, then);
+    else if (finding.function) {
+      const where = isOnShow(finding) ? {} : { snippet: finding.snippet };
+      choose({ ...where, function: finding.function }, { ...then, stage: stage.peek() });
+    }
 
     // What could not be read has no graph.
-    const isOnlyText = !finding.function || code === "syntax";
-    phonePane.value = isOnlyText ? "editor" : "result";
-    if (isOnlyText) pointedAt.value = { offset: finding.from };
+    if (finding.function && code !== "syntax") return;
+    showEditor();
+    pointedAt.value = { offset: finding.from };
   };
   return (
     <li data-finding={code}>
       <button
         type="button"
-        aria-current={isHere && viewpoint.value.step === null && index === inspection.value?.lit}
+        aria-current={isHere && !isStale.value && step.value === null && index === inspection.value?.lit}
         onClick={show}
       >
         <span class={`badge ${severity}`} title={severity}>
           <span class="unseen">{severity} </span>
-          {code}
+          {code === "verifier" ? "the compiler says" : code}
         </span>
         <span class="words">
           <Message text={message} />

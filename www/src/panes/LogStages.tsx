@@ -1,52 +1,110 @@
 // The stages of the chosen function in a pass log.
 
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
-import { Message } from "../chrome/Message";
+import { shareTwoStages } from "../chrome/Share";
 import { engine } from "../engine/engine";
-import { selectAt } from "../state/selection";
-import { question, selection, text } from "../state/store";
-import { notice } from "../state/ui";
+import type { StageSummary } from "../generated/StageSummary";
+import { goToStage, selectAt, turnStage } from "../state/selection";
+import { ofThisText, question, selection, text } from "../state/store";
+import { isEmbedded, notice } from "../state/ui";
 import { settled, stage, survey } from "../state/view";
-import { ErrorCount, goToStage, turnStage } from "./Stages";
+import { ErrorCount, IconButton, SideBySide, useRowInView } from "./rows";
+
+const filter = ofThisText("", "another text");
+const showsUnchanged = ofThisText(false, "another text");
 
 export function LogStages(): JSX.Element {
-  const list = useRef<HTMLUListElement>(null);
-  const stages = survey.value?.stages ?? [];
-  const own = [...stages.entries()].filter(([, each]) => each.function === stages[stage.value]?.function);
-  useEffect(
-    () => list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }),
-    [stage.value],
-  );
+  const { stages = [], unchecked = 0 } = survey.value ?? {};
+  const own = [...stages.entries()]
+    .filter(([, each]) => each.function === stages[stage.value]?.function)
+    .map(([index, each], place) => ({ ...each, index, number: place + 1 }));
+  const unchanged = own.filter(({ is_changed }) => !is_changed).length;
+
+  const wanted = filter.value.trim().toLowerCase();
+  const listed = own.filter(({ index, pass, is_changed }) => {
+    const isCurrent = index === stage.value;
+    return pass.toLowerCase().includes(wanted) && (is_changed || isCurrent || showsUnchanged.value);
+  });
+  const list = useRowInView(`${stage.value} ${listed.length}`);
+
   return (
-    <ul class="list steps" ref={list}>
-      {own.map(([index, { pass, is_changed, is_fragment, errors, findings }], place) => {
-        const first = findings.find(({ severity }) => severity === (errors ? "error" : "warning"));
-        return (
-          <li key={index} data-stage={pass} class={is_changed ? "" : "unchanged"}>
+    <section class="stages log" aria-label="Stages">
+      <div class="bar stepper">
+        <span class="group">
+          <IconButton label="Previous change" sign="‹" run={() => turnStage(-1)} />
+          <IconButton label="Next change" sign="›" run={() => turnStage(1)} />
+        </span>
+        <span class="gap" />
+        <SideBySide />
+      </div>
+      <Filter unchanged={unchanged} />
+      <ul class="list" ref={list}>
+        {listed.length === 0 && <li class="clean">No stage in the list has that name.</li>}
+        {listed.map(({ index, number, ...each }) => (
+          <li key={index} data-stage={each.pass} class={each.is_changed ? "" : "unchanged"}>
             <button type="button" aria-current={index === stage.value} onClick={() => goToStage(index)}>
-              <span class="place">{place + 1}</span>
+              <span class="place">{number}</span>
               <span class="words">
-                {pass}
-                {is_fragment && " (one loop)"}
-                {!is_changed && ", no change"}
-                {first && is_changed && (
-                  <small>
-                    <Message text={first.message} />
-                  </small>
-                )}
+                {each.pass}
+                {each.is_fragment && <span class="quiet"> (in part)</span>}
               </span>
-              {errors > 0 ? (
-                <ErrorCount errors={errors} />
-              ) : (
-                first && <span class="count warning">warning</span>
-              )}
+              {index < stages.length - unchecked ? <Verdict {...each} /> : <span class="count">…</span>}
             </button>
           </li>
-        );
-      })}
-    </ul>
+        ))}
+      </ul>
+      <div class="bar log-actions">
+        {unchecked > 0 && <output>{unchecked} stages to check…</output>}
+        {selection.value.op !== null && (
+          <button type="button" onClick={followInstruction}>
+            Next stage that touches it
+          </button>
+        )}
+        {own[0]?.index !== stage.value && !isEmbedded && (
+          <button type="button" onClick={shareTwoStages}>
+            Share these two stages
+          </button>
+        )}
+      </div>
+    </section>
   );
+}
+
+function Filter({ unchanged }: { unchanged: number }): JSX.Element {
+  return (
+    <div class="bar filter">
+      <input
+        type="search"
+        aria-label="Filter the stages"
+        placeholder="Filter by pass"
+        value={filter.value}
+        onInput={({ currentTarget }) => {
+          filter.value = currentTarget.value;
+        }}
+      />
+      {unchanged > 0 && (
+        <label>
+          <input
+            type="checkbox"
+            checked={showsUnchanged.value}
+            onChange={() => {
+              showsUnchanged.value = !showsUnchanged.value;
+            }}
+          />
+          {unchanged} unchanged
+        </label>
+      )}
+    </div>
+  );
+}
+
+function Verdict({ is_changed, errors, findings }: StageSummary): JSX.Element {
+  if (!is_changed) return <span class="count">no change</span>;
+  if (errors > 0) return <ErrorCount errors={errors} />;
+  if (findings.some(({ severity }) => severity === "warning"))
+    return <span class="count warning">warning</span>;
+  if (findings.some(({ code }) => code === "not-checked")) return <span class="count">partly checked</span>;
+  return <ErrorCount errors={0} />;
 }
 
 async function followInstruction(): Promise<void> {
@@ -61,34 +119,4 @@ async function followInstruction(): Promise<void> {
   goToStage(touched.stage);
   await settled();
   if (touched.how !== "removed") selectAt(touched.from);
-}
-
-export function LogTools(): JSX.Element {
-  const unchecked = survey.value?.unchecked ?? 0;
-  return (
-    <span class="stepper">
-      {unchecked > 0 && <output>{unchecked} stages to check…</output>}
-      <button
-        type="button"
-        disabled={selection.value.op === null}
-        title="Choose an instruction first"
-        onClick={followInstruction}
-      >
-        Next stage that touches it
-      </button>
-      <span class="group">
-        <button
-          type="button"
-          aria-label="Previous change"
-          title="Previous change"
-          onClick={() => turnStage(-1)}
-        >
-          ‹
-        </button>
-        <button type="button" aria-label="Next change" title="Next change" onClick={() => turnStage(1)}>
-          ›
-        </button>
-      </span>
-    </span>
-  );
 }

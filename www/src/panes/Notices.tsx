@@ -1,14 +1,17 @@
 // What the user should know about the result, each with a way on.
 
 import type { ComponentChildren, JSX } from "preact";
+import { PASTE_KEYS } from "../chrome/Header";
 import { Message, sentence } from "../chrome/Message";
 import { choosePasses } from "../chrome/PassPicker";
+import { MAX_NOTE } from "../chrome/Share";
 import { hasUnsaved } from "../drafts/drafts";
 import { LoadError } from "../engine/engine";
 import { examples } from "../examples";
+import type { Diagnostic } from "../generated/Diagnostic";
 import { lessons, startLesson } from "../lessons";
-import { text } from "../state/store";
-import { notice, showDialog } from "../state/ui";
+import { look, selection, text } from "../state/store";
+import { notice, showDialog, update } from "../state/ui";
 import { crash, dialect, problem, retry, survey } from "../state/view";
 
 type Props = { tone: "error" | "warning" | "info"; text: string; children?: ComponentChildren };
@@ -32,29 +35,66 @@ export function Action({ label, run }: { label: string; run: () => void }): JSX.
   );
 }
 
-export function PageNotice(): JSX.Element | null {
-  if (!notice.value) return null;
+/** Above everything else. */
+export function PageNotices(): JSX.Element {
   const dismiss = (): void => {
     notice.value = null;
   };
   return (
-    <Notice tone={notice.value.isError ? "error" : "info"} text={notice.value.text}>
-      {notice.value.action && <Action {...notice.value.action} />}
-      <Action label="Dismiss" run={dismiss} />
-    </Notice>
+    <>
+      <SendersNote />
+      {notice.value && (
+        <Notice tone={notice.value.isError ? "error" : "info"} text={notice.value.text}>
+          {notice.value.action && <Action {...notice.value.action} />}
+          <Action label="Dismiss" run={dismiss} />
+        </Notice>
+      )}
+      {hasUnsaved.value && (
+        <Notice
+          tone="error"
+          text="A draft is not saved: the browser has no room for it, or allows no storage. Delete other drafts, or use Share to keep it as a file"
+        >
+          <Action label="Show the drafts" run={() => showDialog("drafts")} />
+        </Notice>
+      )}
+      {update.value && (
+        <Notice tone="info" text="A new version of Edgecase is ready">
+          <Action label="Reload" run={update.value} />
+        </Notice>
+      )}
+    </>
   );
 }
 
-export function UnsavedNotice(): JSX.Element | null {
-  if (!hasUnsaved.value) return null;
+/** Anybody can make a link, so its words are plain text, and never pass for the page's own. */
+function SendersNote(): JSX.Element | null {
+  const { note } = selection.value;
+  if (typeof note !== "string" || !note) return null;
   return (
-    <Notice
-      tone="error"
-      text="A draft is not saved: the browser has no room for it, or allows no storage. Delete other drafts, or use Share to keep it as a file"
-    >
-      <Action label="Show the drafts" run={() => showDialog("drafts")} />
-    </Notice>
+    <div class="notice note" role="note">
+      <span>
+        <b>Note from the link’s sender:</b> <q>{note.slice(0, MAX_NOTE)}</q>
+      </span>
+      <Action label="Remove" run={() => look({ note: null })} />
+    </div>
   );
+}
+
+function Invitation(): JSX.Element {
+  return (
+    <div class="empty invitation">
+      <h2>
+        Paste with <kbd>{PASTE_KEYS}</kbd>, or drop a file
+      </h2>
+      <p>LLVM IR, MIR, ClangIR, Swift SIL or C++. A whole bug report or a pass log will do too.</p>
+      <p>Nothing leaves your browser.</p>
+      <Action label="Or open an example" run={() => showDialog("examples")} />
+    </div>
+  );
+}
+
+export function problemText({ code, line, column, message }: Diagnostic): string {
+  return code === "usage" ? message : `Line ${line}, column ${column}: ${message}`;
 }
 
 export function Notices(): JSX.Element | null {
@@ -71,22 +111,14 @@ export function Notices(): JSX.Element | null {
     );
   }
   if (!survey.value) return <p class="empty late">Loading the engine. You can paste and edit meanwhile.</p>;
-  if (text.value.trim() === "")
-    return <p class="empty">Paste a reproducer, drop a file, or open one of the examples.</p>;
+  if (text.value.trim() === "") return <Invitation />;
   const { misfit, idle_bugs, passes, named_pass } = survey.value;
   const guide = lessons.find(({ bug }) => bug === passes.find(({ pass }) => pass === named_pass)?.bug);
   const fitting = passes.filter(({ reads }) => dialect.value && reads.includes(dialect.value));
-  const hasPlace = problem.value?.code !== "usage" && survey.value.snippets.length > 0;
   return (
     <>
       {problem.value && (
-        <Notice
-          tone="error"
-          text={
-            (hasPlace ? `Line ${problem.value.line}, column ${problem.value.column}: ` : "") +
-            problem.value.message
-          }
-        >
+        <Notice tone="error" text={problemText(problem.value)}>
           {guide && <Action label={`Take the ${named_pass} lesson`} run={() => startLesson(guide)} />}
         </Notice>
       )}
@@ -104,11 +136,6 @@ export function Notices(): JSX.Element | null {
             <a href={`#example=${examples.find(({ bugs }) => bugs.includes(bug))?.name}`}>Open its example</a>
           </Notice>
         ))}
-      {dialect.value === "cpp" && !problem.value && (
-        <p class="aside">
-          This ClangIR is our lowering of the C++, not Clang’s: a clean result does not clear Clang.
-        </p>
-      )}
     </>
   );
 }

@@ -54,6 +54,9 @@ export function OutputPane(): JSX.Element {
   }, []);
   return (
     <div class={`pane ${isStale.value ? "stale" : ""}`}>
+      {inspection.value?.output?.is_renumbered && (
+        <p class="aside">Renumbered, so that LLVM reads it. The graph keeps the numbers of the steps.</p>
+      )}
       <div class="code" ref={parent} />
       <span class="corner">
         <CopyButton text={inspection.value?.output?.text ?? ""} label="Copy" />

@@ -2,9 +2,10 @@ import type { JSX } from "preact";
 import { TextActions } from "../chrome/TextActions";
 import { Editor } from "../editor/Editor";
 import type { Dialect } from "../generated/Dialect";
-import { choose, options } from "../state/store";
-import { showDialog } from "../state/ui";
-import { dialect, isLog, stage, survey } from "../state/view";
+import { choose, options, text } from "../state/store";
+import { phonePane, showDialog } from "../state/ui";
+import { dialect, isLog, problem, stage, survey } from "../state/view";
+import { Notice, problemText } from "./Notices";
 
 export const DIALECTS: Record<Dialect, string> = {
   llvm: "LLVM IR",
@@ -30,43 +31,70 @@ export function Source(): JSX.Element {
             choose({ dialect: (currentTarget.value || null) as Dialect | null })
           }
         >
-          <option value="">
-            {dialect.value && !forced ? DIALECTS[dialect.value] : "Tell from the text"}
-          </option>
+          <option value="">{dialect.value && !forced ? DIALECTS[dialect.value] : "Any language"}</option>
           {Object.entries(DIALECTS).map(([name, title]) => (
             <option key={name} value={name}>
-              Read as {title}
+              As {title}
             </option>
           ))}
         </select>
-        <SnippetPicker />
         <span class="gap" />
-        {survey.value?.llc && (
-          <button type="button" onClick={() => showDialog("llc")}>
-            Get its MIR
-          </button>
-        )}
         <TextActions />
       </div>
+      <SnippetPicker />
       <Editor />
+      <Problem />
+      <Compiler />
     </section>
+  );
+}
+
+/** On a phone, the result and its message are out of sight while one types. */
+function Problem(): JSX.Element | null {
+  if (!problem.value || phonePane.value !== "editor" || text.value.trim() === "") return null;
+  return (
+    <div class="phone-only">
+      <Notice tone="error" text={problemText(problem.value)} />
+    </div>
+  );
+}
+
+/** How the text becomes the IR on show, or the next kind. */
+function Compiler(): JSX.Element | null {
+  if (dialect.value === "cpp") {
+    return (
+      <p class="compiler">
+        The IR is our lowering of this C++, not Clang’s: a clean result does not clear Clang.
+      </p>
+    );
+  }
+  if (!survey.value?.llc) return null;
+  return (
+    <p class="compiler">
+      <button type="button" onClick={() => showDialog("llc")}>
+        Get its MIR
+      </button>
+    </p>
   );
 }
 
 function SnippetPicker(): JSX.Element | null {
   const { snippets = [], stages, has_log, options } = survey.value ?? {};
   if (snippets.length < 2 && !has_log) return null;
+  // A log's dumps are in its list of stages.
+  if (isLog.value && snippets.length > MAX_LISTED) return null;
   const onChange = ({ currentTarget: { value } }: { currentTarget: HTMLSelectElement }): void => {
-    if (value) choose({ snippet: Number(value), function: null }, { stage: null, compares: false });
+    // A `RUN:` line picks the pass.
+    const passes = snippets[Number(value) - 1]?.passes;
+    const asked = passes?.length ? { passes, bugs: [] } : {};
+    if (value) choose({ snippet: Number(value), function: null, ...asked }, { stage: null, compares: false });
     else choose({ snippet: null, function: null, passes: [], bugs: [] }, { stage: null, compares: true });
   };
-  // A log's dumps are in its list of stages.
-  const listed = isLog.value && snippets.length > MAX_LISTED ? [] : snippets;
   const errors = stages?.[stage.value]?.findings.filter(({ severity }) => severity === "error");
   const faulty = new Set(errors?.map(({ snippet }) => snippet));
   return (
     <select class="snippet" aria-label="Snippet" value={options?.snippet ?? ""} onChange={onChange}>
-      {listed.map(({ dialect, line }, index) => (
+      {snippets.map(({ dialect, line }, index) => (
         <option key={line} value={index + 1}>
           Snippet {index + 1} of {snippets.length}: {DIALECTS[dialect]}, line {line}
           {faulty.has(index + 1) ? " (error)" : ""}

@@ -1,71 +1,125 @@
-import type { JSX } from "preact";
-import { look, viewpoint } from "../state/store";
-import { dialect, isLog, stage, survey } from "../state/view";
-import { isJudged } from "./Findings";
+// The input, each step of the passes, and the output of each, as one list. One row of it is on show.
 
-export function goToStage(stage: number): void {
-  look({ stage, step: null, finding: null, op: null });
-}
+import { Fragment, type JSX } from "preact";
+import { Message } from "../chrome/Message";
+import type { Step } from "../generated/Step";
+import { chosenRange, goToStage, goToStep, stepBy } from "../state/selection";
+import { selection } from "../state/store";
+import { inspection, stage, step, survey } from "../state/view";
+import { isJudged, stageName } from "./Findings";
+import { ErrorCount, IconButton, SideBySide, useRowInView } from "./rows";
 
-/** In a log, to the function's next stage that changed something. */
-export function turnStage(way: 1 | -1): void {
-  const [stages, now] = [survey.peek()?.stages ?? [], viewpoint.peek().stage ?? stage.peek()];
-  const counts = (index: number): boolean =>
-    !isLog.peek() ||
-    (stages[index]?.function === stages[now]?.function && stages[index]?.is_changed === true);
-  for (let next = now + way; next in stages; next += way) {
-    if (!counts(next)) continue;
-    goToStage(next);
-    return;
-  }
-}
+/** How many steps are listed on each side of the current one. */
+const WINDOW = 100;
+const SIGNS = { change: "changed", refusal: "refused", note: "noted", fault: "fault" };
 
-export function ErrorCount({ errors }: { errors: number }): JSX.Element {
+export function Stages(): JSX.Element {
   return (
-    <span class={`count ${errors ? "bad" : ""}`} title={errors === 1 ? "1 error" : `${errors} errors`}>
-      {errors}
-      <span class="unseen"> {errors === 1 ? "error" : "errors"}</span>
-    </span>
+    <section class="stages" aria-label="Stages">
+      <Stepper />
+      <StageRow index={0} />
+      <Steps />
+      <StageRow index={(survey.value?.stages.length ?? 1) - 1} />
+    </section>
   );
 }
 
-function NoVerdict(): JSX.Element {
+function Stepper(): JSX.Element {
+  const { steps = [], steps_after = [] } = inspection.value ?? {};
+  const count = steps.length;
+  const isOutput = stage.value === steps_after.length;
+  const taken = step.value ?? (isOutput ? count : (steps_after[stage.value - 1] ?? 0));
   return (
-    <span class="count" title="No verdict">
-      ?<span class="unseen"> no verdict</span>
-    </span>
+    <div class="bar stepper">
+      {count > 0 && (
+        <>
+          <span class="group">
+            <IconButton label="Previous step" sign="‹" run={() => stepBy(-1)} />
+            <IconButton label="Next step" sign="›" run={() => stepBy(1)} />
+          </span>
+          <input
+            type="range"
+            aria-label="Step"
+            min={0}
+            max={count}
+            value={taken}
+            onInput={({ currentTarget }) => goToStep(currentTarget.valueAsNumber)}
+          />
+        </>
+      )}
+      <SideBySide />
+    </div>
   );
 }
 
-/** The input and the output of each pass, each with its count of errors. */
-export function Stages(): JSX.Element | null {
-  const { stages = [] } = survey.value ?? {};
-  if (stages.length < 2) return null;
-  const { both, step, tab } = viewpoint.value;
-  const nameOf = (index: number): string => {
-    if (index === 0) return dialect.value === "cpp" ? "Before (our CIR)" : "Before";
-    return stages.length > 2 ? `After ${stages[index]?.pass}` : "After";
-  };
+function StageRow({ index }: { index: number }): JSX.Element {
+  const { errors = 0, verdict = "" } = survey.value?.stages[index] ?? {};
   return (
-    <span class="group stages">
-      {(isLog.value ? [] : stages).map(({ errors, verdict }, index) => (
-        <button
-          key={nameOf(index)}
-          type="button"
-          aria-pressed={!both && step === null && index === stage.value}
-          onClick={() => look({ stage: index, step: null, finding: null, both: false })}
-        >
-          {nameOf(index)} {errors > 0 || isJudged(verdict) ? <ErrorCount errors={errors} /> : <NoVerdict />}
-        </button>
-      ))}
-      <button
-        type="button"
-        aria-pressed={both}
-        disabled={tab !== "graph"}
-        onClick={() => look({ both: !both })}
-      >
-        {isLog.value ? "Beside the stage before" : "Both"}
+    <button
+      type="button"
+      class="stage"
+      aria-current={step.value === null && index === stage.value}
+      onClick={() => goToStage(index)}
+    >
+      <span class="words">{stageName(index)}</span>{" "}
+      {errors > 0 || isJudged(verdict) ? (
+        <ErrorCount errors={errors} />
+      ) : (
+        <span class="count">no verdict</span>
+      )}
+    </button>
+  );
+}
+
+function Steps(): JSX.Element | null {
+  const { steps = [], steps_after = [] } = inspection.value ?? {};
+  // The steps that are about the chosen instruction stand out.
+  const start = selection.value.op === null ? undefined : chosenRange.value?.[0];
+  const centre = steps.find(({ from }) => from === start)?.number ?? step.value ?? 0;
+  const list = useRowInView(steps.length, `[data-step="${centre}"]`);
+
+  const first = Math.max(0, centre - WINDOW);
+  const more = (number: number, label: string): JSX.Element => (
+    <li>
+      <button type="button" class="quiet" onClick={() => goToStep(number)}>
+        {label}
       </button>
-    </span>
+    </li>
+  );
+  const stagesAfter = (number: number): JSX.Element[] =>
+    [...steps_after.slice(0, -1).entries()]
+      .filter(([, taken]) => taken === number)
+      .map(([pass]) => (
+        <li key={`pass ${pass}`}>
+          <StageRow index={pass + 1} />
+        </li>
+      ));
+
+  if (!inspection.value) return null;
+  return (
+    <ul class="list steps" ref={list}>
+      {first > 0 ? more(first, "Earlier steps…") : stagesAfter(0)}
+      {steps.length === 0 && <li class="clean">The pass had nothing to decide in this function.</li>}
+      {steps.slice(first, first + 2 * WINDOW).map((each) => (
+        <Fragment key={each.number}>
+          <StepRow {...each} isRelated={each.from === start} />
+          {stagesAfter(each.number)}
+        </Fragment>
+      ))}
+      {first + 2 * WINDOW < steps.length && more(first + 2 * WINDOW + 1, "Later steps…")}
+    </ul>
+  );
+}
+
+function StepRow({ number, kind, message, isRelated }: Step & { isRelated: boolean }): JSX.Element {
+  return (
+    <li data-step={number} class={isRelated ? "related" : ""}>
+      <button type="button" aria-current={number === step.value} onClick={() => goToStep(number)}>
+        <span class="place">{number}</span>
+        <span class="words">
+          <span class={`badge ${kind}`}>{SIGNS[kind]}</span> <Message text={message} />
+        </span>
+      </button>
+    </li>
   );
 }

@@ -2,7 +2,6 @@
 
 import { parseDraft } from "../drafts/format";
 import { engine, messageOf } from "../engine/engine";
-import { lesson } from "../lessons";
 import { open, paste } from "./store";
 import { complain, notice } from "./ui";
 
@@ -11,11 +10,12 @@ const MAX_TEXT_MIB = 32;
 const MAX_TEXT = MAX_TEXT_MIB << 20;
 
 /** A file that is refused replaces nothing. */
-export async function openFile(file: File): Promise<void> {
+export async function openFiles([file, ...rest]: File[]): Promise<void> {
+  if (!file) return;
   try {
     await openContent(file);
-    lesson.value = null;
-    if (notice.peek()?.isError) notice.value = null;
+    if (rest.length > 0)
+      notice.value = { text: `Only \`${file.name}\` was opened: the page holds one text at a time` };
   } catch (error) {
     complain(`\`${file.name}\` was not opened: ${messageOf(error)}`);
   }
@@ -27,7 +27,10 @@ async function openContent(file: File): Promise<void> {
   );
   // JSON and UTF-16 can take two bytes for one.
   if (file.size > 2 * MAX_TEXT) throw tooLarge;
-  const text = await engine.call("decodeFile", new Uint8Array(await file.arrayBuffer()));
+  const bytes = await file.arrayBuffer().catch(() => {
+    throw new Error("it is a folder, or cannot be read");
+  });
+  const text = await engine.call("decodeFile", new Uint8Array(bytes));
 
   // A saved state is known by its content, whatever it has been renamed to.
   const draft = parseDraft(text);
@@ -46,11 +49,11 @@ export function acceptDrops(): void {
   });
   // Ahead of the editor, which would insert the file into the text.
   const drop = (event: DragEvent): void => {
-    const file = event.dataTransfer?.files[0];
-    if (!file) return;
+    const files = [...(event.dataTransfer?.files ?? [])];
+    if (files.length === 0) return;
     event.preventDefault();
     event.stopPropagation();
-    void openFile(file);
+    void openFiles(files);
   };
   addEventListener("drop", drop, { capture: true });
 }

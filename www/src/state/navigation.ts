@@ -3,7 +3,7 @@
 import { listDrafts, loadDraft } from "../drafts/drafts";
 import { engine, LoadError, messageOf } from "../engine/engine";
 import { examples, sketchOf } from "../examples";
-import { lesson, lessons, startLesson } from "../lessons";
+import { lessons, startLesson } from "../lessons";
 import { type Entry, fragment, keepAddress, openDraftHere, openHere, renewAddress } from "./address";
 import { current, open, type Sketch, text } from "./store";
 import { complain, isEmbedded, notice, showDialog } from "./ui";
@@ -20,7 +20,6 @@ async function navigate(): Promise<void> {
   if (location.hash === "#drafts" && !isEmbedded) return showDrafts();
   navigations++;
   keepAddress();
-  lesson.value = null;
 
   const entry: Entry | null = history.state;
   if (entry && (await openEntry(entry))) return;
@@ -67,7 +66,7 @@ async function openLatest(): Promise<void> {
   if (hasMovedOn()) return;
   if (draft) return openDraftHere(newest.id, draft);
 
-  const example = examples.find(({ bugs }) => bugs.length > 0);
+  const example = examples.find(({ name }) => name === lessons[0]?.example);
   openHere(example ? sketchOf(example) : { text: "" });
   fragment.value = null;
 }
@@ -101,6 +100,6 @@ function offer(text: string, label: string, action: () => void): void {
 }
 
 async function refuse(message: string): Promise<void> {
-  complain(message);
   if (!current.peek()) await openLatest();
+  complain(message);
 }

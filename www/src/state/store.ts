@@ -1,7 +1,7 @@
 // The one state that links and drafts hold, and every way to change it. The engine is asked about the
 // text, the options and the viewpoint. The selection is the page's own business.
 
-import { batch, computed, signal } from "@preact/signals";
+import { batch, computed, type Signal, signal } from "@preact/signals";
 import type { OnScreen } from "../generated/OnScreen";
 import type { Options } from "../generated/Options";
 import type { Question } from "../generated/Question";
@@ -33,8 +33,10 @@ const BLANK: State = {
     finding: null,
     details: false,
     unfolded: [],
+    jumps: false,
+    bare: false,
   },
-  selection: { steps: false, block: null, op: null, value: null, overlay: null },
+  selection: { steps: false, block: null, op: null, value: null, overlay: null, note: null },
 };
 
 export const current = signal<{ state: State; change: Change } | null>(null);
@@ -44,8 +46,21 @@ export const options = computed(() => state.value.options);
 export const viewpoint = computed(() => state.value.viewpoint);
 export const selection = computed(() => state.value.selection);
 export const question = computed((): Question => ({ options: options.value, viewpoint: viewpoint.value }));
-/** Counts the texts that have been opened or pasted, so that views can start afresh. */
+/** Counts the texts. One that is opened, pasted, or typed over all of the old is another; an edit is not. */
 export const generation = signal(0);
+
+const belongings: { until: Until; drop: () => void }[] = [];
+type Until = "any edit" | "another text";
+
+/** A signal about the text on show. It falls back to `initial` by itself, so that it never speaks of another. */
+export function ofThisText<T>(initial: T, until: Until): Signal<T> {
+  const belonging = signal(initial);
+  const drop = (): void => {
+    belonging.value = initial;
+  };
+  belongings.push({ until, drop });
+  return belonging;
+}
 
 export function toSketch({ text, options, viewpoint, selection }: State): Sketch {
   return { text, options, sight: { ...viewpoint, ...selection } };
@@ -74,9 +89,18 @@ function merged<T extends object>(old: T, patch?: Partial<T>): T {
 }
 
 function set(change: Change, next: State): void {
+  const old = text.peek();
+  const isTypedOver = change.kind === "edit" && change.removed >= old.length;
+  const isAnother = change.kind === "open" || change.kind === "paste" || isTypedOver;
   batch(() => {
-    current.value = { state: next, change };
-    if (change.kind === "open" || change.kind === "paste") generation.value++;
+    // What is said before there is any text, such as why a link did not open, is not about one.
+    if (current.peek()) {
+      for (const { until, drop } of belongings) {
+        if (isAnother || (until === "any edit" && next.text !== old)) drop();
+      }
+    }
+    current.value = { state: isTypedOver ? patched(next, {}, { note: null }) : next, change };
+    if (isAnother) generation.value++;
   });
 }
 
@@ -107,4 +131,11 @@ export function choose(
 
 export function look(patch: Partial<OnScreen>): void {
   set({ kind: "tab" in patch ? "choice" : "look" }, patched(state.peek(), {}, patch));
+}
+
+/** A stage, or a step between two. Never both, so that they cannot disagree. */
+export type Moment = { stage: number } | { step: number };
+
+export function goTo(moment: Moment, then: Partial<OnScreen> = {}): void {
+  look({ stage: null, step: null, finding: null, op: null, ...moment, ...then });
 }

@@ -1,6 +1,7 @@
 // What belongs to this window, and not in a link.
 
 import { signal } from "@preact/signals";
+import { ofThisText } from "./store";
 
 export type Notice = { text: string; isError?: boolean; action?: { label: string; run: () => void } };
 
@@ -9,12 +10,14 @@ const flags = new URLSearchParams(location.search);
 /** For an iframe: less chrome, and no drafts or history. */
 export const isEmbedded = flags.has("embed");
 export const isPresenting = signal(flags.has("present"));
-/** While presenting: whether findings are shown, and whether the editor is. */
-export const isRevealed = signal(false);
-export const showsEditor = signal(false);
+/** While presenting: whether findings are shown. */
+export const isRevealed = ofThisText(false, "another text");
+export const showsEditor = signal(!isPresenting.peek());
 
-export const notice = signal<Notice | null>(null);
-export const dialog = signal<"share" | "drafts" | "help" | "reduce" | "llc" | null>(null);
+export const notice = ofThisText<Notice | null>(null, "any edit");
+/** Loads a newer release, once there is one. */
+export const update = signal<(() => void) | null>(null);
+export const dialog = signal<"examples" | "share" | "drafts" | "help" | "reduce" | "llc" | null>(null);
 /** The one pane that a phone has room for. */
 export const phonePane = signal<"editor" | "result" | "lists">("result");
 
@@ -22,8 +25,19 @@ export const phonePane = signal<"editor" | "result" | "lists">("result");
 export const pointedAt = signal<{ offset: number } | null>(null);
 
 export function present(isOn: boolean): void {
+  if (isOn === isPresenting.peek()) return;
   isPresenting.value = isOn;
   isRevealed.value = false;
+  showsEditor.value = !isOn;
+}
+
+export function toggleEditor(): void {
+  showsEditor.value = !showsEditor.peek();
+}
+
+export function showEditor(): void {
+  showsEditor.value = true;
+  phonePane.value = "editor";
 }
 
 export function complain(text: string): void {

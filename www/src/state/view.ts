@@ -8,7 +8,7 @@ import type { Inspection } from "../generated/Inspection";
 import type { Options } from "../generated/Options";
 import type { Question } from "../generated/Question";
 import type { View } from "../generated/View";
-import { choose, current, generation, look, options, question, selection, text } from "./store";
+import { choose, current, generation, look, ofThisText, options, question, selection, text } from "./store";
 
 type Asked = { text: string; question: Question; generation: number };
 
@@ -16,15 +16,17 @@ type Asked = { text: string; question: Question; generation: number };
 export const answer = signal<(Asked & { view: View }) | null>(null);
 export const survey = computed(() => answer.value?.view.survey ?? null);
 export const problem = computed(() => answer.value?.view.problem ?? null);
-/** Stays while the text does not parse. */
+/** Stays while an edit keeps the text from parsing. */
 export const inspection = signal<Inspection | null>(null);
-export const crash = signal<Error | null>(null);
+export const crash = ofThisText<Error | null>(null, "another text");
 export const isBusy = signal(false);
 export const isStale = computed(() => problem.value !== null || crash.value !== null);
 
 export const snippet = computed(() => survey.value?.snippets[(answer.value?.view.snippet ?? 1) - 1] ?? null);
 export const dialect = computed(() => snippet.value?.dialect ?? null);
 export const stage = computed(() => answer.value?.view.stage ?? 0);
+/** The step on show, from 1. None at a stage. */
+export const step = computed(() => inspection.value?.step ?? null);
 export const isLog = computed(() => Boolean(survey.value?.has_log) && survey.value?.options.snippet === null);
 
 /** Whether it is in the snippet on show. A stage's findings cover all snippets. */
@@ -68,7 +70,7 @@ async function refresh(): Promise<void> {
       const view = await engine.ask(now.text, "view", now.question);
       if (now.generation === generation.peek()) show(view, now);
     } catch (error) {
-      crash.value = error as Error;
+      if (now.generation === generation.peek()) fail(error as Error);
     }
     requestAnimationFrame(() => setTimeout(() => performance.measure("edgecase:update", { start })));
   }
@@ -80,19 +82,36 @@ async function refresh(): Promise<void> {
 function show(view: View, from: Asked): void {
   const [previous, old] = [answer.peek(), inspection.peek()];
   const isNewText = previous?.generation !== from.generation;
+  // The graph of another text, snippet or function would only mislead.
+  const isSameCode = !isNewText && previous.question.options === from.question.options;
   batch(() => {
     answer.value = { view, ...from };
     crash.value = null;
-    // Another text's graph would only mislead, unless a paste has just broken this one.
-    const keepsOld = from.text.trim() !== "" && (!isNewText || view.survey.snippets.length > 0);
-    inspection.value = view.inspection ?? (keepsOld ? old : null);
+    inspection.value = view.inspection ?? (isSameCode ? old : null);
     if (!isNewText && previous.text === from.text && old && view.inspection) {
       keepSelection(old, view.inspection);
     }
-    const passes = snippet.value?.passes;
-    if (isNewText && current.peek()?.change.kind === "paste" && passes?.length)
-      choose({ passes }, {}, "look");
+    if (isNewText && current.peek()?.change.kind === "paste") followRunLine(view);
   });
+}
+
+function fail(error: Error): void {
+  batch(() => {
+    crash.value = error;
+    if (answer.peek()?.generation === generation.peek()) return;
+    answer.value = null;
+    inspection.value = null;
+  });
+}
+
+/** A `RUN:` line picks the pass. Unless an error is on show, it picks its snippet too. */
+function followRunLine({ survey, snippet, stage }: View): void {
+  const own = survey.snippets[snippet - 1]?.passes ?? [];
+  const other = survey.snippets.findIndex(({ passes }) => passes.length > 0);
+  const passes = survey.snippets[other]?.passes;
+  if (own.length > 0) choose({ passes: own }, {}, "look");
+  else if (passes && !isLog.peek() && survey.stages[stage]?.errors === 0)
+    choose({ passes, snippet: other + 1 }, {}, "look");
 }
 
 /** A pass may have given the chosen block another name, or other ops. */
