@@ -138,7 +138,7 @@ test.describe("source lines", () => {
   test("stand in the blocks, and are chosen from either side", async ({ app }) => {
     await app.open();
     await app.paste(`This:${fenced("rust", source)}gives:${fenced("llvm", ir)}`);
-    await expect(app.page.locator(".source-line")).toHaveText(["2 let r = n * 2;", "4 }"]);
+    await expect(app.page.locator(".source-line")).toHaveText(["2: let r = n * 2;", "4: }"]);
     await app.editor.getByText("let").click();
     await expect(app.page.locator(".row.picked").last()).toContainText("mul");
     await app.page.locator(".source-line").last().click();

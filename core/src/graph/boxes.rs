@@ -76,7 +76,8 @@ impl CodeBox {
             {
                 match &line.text {
                     Some((text, _)) => {
-                        let code = Code::new(Style::Plain, &format!("{} {text}", line.number));
+                        let mut code = Code::new(Style::Type, &format!("{}: ", line.number));
+                        code.push(Style::Plain, text);
                         let code = code.cut_to(columns);
                         rows.push(Row { code, op: Some(index), is_source: true, ..Row::default() });
                     }

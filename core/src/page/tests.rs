@@ -53,7 +53,10 @@ fn source_lines_are_shown_only_if_the_source_fits() {
         inspect(&text, &[], Viewpoint::default()).picture.blocks.remove(0).svg
     };
 
-    assert!(drawn(source).contains(">2 let r = n * 2<") && drawn(source).contains(">3 return r<"));
+    assert!(
+        drawn(source).contains(">2: </tspan>let r = n * 2<")
+            && drawn(source).contains(">return r<")
+    );
     let shifted = drawn(&format!("\n{source}"));
     assert!(shifted.contains(">line 2<") && !shifted.contains("source-line"));
 }

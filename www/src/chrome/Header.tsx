@@ -29,7 +29,7 @@ export function Header(): JSX.Element {
 function Welcome(): JSX.Element {
   return (
     <>
-      <p class="purpose">Paste compiler IR or C++, and see the path that goes wrong.</p>
+      <p class="purpose">Paste IR or C++, and see the path that goes wrong.</p>
       <span class="ways">
         <button type="button" class="primary" onClick={startAfresh}>
           Paste your own <kbd>{PASTE_KEYS}</kbd>

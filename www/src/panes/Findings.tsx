@@ -131,16 +131,18 @@ function Finding({
         aria-current={isHere && !isStale.value && step.value === null && index === inspection.value?.lit}
         onClick={show}
       >
-        <span class={`badge ${severity}`} title={severity}>
-          <span class="unseen">{severity} </span>
-          {code === "verifier" ? "the compiler says" : code}
-        </span>
         <span class="words">
+          <span class={`badge ${severity}`} title={severity}>
+            <span class="unseen">{severity} </span>
+            {code === "verifier" ? "the compiler says" : code}
+          </span>{" "}
           <Message text={message} />
-          {path.length > 1 && <small>{path.join(" → ")}</small>}
-        </span>
-        <span class="place">
-          {title} {line}:{column}
+          <span class="where">
+            <small>{path.length > 1 && path.join(" → ")}</small>
+            <span class="place">
+              {title} {line}:{column}
+            </span>
+          </span>
         </span>
       </button>
     </li>
