@@ -15,6 +15,7 @@ use crate::triage::paste::Piece;
 
 /// Few locations would fit some prose by chance.
 const MIN_PLACES: usize = 2;
+const MAX_SHIFT: isize = 8;
 /// A report has a few sources. A log has as many gaps as dumps.
 const MAX_CANDIDATES: usize = 50;
 
@@ -80,21 +81,25 @@ fn source_line(number: usize, source: &[Line<'_>]) -> SourceLine {
     SourceLine { number, text: line.map(|line| (start(line), line.span)) }
 }
 
-/// Compilers count columns in bytes.
+/// A source that would fit just as well a few lines up or down may have gained or lost those lines.
 fn fits(source: &[Line<'_>], places: &FxHashSet<(usize, usize)>) -> bool {
-    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-    let starts_token = |&(line, column): &(usize, usize)| {
-        let Some(bytes) = source.get(line - 1).map(|line| line.text.as_bytes()) else {
-            return false;
-        };
-        let before = column.checked_sub(2).and_then(|index| bytes.get(index));
-        match bytes.get(column - 1) {
-            Some(byte) => {
-                !(byte.is_ascii_whitespace() || is_word(byte) && before.is_some_and(is_word))
-            }
-            // Rust points just behind the closing brace.
-            None => before == Some(&b'}'),
-        }
+    let fits_moved = |shift: isize| {
+        places.iter().all(|&(line, column)| {
+            let line = line.checked_add_signed(shift - 1).and_then(|index| source.get(index));
+            line.is_some_and(|line| starts_token(line.text.as_bytes(), column))
+        })
     };
-    places.len() >= MIN_PLACES && places.iter().all(starts_token)
+    let mut shifts = (-MAX_SHIFT..=MAX_SHIFT).filter(|&shift| shift != 0);
+    places.len() >= MIN_PLACES && fits_moved(0) && !shifts.any(fits_moved)
+}
+
+/// Compilers count columns in bytes, from 1.
+fn starts_token(line: &[u8], column: usize) -> bool {
+    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let before = column.checked_sub(2).and_then(|index| line.get(index));
+    match line.get(column - 1) {
+        Some(byte) => !(byte.is_ascii_whitespace() || is_word(byte) && before.is_some_and(is_word)),
+        // Rust points just behind the closing brace.
+        None => before == Some(&b'}'),
+    }
 }

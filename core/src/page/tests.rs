@@ -46,8 +46,8 @@ fn jumps_fold_unless_they_tell_something() {
 #[test]
 fn source_lines_are_shown_only_if_the_source_fits() {
     let ir = "```llvm\ndefine i32 @twice(i32 %n) {\n  %r = mul i32 %n, 2, !dbg !1\n  ret i32 %r, !dbg !2\n}\n\
-        !1 = !DILocation(line: 2, column: 13, scope: !3)\n!2 = !DILocation(line: 3, column: 3, scope: !3)\n```\n";
-    let source = "func twice(n: Int) -> Int {\n  let r = n * 2\n  return r\n}\n";
+        !1 = !DILocation(line: 2, column: 13, scope: !3)\n!2 = !DILocation(line: 3, column: 10, scope: !3)\n```\n";
+    let source = "func multiplied(n: Int) -> Int {\n  let r = n * 2\n  return r\n}\n";
     let drawn = |source: &str| {
         let text = format!("It is:\n```swift\n{source}```\nand gives\n{ir}");
         inspect(&text, &[], Viewpoint::default()).picture.blocks.remove(0).svg
@@ -85,7 +85,7 @@ fn the_output_at_each_step_has_numbers_that_rise() {
 fn log() -> String {
     let dump = |pass: &str, constant: u32| {
         format!(
-            "*** IR Dump After {pass} on f ***\ndefine i32 @f(i32 %é) {{\n  %b = add i32 %é, {constant}\n  ret i32 %b\n}}\n"
+            "*** IR Dump After {pass} on f ***\ndefine i32 @f(i32 %\"é\") {{\n  %b = add i32 %\"é\", {constant}\n  ret i32 %b\n}}\n"
         )
     };
     [dump("One", 11), dump("Two", 22), dump("Three", 33)].concat()
