@@ -28,6 +28,7 @@ mod text;
 mod triage;
 
 pub use api::*;
+pub use compare::Verdict;
 pub use dialect::Dialect;
 pub use ir::StepKind;
 pub use pass::{Bug, Pass};

@@ -1,5 +1,6 @@
 //! The facade: text in, report out. Only what is public here is promised to callers.
 
+mod compare;
 mod exec;
 pub(crate) mod graph;
 pub(crate) mod link;
@@ -10,6 +11,7 @@ mod stages;
 pub use crate::document::{
     Diagnostic, Error, MAX_INPUT, Options, Place, Related, Report, Step, decode_text,
 };
+pub use compare::*;
 pub use exec::*;
 pub use graph::{GraphFormat, graph};
 pub use link::link;

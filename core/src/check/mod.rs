@@ -17,9 +17,7 @@ use crate::text::{Checks, Finding, Severity, Span};
 pub fn structure(module: &Module<'_>, f: &Function) -> Vec<Finding> {
     use structure::Rules;
     let rules = match module {
-        Module::Llvm(_) => {
-            Rules { lists_every_edge: true, knows_every_op: true, ..Rules::default() }
-        }
+        Module::Llvm(_) => llvm_rules(),
         Module::Mir(_) => {
             Rules { has_several_terminators: true, may_reenter: true, ..Rules::default() }
         }
@@ -38,6 +36,16 @@ pub fn structure(module: &Module<'_>, f: &Function) -> Vec<Finding> {
         error.unfinished = Checks::STRUCTURE.complement();
     }
     findings
+}
+
+fn llvm_rules() -> structure::Rules {
+    structure::Rules { lists_every_edge: true, knows_every_op: true, ..Default::default() }
+}
+
+/// The first reason why a function of LLVM IR has no meaning.
+pub fn llvm_error(module: &crate::dialect::llvm::Module<'_>, f: &Function) -> Option<Finding> {
+    let in_structure = structure::check(f, llvm_rules()).into_iter().find(Finding::is_error);
+    in_structure.or_else(|| types::check(module, f).into_iter().find(Finding::is_error))
 }
 
 /// What the dialect demands beyond [`structure`].

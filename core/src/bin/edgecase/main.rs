@@ -1,6 +1,7 @@
 //! The `edgecase` command. Exit status: 0 fine, 1 an error was found, 2 wrong usage or unreadable input.
 
 mod args;
+mod compare;
 mod exec;
 mod file;
 mod graph;
@@ -30,8 +31,10 @@ enum Command {
     Check(run::Check),
     /// Print the graph of one function
     Graph(graph::Graph),
-    /// Run a C++ or ClangIR program, and print what it prints
+    /// Run LLVM IR, C++ or ClangIR, and print what it prints
     Exec(exec::Exec),
+    /// Tell whether one version of LLVM IR does only what another may do
+    Compare(compare::Compare),
     /// List the dumps in a pass log, each checked
     Stages(stages::Stages),
     /// Print a small input that has the same finding
@@ -50,6 +53,7 @@ fn main() -> ExitCode {
         Command::Graph(command) => command.execute(),
         Command::Link(command) => command.execute(),
         Command::Exec(command) => command.execute(),
+        Command::Compare(command) => command.execute(),
         Command::Stages(command) => command.execute(),
         Command::Reduce(command) => command.execute(),
     };
