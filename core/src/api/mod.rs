@@ -9,7 +9,7 @@ mod run;
 mod stages;
 
 pub use crate::document::{
-    Diagnostic, Error, MAX_INPUT, Options, Place, Related, Report, Step, decode_text,
+    Diagnostic, Error, MAX_INPUT, Options, Place, Related, Report, StageVerdict, Step, decode_text,
 };
 pub use compare::*;
 pub use exec::*;

@@ -4,6 +4,7 @@ use super::{Error, Options};
 use crate::dialect::Dialect;
 use crate::document::Document;
 use crate::document::input::find_function;
+use crate::pass::Pipeline;
 use crate::triage::reduce::{Oracle, Search};
 
 /// Looks for a smaller text with the same finding about the same object, and no new error. It works one try
@@ -23,9 +24,15 @@ pub struct Reducer {
 }
 
 impl Reducer {
-    /// Follows the first finding with `code` that [`check`](super::check) reports. C++ is reduced as its ClangIR.
+    /// Follows the first finding with `code` that [`check`](super::check) reports. C++ is reduced as its ClangIR,
+    /// and a `miscompile` as a pair of `@src` and `@tgt`.
     pub fn new(text: &str, options: &Options, code: &str) -> Result<Reducer, Error> {
         let document = Document::read(text, options)?;
+        if code == "miscompile" {
+            let pair = document.first_wrong_pair(options)?;
+            return Reducer::start(&pair, Dialect::Llvm, Pipeline::NONE, code, None);
+        }
+
         let findings = document.check(options).map(|report| report.findings).unwrap_or_default();
         let number = findings
             .iter()
@@ -46,6 +53,16 @@ impl Reducer {
         } else {
             input.snippet.dialect
         };
+        Reducer::start(text, dialect, pipeline, code, function)
+    }
+
+    fn start(
+        text: &str,
+        dialect: Dialect,
+        pipeline: Pipeline<'_>,
+        code: &str,
+        function: Option<&str>,
+    ) -> Result<Reducer, Error> {
         let oracle = Oracle::new(text, dialect, pipeline, code, function).map_err(|mut codes| {
             codes.sort_unstable();
             codes.dedup();

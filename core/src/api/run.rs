@@ -3,9 +3,13 @@
 use crate::document::report::{Detail, report};
 use crate::document::{Document, Error, Options, Report};
 
-/// The findings on every snippet of `text`, each after the passes if they read its dialect.
+/// The findings on every snippet of `text`, each after the passes if they read its dialect. Where the text has
+/// two versions of a function, as in a log or with `@src` and `@tgt`, they are compared.
 pub fn check(text: &str, options: &Options) -> Result<Report, Error> {
-    Document::read(text, options)?.check(options)
+    let document = Document::read(text, options)?;
+    let mut report = document.check(options)?;
+    document.compare_into(&mut report, options);
+    Ok(report)
 }
 
 /// The IR after the passes, with its findings, for the first snippet that they can read. A function that

@@ -3,6 +3,8 @@
 use serde::Serialize;
 
 use super::{Diagnostic, Error, Place};
+use crate::compare::Verdict;
+use crate::document::comparisons::{compare_stages, tally};
 use crate::document::diagnostic::Locator;
 use crate::document::within_limit;
 use crate::text::Span;
@@ -33,13 +35,24 @@ pub struct Stage {
     /// The function's text.
     #[serde(flatten)]
     pub place: Place,
+    /// How it compares with the stage before, and why. A stage that changed nothing has neither.
+    pub verdict: Option<Verdict>,
+    pub reason: Option<String>,
     /// How many of the findings are errors.
     pub errors: usize,
-    /// What the checkers say, and the warnings about what has moved since the stage before.
+    /// What the checkers say, and what comparing it with the stage before has found.
     pub findings: Vec<Diagnostic>,
 }
 
-/// Checks each stage of a pass log, or of several listings of one function.
+impl Stages {
+    /// A line that counts the verdicts, if there are any.
+    pub fn tally(&self) -> Option<String> {
+        let verdicts = self.stages.iter().filter_map(|stage| stage.verdict);
+        verdicts.clone().next().map(|_| tally(verdicts))
+    }
+}
+
+/// Checks each stage of a pass log, or of several listings of one function, and compares it with the one before.
 pub fn stages(text: &str) -> Result<Stages, Error> {
     within_limit(text.len())?;
     let log = Log::read(text, || paste::pieces(text, Span::new(0, text.len()))).ok_or_else(|| {
@@ -50,8 +63,19 @@ pub fn stages(text: &str) -> Result<Stages, Error> {
         )
     })?;
     let (locator, all) = (Locator::new(text), Vec::from_iter(0..log.stages.len()));
-    let checked = log.check(text, &all);
-    let stages = log.stages.into_iter().zip(checked).map(|(stage, findings)| Stage {
+    let mut checked = log.check(text, &all);
+
+    let mut comparisons = vec![None; all.len()];
+    let changed = log.to_compare();
+    for (&index, compared) in changed.iter().zip(compare_stages(&log, text, &changed)) {
+        checked[index].splice(..0, compared.findings);
+        comparisons[index] = Some(compared.comparison);
+    }
+
+    let stages = log.stages.into_iter().zip(checked).zip(comparisons);
+    let stages = stages.map(|((stage, findings), comparison)| Stage {
+        verdict: comparison.as_ref().map(|comparison| comparison.verdict),
+        reason: comparison.map(|comparison| comparison.reason),
         errors: findings.iter().filter(|finding| finding.is_error()).count(),
         findings: findings
             .iter()

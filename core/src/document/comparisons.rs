@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
+use super::input::is_called;
 use super::threads::on_all_cores;
-use super::{Document, Options, Report};
+use super::{Document, Error, Options, Report};
 use crate::compare::{Limits, Verdict};
-use crate::triage::log::{Compared, Log};
+use crate::triage::log::{Compared, Log, Stage};
 
 /// How one stage of a text compares with the one before it.
 #[derive(Clone, Debug, Serialize)]
@@ -21,17 +22,7 @@ pub struct StageVerdict {
 impl Document<'_> {
     /// Adds to `report` how each stage of a log, or each pair of listings, compares.
     pub fn compare_into(&self, report: &mut Report, options: &Options) {
-        let Some(log) = Log::read(self.text, || self.pieces.clone()) else { return };
-        let snippet_at = |offset: u32| self.pieces.partition_point(|piece| piece.span.start <= offset);
-
-        let mut chosen = log.to_compare();
-        chosen.retain(|&index| {
-            let stage = &log.stages[index];
-            let names = [stage.function.as_str(), stage.own_name.as_str()];
-            options.function.as_deref().is_none_or(|name| names.iter().any(|own| is_called(own, name)))
-                && options.snippet.is_none_or(|number| number == snippet_at(stage.span.start))
-        });
-
+        let Some((log, chosen)) = self.changes(options) else { return };
         for (&index, compared) in chosen.iter().zip(compare_stages(&log, self.text, &chosen)) {
             let stage = &log.stages[index];
             let Compared { comparison, mut findings } = compared;
@@ -41,7 +32,7 @@ impl Document<'_> {
                     finding.message = format!("in `{}`, {}", stage.pass, finding.message);
                 }
                 let mut diagnostic = self.locator.diagnose(&finding, &stage.own_name, |span| span);
-                diagnostic.snippet = Some(snippet_at(stage.span.start).max(1));
+                diagnostic.snippet = Some(self.snippet_of(stage));
                 report.findings.push(diagnostic);
             }
             report.comparisons.push(StageVerdict {
@@ -51,6 +42,35 @@ impl Document<'_> {
                 reason: comparison.reason,
             });
         }
+    }
+
+    /// The first change that makes a difference, as a module with `@src` and `@tgt`.
+    pub fn first_wrong_pair(&self, options: &Options) -> Result<String, Error> {
+        let wrong = self.changes(options).and_then(|(log, chosen)| {
+            let compared = compare_stages(&log, self.text, &chosen);
+            let first = compared.iter().position(|each| each.comparison.verdict == Verdict::Differs)?;
+            log.stages[chosen[first]].as_pair(self.text)
+        });
+        wrong.ok_or_else(|| {
+            Error::usage("there is no `miscompile` to keep: no two versions of a function were seen to differ")
+        })
+    }
+
+    /// The log, and those of its stages that get a verdict and that `options` ask for.
+    fn changes(&self, options: &Options) -> Option<(Log, Vec<usize>)> {
+        let log = Log::read(self.text, || self.pieces.clone())?;
+        let mut chosen = log.to_compare();
+        chosen.retain(|&index| {
+            let stage = &log.stages[index];
+            let is_meant = |name| is_called(&stage.function, name) || is_called(&stage.own_name, name);
+            options.function.as_deref().is_none_or(is_meant)
+                && options.snippet.is_none_or(|number| number == self.snippet_of(stage))
+        });
+        Some((log, chosen))
+    }
+
+    fn snippet_of(&self, stage: &Stage) -> usize {
+        self.pieces.partition_point(|piece| piece.span.start <= stage.span.start).max(1)
     }
 }
 

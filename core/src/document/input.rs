@@ -3,7 +3,7 @@
 use super::diagnostic::Locator;
 use super::{Diagnostic, Error, Place};
 use crate::cpp::{self, Lowered};
-use crate::dialect::{Authorship, Dialect, Module};
+use crate::dialect::{Authorship, Dialect, Module, demangle};
 use crate::text::{Finding, Span};
 use crate::triage::paste::{self, Snippet};
 
@@ -111,10 +111,23 @@ impl<'a> Input<'a> {
     }
 }
 
+/// Whether the user means `symbol` by `name`.
+pub(super) fn is_called(symbol: &str, name: &str) -> bool {
+    symbol == bare(name) || demangle(symbol).is_some_and(|title| is_title(&title, name))
+}
+
+fn bare(name: &str) -> &str {
+    name.trim_start_matches('@').trim_matches('"')
+}
+
+fn is_title(title: &str, name: &str) -> bool {
+    title == name || title.split('(').next() == Some(name)
+}
+
 /// The index of the function that the user calls `name`.
 pub(crate) fn find_function(module: &Module<'_>, name: &str) -> Result<usize, Error> {
-    let (outlines, symbol) = (module.outlines(), name.trim_start_matches('@').trim_matches('"'));
-    let is_title = |title: String| title == name || title.split('(').next() == Some(name);
+    let (outlines, symbol) = (module.outlines(), bare(name));
+    let is_title = |title: String| is_title(&title, name);
     let found = outlines.iter().position(|outline| outline.name == symbol);
     found
         .or_else(|| {

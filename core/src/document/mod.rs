@@ -3,6 +3,7 @@
 //! A [`Document`] finds the snippets, and opens each as an [`Input`]. A [`Report`] has the findings on one
 //! or on all of them. A [`version::Version`] is one function at one stage, ready to be drawn.
 
+pub mod comparisons;
 mod decode;
 pub mod diagnostic;
 pub mod hints;
@@ -16,6 +17,7 @@ pub mod version;
 
 use std::collections::BTreeMap;
 
+pub use comparisons::StageVerdict;
 pub(crate) use decode::within_limit;
 pub use decode::{MAX_INPUT, decode_text};
 use diagnostic::Locator;
@@ -99,7 +101,7 @@ impl<'a> Document<'a> {
     /// The passes of `options` if they read snippet `number`, and else none.
     pub fn pipeline<'o>(&self, number: usize, options: &'o Options) -> Pipeline<'o> {
         let fits = options.pipeline().fits(self.pieces[number - 1].dialect).is_ok();
-        if fits { options.pipeline() } else { Pipeline { passes: &[], bugs: &[] } }
+        if fits { options.pipeline() } else { Pipeline::NONE }
     }
 
     /// What `attempt` makes of the first snippet that the passes read and on which it succeeds. If there is

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::input::{Input, find_function};
 use super::threads::on_all_cores;
-use super::{Diagnostic, Error, Place};
+use super::{Diagnostic, Error, Place, StageVerdict, comparisons};
 use crate::check::{Coverage, Judged, everything};
 use crate::dialect::{Module, Renamed};
 use crate::ir::{self, Journal, StepKind};
@@ -33,6 +33,8 @@ pub struct Report {
     pub checked: Vec<&'static str>,
     /// How far each check got.
     pub coverage: Vec<Coverage>,
+    /// From [`check`](crate::check), one for each change between two versions of a function in the text.
+    pub comparisons: Vec<StageVerdict>,
     /// How many functions were read.
     pub functions: usize,
     /// How many pieces of code the text has.
@@ -68,20 +70,23 @@ impl Report {
 
     /// What a report without errors may claim, in a line on what was checked and more on what was not.
     pub fn verdict(&self) -> String {
-        let verdict = match self.functions {
+        let mut lines = Vec::new();
+        if self.findings.iter().any(Diagnostic::is_complaint) {
+            lines.push("The compiler's verifier complains. By Edgecase's own checks:".to_owned());
+        }
+        lines.push(match self.functions {
             0 => "No verdict: no function has a body.".to_owned(),
             _ => Coverage::verdict(&self.coverage),
-        };
-        let verdict = match self.findings.iter().any(Diagnostic::is_complaint) {
-            true => {
-                format!("The compiler's verifier complains. By Edgecase's own checks:\n{verdict}")
-            }
-            false => verdict,
-        };
-        match self.refused {
-            0 => verdict,
-            refused => format!("{verdict}\nNot read: {refused} of {} snippets.", self.snippets),
+        });
+        if self.refused > 0 {
+            lines.push(format!("Not read: {} of {} snippets.", self.refused, self.snippets));
         }
+        match &self.comparisons[..] {
+            [] => {}
+            [only] => lines.push(format!("The two versions: {}: {}.", only.verdict, only.reason)),
+            all => lines.push(comparisons::tally(all.iter().map(|each| each.verdict))),
+        }
+        lines.join("\n")
     }
 
     /// Adds the findings on another snippet.

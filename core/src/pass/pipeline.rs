@@ -49,6 +49,8 @@ impl Outcome {
 }
 
 impl Pipeline<'_> {
+    pub const NONE: Self = Pipeline { passes: &[], bugs: &[] };
+
     /// Says what to do instead if a pass does not read `dialect`, or a switch has no pass.
     pub fn fits(&self, dialect: Dialect) -> Result<(), Finding> {
         let refuse = |message| Err(Finding::error("usage", Span::default(), message));

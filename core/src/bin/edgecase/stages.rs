@@ -26,14 +26,15 @@ impl Stages {
         let report = edgecase::stages(&file.text).map_err(|error| file.refuse(&error))?;
         match self.format {
             Format::Json => print_json(&report)?,
-            Format::Text => print(&describe(&file, &report.stages))?,
+            Format::Text => print(&describe(&file, &report))?,
         }
         Ok(report.stages.iter().any(|stage| stage.errors > 0))
     }
 }
 
 /// A table for each function, then the warnings up to the first stage that breaks, and its errors.
-fn describe(file: &File, stages: &[Stage]) -> String {
+fn describe(file: &File, report: &edgecase::Stages) -> String {
+    let stages = &report.stages;
     let (mut tables, mut order) = (Vec::<(String, usize)>::new(), HashMap::new());
     for stage in stages {
         let index = *order.entry(&stage.function).or_insert_with(|| {
@@ -56,11 +57,12 @@ fn describe(file: &File, stages: &[Stage]) -> String {
         stages.iter().enumerate().take(broken.map_or(usize::MAX, |index| index + 1))
     {
         let mut shown = stage.findings.clone();
-        shown.retain(|finding| Some(index) == broken || finding.code.ends_with("-moved"));
+        shown.retain(|finding| Some(index) == broken || finding.severity == Severity::Warning);
         if !shown.is_empty() {
             let _ = write!(text, "{}:\n{}", stage.pass, file.render(&shown, &stdout()));
         }
     }
+    text.extend(report.tally().map(|tally| tally + "\n"));
     text + &match broken.map(|index| &stages[index]) {
         Some(stage) => {
             let Stage { pass, function, .. } = stage;
@@ -93,6 +95,7 @@ fn remarks(stage: &Stage) -> String {
         stage.fragment.then(|| "fragment".to_owned()),
         stage.set_in.then(|| "one loop".to_owned()),
         stage.includes.as_ref().map(|earlier| format!("includes {earlier}")),
+        stage.verdict.map(|verdict| verdict.to_string()),
         count(Severity::Error, "error"),
         count(Severity::Warning, "warning"),
     ];

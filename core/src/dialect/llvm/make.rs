@@ -1,8 +1,18 @@
 //! What passes and edits construct.
 
+use super::Module;
 use super::lexer::{Lexer, TokenKind};
+use crate::dialect::Syntax;
+use crate::text::splice;
 use crate::ir::template::{BLOCK, SUCC, USE};
 use crate::ir::{Function, Op, OpId, Props, Rewriter};
+
+/// The text of function `index` under another name.
+pub fn renamed(module: &Module<'_>, index: usize, name: &str) -> Option<String> {
+    let text = &module.text[module.outlines()[index].span.range()];
+    let old = Lexer::tokens(text).find(|token| token.kind == TokenKind::Global)?;
+    Some(splice(text, [(old.span, format!("@{name}"))]))
+}
 
 /// An unconditional branch, still without its successor.
 pub fn jump() -> Op {

@@ -7,6 +7,8 @@ pub struct Banner<'a> {
     /// The one function that the pass ran on.
     pub function: Option<&'a str>,
     pub is_after: bool,
+    /// It ran on the module, or on a part of the call graph.
+    pub is_across_functions: bool,
     pub sequel: Sequel,
 }
 
@@ -34,6 +36,7 @@ pub fn read(words: &str) -> Option<Banner<'_>> {
         pass: pass.to_owned(),
         function: None,
         is_after: true,
+        is_across_functions: false,
         sequel,
     };
     if words == START {
@@ -64,7 +67,8 @@ pub fn read(words: &str) -> Option<Banner<'_>> {
     };
     let is_after = !when.eq_ignore_ascii_case("before");
     let pass = if is_after { pass.to_owned() } else { format!("before {pass}") };
-    Some(Banner { pass, function, is_after, sequel })
+    let is_across_functions = rest.ends_with(" on [module]") || rest.contains(" on (");
+    Some(Banner { pass, function, is_after, is_across_functions, sequel })
 }
 
 fn pass_and_function(words: &str) -> (&str, Option<&str>) {

@@ -31,8 +31,8 @@ struct Checked<'a> {
 }
 
 impl Log {
-    /// For each of the `chosen` stages: what the checkers say, and the warnings from comparing it with the
-    /// stage before. Places lie in the paste. Rising order parses each stage only once.
+    /// For each of the `chosen` stages: what the checkers say and, if it cannot be compared with the stage
+    /// before, what has moved. Places lie in the paste. Rising order parses each stage only once.
     pub fn check(&self, pasted: &str, chosen: &[usize]) -> Vec<Vec<Finding>> {
         let mut all = Vec::with_capacity(chosen.len());
         let mut latest: FxHashMap<&str, Checked<'_>> = FxHashMap::default();
@@ -49,7 +49,8 @@ impl Log {
                     Some(same) if *same.dump == stage.dump => same,
                     last => {
                         let checked = stage.check(&module, &source);
-                        if let Some(new) = checked.sound()
+                        if stage.obstacle().is_some()
+                            && let Some(new) = checked.sound()
                             && let Some(old) = stage.old(last, pasted)
                         {
                             let moves = hazards::between(&module, &old, new, self.has_banners);

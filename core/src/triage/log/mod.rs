@@ -10,7 +10,8 @@
 //! | `history`, `fingerprint` | follows one function: what has changed, and since when |
 //! | `loops` | sets the dump of one loop into its function |
 //! | `inspect` | checks stages |
-//! | `hazards`, `evidence` | warns of what has moved since the stage before |
+//! | `verdicts` | compares each with the one before |
+//! | `hazards`, `evidence` | where that cannot be done, warns of what has moved |
 
 mod banner;
 mod dump;
@@ -23,9 +24,11 @@ mod loops;
 mod reader;
 #[cfg(test)]
 mod tests;
+mod verdicts;
 
 pub use dump::Dump;
 pub use inspect::Touch;
+pub use verdicts::Compared;
 
 use crate::text::{Finding, Span};
 
@@ -43,6 +46,9 @@ pub struct Log {
 pub struct Stage {
     pub pass: String,
     pub function: String,
+    /// What its text calls the function: `tgt` is a stage of `src`.
+    pub own_name: String,
+    pub cause: Cause,
     pub is_changed: bool,
     pub extent: Extent,
     /// Its text in the paste. A pass that printed nothing has that of the stage before.
@@ -52,6 +58,17 @@ pub struct Stage {
     pub before: Option<Dump>,
     /// The first pass since `before`, other than this one, whose changes the log does not show in full.
     pub includes: Option<String>,
+}
+
+/// What has led from the stage before to a stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// A pass over one function or loop, or the rewrite of a source into its target.
+    Rewrite,
+    /// A pass over the module or the call graph.
+    AcrossFunctions,
+    /// Two bare listings may be "actual" and "expected", in either order.
+    Unknown,
 }
 
 /// How much of its function a stage has.

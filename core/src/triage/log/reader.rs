@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::banner::{self, Banner, Sequel};
 use super::history::{History, Listing};
-use super::{Dump, Extent, Log, Stage, fingerprint};
+use super::{Cause, Dump, Extent, Log, Stage, fingerprint};
 use crate::dialect::{Dialect, Module};
 use crate::text::Span;
 use crate::triage::paste::complaints::complaints;
@@ -96,11 +96,14 @@ impl Reader<'_> {
                 });
                 let known = named.or_else(|| self.origin_of(diff?)).or(self.last_function());
                 stage.function = known.unwrap_or(&stage.function).to_owned();
+                stage.own_name = stage.function.clone();
                 if diff.is_some() {
                     stage.extent = Extent::Body;
                 }
             }
             stage.pass = banner.pass.clone();
+            stage.cause =
+                if banner.is_across_functions { Cause::AcrossFunctions } else { Cause::Rewrite };
             stage.is_changed = diff.is_some()
                 || self.prints_only_changes
                     && banner.function == Some(&stage.function)
@@ -176,29 +179,45 @@ impl Reader<'_> {
     /// Listings that share a name, stand around Alive2's `=>`, or are called `src` and `tgt`.
     fn listings(&mut self, pieces: &[Piece]) {
         let pasted = self.pasted;
-        let mut counts = FxHashMap::<String, usize>::default();
         let mut found = Vec::<Stage>::new();
         for &piece in pieces {
-            each_listing(pasted, piece, None, |mut stage, _| {
-                let source = stage.function.strip_prefix("tgt").map(|rest| format!("src{rest}"));
-                let source = source.filter(|name| counts.contains_key(name));
-                let partner =
-                    found.last().filter(|before| has_arrow(pasted, before.span, stage.span));
-                if let Some(name) = source.or(partner.map(|before| before.function.clone())) {
-                    stage.function = name;
-                }
-
-                let count = counts.entry(stage.function.clone()).or_default();
-                *count += 1;
-                found.push(Stage { pass: format!("listing {count}"), ..stage });
-            });
+            each_listing(pasted, piece, None, |stage, _| found.push(stage));
         }
 
+        for later in 1..found.len() {
+            if has_arrow(pasted, found[later - 1].span, found[later].span) {
+                found[later].function = found[later - 1].function.clone();
+                found[later].cause = Cause::Rewrite;
+            }
+        }
+        pair_targets(&mut found);
+
+        let mut counts = FxHashMap::<String, usize>::default();
+        for stage in &mut found {
+            let count = counts.entry(stage.function.clone()).or_default();
+            *count += 1;
+            stage.pass = format!("listing {count}");
+        }
         found.retain(|stage| counts[&stage.function] > 1);
         for stage in found {
+            // A report may have several pairs of one name. No source comes from the target above it, and
+            // two targets have the same source.
+            let last = self.functions.get(&stage.function).and_then(|known| known.last.as_ref());
+            let target = last.filter(|last| last.cause == Cause::Rewrite).cloned();
+            if target.is_some() && stage.cause == Cause::Unknown {
+                self.functions.remove(&stage.function);
+            }
+            let rival = target.filter(|target| {
+                stage.own_name == target.own_name && stage.own_name != stage.function
+            });
+
             let text = &pasted[stage.span.range()];
             let above = &pasted[..stage.span.start as usize];
             self.add(stage, Listing { text, above, has_own_numbers: false });
+            if let (Some(rival), Some(stage)) = (rival, self.stages.last_mut()) {
+                stage.before = rival.before;
+                self.functions.entry(stage.function.clone()).or_default().last = Some(stage.clone());
+            }
         }
     }
 
@@ -206,6 +225,24 @@ impl Reader<'_> {
         let history = self.functions.entry(stage.function.clone()).or_default();
         history.add(&mut stage, listing, self.pasted, &mut self.budget);
         self.stages.push(stage);
+    }
+}
+
+/// Makes each `tgtX` the stage after its `srcX`: the nearest above it, or else the first below.
+fn pair_targets(found: &mut [Stage]) {
+    let mut sources = FxHashMap::<String, usize>::default();
+    for (index, stage) in found.iter().enumerate().rev() {
+        sources.extend(stage.function.strip_prefix("src").map(|rest| (rest.to_owned(), index)));
+    }
+
+    for index in 0..found.len() {
+        let Some(rest) = found[index].function.strip_prefix("tgt") else { continue };
+        let Some(&source) = sources.get(rest) else { continue };
+        found[index].function = found[source].function.clone();
+        found[index].cause = Cause::Rewrite;
+        if source > index {
+            found.swap(index, source);
+        }
     }
 }
 
@@ -243,6 +280,8 @@ fn each_listing(
         let stage = Stage {
             pass: String::new(),
             function: outlines[index].name.clone(),
+            own_name: outlines[index].name.clone(),
+            cause: Cause::Unknown,
             is_changed: false,
             extent,
             span: source.origin(span),

@@ -5,9 +5,9 @@ use std::cell::LazyCell;
 use super::{Cause, Extent, Log, Stage, hazards};
 use crate::check;
 use crate::compare::{self, Comparison, Effort, Limits, Verdict, Version};
-use crate::dialect::{Dialect, Module};
+use crate::dialect::{Dialect, Module, Syntax, llvm};
 use crate::ir::Function;
-use crate::text::{Finding, Severity};
+use crate::text::{Finding, Severity, splice};
 
 /// No more stages of one text are compared.
 const MAX_COMPARED: usize = 2000;
@@ -113,6 +113,28 @@ impl Log {
 }
 
 impl Stage {
+    /// The function before and after it, as `@src` and `@tgt`, with what else its dump declares.
+    pub fn as_pair(&self, pasted: &str) -> Option<String> {
+        let before = self.before.as_ref()?;
+        let [old, new] = [before, &self.dump].map(|dump| dump.snippet(pasted).source);
+        let [old_module, new_module] = [&old, &new].map(|source| llvm::Module::open(source.text()));
+        let source = llvm::make::renamed(&old_module, before.outline, "src")?;
+        let target = llvm::make::renamed(&new_module, self.dump.outline, "tgt")?;
+
+        // Other sources and targets would be taken for the pair.
+        let outlines = new_module.outlines().iter().enumerate();
+        let edits = outlines.filter_map(|(index, outline)| {
+            let is_rival = outline.name.starts_with("src")
+                || outline.name.starts_with("tgt")
+                || outline.name == self.function;
+            match index == self.dump.outline {
+                true => Some((outline.span, format!("{}\n\n{target}", source.trim_ascii_end()))),
+                false => is_rival.then(|| (outline.span, String::new())),
+            }
+        });
+        Some(splice(new.text(), edits))
+    }
+
     /// Why it cannot be compared with the stage before, as far as that shows without parsing either.
     pub(super) fn obstacle(&self) -> Option<&'static str> {
         let dumps = self.before.iter().chain([&self.dump]);

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::check;
+use crate::compare::{Effort, Limits, Version, compare, paired_names};
 use crate::dialect::{Dialect, Module};
 use crate::ir::{Function, Journal};
 use crate::pass::{Bug, Parsed, Pass, Pipeline};
@@ -12,6 +13,8 @@ pub struct Oracle {
     dialect: Dialect,
     passes: Vec<Pass>,
     bugs: Vec<Bug>,
+    /// With which `srcX` is compared with `tgtX`, if the finding is about that.
+    effort: Option<Effort>,
     wanted: Sighting,
     /// Where it is in the last text that was accepted.
     offset: u32,
@@ -54,11 +57,16 @@ impl Oracle {
             dialect,
             passes,
             bugs,
+            effort: (code == "miscompile").then_some(Effort::Quick),
             wanted: Sighting::default(),
             offset: 0,
             known: FxHashSet::default(),
         };
-        let seen = oracle.look(text);
+        let mut seen = oracle.look(text);
+        if oracle.effort.is_some() && seen.iter().all(|(sighting, _)| sighting.fault.code != code) {
+            oracle.effort = Some(Effort::Full);
+            seen = oracle.look(text);
+        }
         let shown = seen.iter().filter(|(Sighting { fault, .. }, _)| {
             !fault.is_in_input && function.is_none_or(|name| name == fault.function)
         });
@@ -144,7 +152,25 @@ impl Oracle {
                 }
             }
         }
+        faults.extend(self.miscompiles(&module));
         faults
+    }
+
+    /// Almost any cut on one side makes the two differ, so the whole counterexample has to stay the same.
+    fn miscompiles(&self, module: &Module<'_>) -> Vec<(Sighting, u32)> {
+        let (Some(effort), Module::Llvm(llvm)) = (self.effort, module) else { return Vec::new() };
+        let outlines = module.outlines();
+        let sighting = |(source, target): (usize, usize)| {
+            let (before, after) = (module.parse(source).ok()?, module.parse(target).ok()?);
+            let [old, new] = [&before, &after].map(|function| Version { module: llvm, function });
+            let finding = compare(old, new, Limits::of(effort)).finding(&after)?;
+
+            let function = outlines[target].name.clone();
+            let fault = Fault { function, code: finding.code, is_serious: true, ..Fault::default() };
+            Some((Sighting { fault, wording: finding.message }, finding.span.start))
+        };
+        let pairs = paired_names(outlines.iter().map(|outline| outline.name.as_str()));
+        pairs.into_iter().filter_map(sighting).collect()
     }
 }
 
