@@ -45,6 +45,13 @@ impl Playground {
         JsView::of(&self.0.view(&question.read()?))
     }
 
+    /// Compares what the view waits for, for about this long.
+    pub fn compare(&mut self, question: JsQuestion, milliseconds: f64) -> Result<(), JsError> {
+        let question = question.read()?;
+        repeat_for(milliseconds, || self.0.compare_one(&question))?;
+        Ok(())
+    }
+
     pub fn export(
         &mut self,
         question: JsQuestion,
@@ -101,16 +108,22 @@ pub struct Reduction(Reducer);
 impl Reduction {
     /// Tries for about this long, and says how far it has come.
     pub fn advance(&mut self, milliseconds: f64) -> Result<JsProgress, JsError> {
-        let worker: WorkerGlobalScope = web_sys::js_sys::global().unchecked_into();
-        let clock = worker.performance().ok_or_else(|| JsError::new("the worker has no clock"))?;
-        let deadline = clock.now() + milliseconds;
-
-        let mut has_more = true;
-        while has_more && clock.now() < deadline {
-            has_more = self.0.step();
-        }
+        let has_more = repeat_for(milliseconds, || self.0.step())?;
         JsProgress::of(&Progress::of(&self.0, !has_more))
     }
+}
+
+/// Repeats `step` while it says that there is more to do, and there is time. Returns what it said last.
+fn repeat_for(milliseconds: f64, mut step: impl FnMut() -> bool) -> Result<bool, JsError> {
+    let worker: WorkerGlobalScope = web_sys::js_sys::global().unchecked_into();
+    let clock = worker.performance().ok_or_else(|| JsError::new("the worker has no clock"))?;
+    let deadline = clock.now() + milliseconds;
+
+    let mut has_more = true;
+    while has_more && clock.now() < deadline {
+        has_more = step();
+    }
+    Ok(has_more)
 }
 
 #[wasm_bindgen(js_name = decodeLink)]

@@ -8,6 +8,7 @@ import { Share } from "./chrome/Share";
 import { Splitter } from "./chrome/Splitter";
 import { Tabs } from "./chrome/Tabs";
 import { DraftList } from "./drafts/DraftList";
+import { Comparison } from "./panes/Comparison";
 import { Findings } from "./panes/Findings";
 import { PageNotices } from "./panes/Notices";
 import { Result } from "./panes/Result";
@@ -40,6 +41,7 @@ export function App(): JSX.Element {
           <Toolbar />
           <Result />
           <div class="verdicts">
+            <Comparison />
             <Findings />
           </div>
           <Side />

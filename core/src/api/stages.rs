@@ -63,7 +63,7 @@ pub fn stages(text: &str) -> Result<Stages, Error> {
         )
     })?;
     let (locator, all) = (Locator::new(text), Vec::from_iter(0..log.stages.len()));
-    let mut checked = log.check(text, &all);
+    let mut checked: Vec<_> = log.check(text, &all).into_iter().map(|each| each.findings).collect();
 
     let mut comparisons = vec![None; all.len()];
     let changed = log.to_compare();

@@ -88,7 +88,7 @@ impl<'a> Pair<'a> {
 
     /// The version that is drawn beside the one on show.
     pub fn before(&self, viewpoint: &Viewpoint) -> Option<&Version<'a>> {
-        self.other.as_ref().filter(|_| viewpoint.is_side_by_side())
+        self.other.as_ref().filter(|other| viewpoint.is_side_by_side() || other.run.is_some())
     }
 
     pub fn in_order(&self) -> Option<[&Version<'a>; 2]> {

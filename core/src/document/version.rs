@@ -4,9 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::input::Input;
 use super::state::Viewpoint;
+use crate::compare::Run;
 use crate::dialect::{Flow, FlowNode, Listing, Module};
 use crate::graph::{Emphasis, Folding, Jumps, Marks, Scene, SourceLine};
-use crate::ir::{BlockId, Function, OpId, Panel, Subject};
+use crate::ir::{BlockId, Function, OpId, Panel, Subject, ValueId};
 use crate::text::{Finding, Severity, Span};
 
 pub(crate) struct Version<'a> {
@@ -26,6 +27,8 @@ pub(crate) struct Version<'a> {
     /// Of the step that it stands at.
     pub subject: Option<Subject>,
     pub panel: Option<Panel>,
+    /// Its side of a counterexample, which is then drawn in place of any finding.
+    pub run: Option<Run>,
     /// Empty unless the page has filled it in.
     pub source_lines: FxHashMap<OpId, SourceLine>,
 }
@@ -54,6 +57,7 @@ impl<'a> Version<'a> {
             partners,
             subject: None,
             panel: None,
+            run: None,
             source_lines: FxHashMap::default(),
         }
     }
@@ -92,10 +96,11 @@ impl<'a> Version<'a> {
     /// Its changes, and the finding that is `lit` or else what its step is about.
     pub fn emphasis(&self, lit: Option<usize>) -> Emphasis {
         let flow = || self.module.flow(&self.function);
-        let emphasis = match (lit, self.subject) {
-            (Some(index), _) => self.on_finding(&flow(), &self.findings[index]),
-            (None, Some(subject)) => on_subject(&flow(), subject),
-            (None, None) => Emphasis::default(),
+        let emphasis = match (&self.run, lit, self.subject) {
+            (Some(run), ..) => self.on_run(run),
+            (None, Some(index), _) => self.on_finding(&flow(), &self.findings[index]),
+            (None, None, Some(subject)) => on_subject(&flow(), subject),
+            (None, None, None) => Emphasis::default(),
         };
         Emphasis { marks: self.marks.clone(), ..emphasis }
     }
@@ -119,6 +124,18 @@ impl<'a> Version<'a> {
         let flow = self.module.flow(&self.function);
         let scene = Scene::new(&**self.module, &self.function, &flow, &emphasis, folding);
         (flow, scene)
+    }
+
+    fn on_run(&self, run: &Run) -> Emphasis {
+        let f = &self.function;
+        let remark = |(value, shown): &(ValueId, String)| Some((f[*value].defining_op()?, shown.clone()));
+        Emphasis {
+            path: run.path.iter().map(|&block| f[block].name.to_string()).collect(),
+            ops: run.parting.into_iter().collect(),
+            remarks: run.values.iter().filter_map(remark).collect(),
+            is_fault: true,
+            ..Emphasis::default()
+        }
     }
 
     fn on_finding(&self, flow: &Flow, finding: &Finding) -> Emphasis {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::comparisons::Judgement;
 use super::diff::Diff;
 use super::picture::Picture;
 use super::runs::Runs;
@@ -22,6 +23,8 @@ pub struct Inspection {
     pub findings: Vec<Diagnostic>,
     /// The finding whose path is lit.
     pub lit: Option<usize>,
+    /// How it compares with the stage before, once that is known.
+    pub comparison: Option<Judgement>,
     pub steps: Vec<Step>,
     /// For each pass, how many steps have been taken when it ends.
     pub steps_after: Vec<usize>,
@@ -75,6 +78,7 @@ impl Inspection {
         Inspection {
             findings: shown.findings.iter().map(diagnose).collect(),
             lit,
+            comparison: survey.comparisons.judgement(&pair, stage),
             step: viewpoint.step.filter(|step| (1..=pair.steps.len()).contains(step)),
             panel: shown.panel.clone(),
             picture: Picture::new(shown, viewpoint, shown.emphasis(lit)),

@@ -1,6 +1,7 @@
 //! What the page asks for. The page is built from the same commit, so none of this is promised to others.
 //! Offsets are in UTF-16 units.
 
+mod comparisons;
 mod diff;
 mod export;
 mod headline;
@@ -16,12 +17,14 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
+use self::comparisons::{Comparing, Made};
 pub use self::headline::Headline;
 use self::inspection::Inspection;
 pub use self::stages::Touched;
 use self::survey::Survey;
 pub use crate::api::link::{decode, encode};
 use crate::api::{Diagnostic, Error, GraphFormat, Options, Reducer};
+use crate::compare::Effort;
 use crate::document::diagnostic::Locator;
 use crate::document::input::find_function;
 use crate::document::pair::Pair;
@@ -50,6 +53,8 @@ pub struct View<'a> {
     pub inspection: Option<Inspection>,
     /// Why there is no inspection.
     pub problem: Option<Diagnostic>,
+    /// While there is one, [`Playground::compare_one`] has more to do.
+    pub comparing: Option<Comparing>,
 }
 
 /// How far a reduction has come.
@@ -94,7 +99,15 @@ impl Playground {
         survey.check_more(text);
 
         let stage = stage(question, survey);
+        let mut comparing = survey.log.as_ref().and_then(|log| {
+            let waiting = survey.comparisons.waiting_in(log, stage).len();
+            let total = log.to_compare().len();
+            (waiting > 0).then(|| Comparing { done: total - waiting, total })
+        });
         let inspection = look(text, question, survey, |pair| {
+            if survey.comparisons.waiting_for(&pair, stage).is_some() {
+                comparing = Some(Comparing { done: 0, total: 1 });
+            }
             Inspection::new(pair, text, &question.viewpoint, survey, stage)
         });
         let problem = inspection.as_ref().err().map(|error| error.diagnostic().clone());
@@ -106,7 +119,29 @@ impl Playground {
             }
             None => survey.options.snippet.unwrap_or(1),
         };
-        View { survey, stage, snippet, problem, inspection: inspection.ok() }
+        View { survey, stage, snippet, problem, comparing, inspection: inspection.ok() }
+    }
+
+    /// Makes the next comparison that the view waits for. True if a quick one is waiting behind it.
+    pub fn compare_one(&mut self, question: &Question) -> bool {
+        let (text, survey) = self.survey(question);
+        let stage = stage(question, survey);
+        let Some(log) = &survey.log else {
+            let made = look(text, question, survey, |pair| {
+                let (change, effort) = survey.comparisons.waiting_for(&pair, stage)?;
+                Made::of_pass(&pair, change, effort)
+            });
+            made.into_iter().flatten().for_each(|made| survey.add_comparison(made));
+            return false;
+        };
+
+        // Checking a stage sets its list of findings, and comparing adds to it.
+        let waiting = survey.comparisons.waiting_in(log, stage);
+        let Some(&(change, effort)) = waiting.first().filter(|_| survey.unchecked == 0) else {
+            return false;
+        };
+        survey.add_comparison(Made::in_log(log, text, change, effort));
+        waiting.get(1).is_some_and(|&(_, effort)| effort == Effort::Quick)
     }
 
     /// The graphs on show. `tints` has the overlay: for each picture, a tint for each block.
@@ -199,6 +234,7 @@ fn look<T>(
         for version in std::iter::once(&mut pair.shown).chain(&mut pair.other) {
             version.source_lines = source::source_lines(version, text, &survey.sources);
         }
+        survey.comparisons.show(&mut pair, stage(question, survey), &question.viewpoint);
         answer(pair)
     };
 

@@ -5,13 +5,15 @@ use serde::Serialize;
 use super::Question;
 use super::survey::{FunctionSummary, StageSummary, Survey};
 use crate::api::Error;
+use crate::check::Coverage;
+use crate::compare::{Effort, Limits};
 use crate::dialect::demangle;
 use crate::document::diagnostic::Locator;
 use crate::document::input::Input;
 use crate::document::pair::Pair;
 use crate::document::version::FunctionRef;
 use crate::text::Severity;
-use crate::triage::log::{Dump, Log, Touch};
+use crate::triage::log::{Cause, Dump, Log, Touch};
 use crate::triage::paste;
 
 /// How much of a log is checked before the page gets an answer.
@@ -60,14 +62,11 @@ pub(super) fn check_more(log: &Log, text: &str, survey: &mut Survey) {
     let slice: Vec<usize> =
         (log.stages.len() - survey.unchecked..log.stages.len()).take_while(has_room).collect();
     let locator = Locator::new(text);
-    for (&index, findings) in slice.iter().zip(log.check(text, &slice)) {
-        let function = &log.stages[index].function;
-        survey.stages[index].set_findings(
-            findings
-                .iter()
-                .map(|finding| locator.diagnose(finding, function, |span| span))
-                .collect(),
-        );
+    for (&index, inspected) in slice.iter().zip(log.check(text, &slice)) {
+        let (summary, function) = (&mut survey.stages[index], &log.stages[index].function);
+        let findings = inspected.findings.iter();
+        summary.set_findings(findings.map(|found| locator.diagnose(found, function, |span| span)).collect());
+        summary.verdict = Coverage::verdict(&Coverage::of(inspected.judged.as_slice()));
     }
     survey.unchecked -= slice.len();
 }
@@ -109,7 +108,7 @@ pub(super) fn look<T>(
     let old = old.map(|((input, outline), module)| FunctionRef { input, module, index: *outline });
     let new = FunctionRef { input: &input, module: &module, index: stage.dump.outline };
 
-    let findings = log.check(text, &[index]).concat();
+    let findings = log.check(text, &[index]).remove(0).findings;
     Ok(answer(Pair::of_listings(new, old, findings)?))
 }
 
@@ -118,7 +117,9 @@ pub(super) fn look<T>(
 pub(super) fn excerpt(log: &Log, text: &str, index: usize) -> Option<String> {
     let stage = &log.stages[index];
     let codes = |log: &Log, text: &str, index: usize| -> Vec<&str> {
-        log.check(text, &[index]).concat().iter().map(|finding| finding.code).collect()
+        let mut findings = log.check(text, &[index]).remove(0).findings;
+        findings.extend(log.compare(text, &[index], Limits::of(Effort::Quick)).remove(0).findings);
+        findings.iter().map(|finding| finding.code).collect()
     };
     let write = |is_whole: bool| {
         let mut excerpt = String::new();
@@ -126,7 +127,11 @@ pub(super) fn excerpt(log: &Log, text: &str, index: usize) -> Option<String> {
             let input = Input::open(Locator::new(text), dump.snippet(text)).ok()?;
             let function = input.module().outlines().get(dump.outline)?.span;
             let code = if is_whole { input.text() } else { &input.text()[function.range()] };
-            let (pass, function) = (stage.pass.trim_start_matches("before "), &stage.function);
+            let pass = stage.pass.trim_start_matches("before ");
+            let function = match stage.cause {
+                Cause::AcrossFunctions => format!("({})", stage.function),
+                Cause::Rewrite | Cause::Unknown => stage.function.clone(),
+            };
             excerpt +=
                 &format!("*** IR Dump {when} {pass} on {function} ***\n{}\n\n", code.trim_end());
         }

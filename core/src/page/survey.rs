@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::comparisons::{Comparisons, Judgement, Made};
 use super::{source, stages};
 use crate::api::link::fits_the_page;
 use crate::dialect::{Dialect, Outline, mir};
@@ -12,7 +13,7 @@ use crate::document::report::{Detail, reports};
 use crate::document::{BySnippet, Diagnostic, Document, Error, Options, Report};
 use crate::pass::{Bug, Pass, Pipeline};
 use crate::text::{Severity, Span, lines};
-use crate::triage::log::Log;
+use crate::triage::log::{Log, Stage};
 use crate::triage::paste::Piece;
 use crate::triage::paste::complaints::Complaint;
 
@@ -44,6 +45,8 @@ pub struct Survey {
     pub has_log: bool,
     #[serde(skip)]
     pub(super) log: Option<Log>,
+    #[serde(skip)]
+    pub(super) comparisons: Comparisons,
     /// What the search for snippets has found.
     #[serde(skip)]
     pieces: Vec<Piece>,
@@ -100,8 +103,10 @@ pub struct StageSummary {
     /// These two cover every snippet.
     pub errors: usize,
     pub findings: Vec<Diagnostic>,
-    /// What may be claimed if there are no errors. Empty in a log.
+    /// What may be claimed if there are no errors.
     pub verdict: String,
+    /// In a log, how it compares with the stage before.
+    pub comparison: Option<Judgement>,
     /// The whole module, except in a log.
     #[serde(skip)]
     pub(super) output: String,
@@ -149,6 +154,14 @@ impl Survey {
         }
     }
 
+    pub(super) fn add_comparison(&mut self, mut made: Made) {
+        let stage = &mut self.stages[made.change.stage];
+        stage.comparison = self.log.is_some().then(|| made.judgement());
+        stage.errors += made.listed.iter().filter(|finding| finding.is_error()).count();
+        stage.findings.append(&mut made.listed);
+        self.comparisons.add(made);
+    }
+
     fn fill(&mut self, text: &str, asked: &Options, compares: bool) -> Result<(), Error> {
         fits_the_page(text)?;
         let document = Document::read(text, asked)?;
@@ -165,9 +178,14 @@ impl Survey {
         self.has_log = log.is_some();
         let is_only_listings =
             |log: &Log| log.has_banners || document.pieces.len() <= log.stages.len();
+        // Among other code, two versions are the point unless some snippet has an error of its own.
+        let is_the_point = |log: &Log| {
+            log.stages.iter().any(Stage::is_comparable)
+                && document.check(asked).is_ok_and(|report| !report.has_errors())
+        };
         let wants_log = |log: &Log| {
-            asked.passes.is_empty()
-                && (compares || asked.snippet.is_none() && is_only_listings(log))
+            let is_natural = || is_only_listings(log) || is_the_point(log);
+            asked.passes.is_empty() && (compares || asked.snippet.is_none() && is_natural())
         };
         if let Some(log) = log.filter(wants_log) {
             stages::summarize(&log, self);

@@ -21,9 +21,9 @@ export const reducible = computed(() => {
   const { problem, stage = 0, survey } = answer.value?.view ?? {};
   const listed = survey?.stages[stage] ? ownFindings.value : problem?.code === "syntax" ? [problem] : [];
   const finding = findings[lit ?? -1] ?? listed.find(({ severity }) => severity !== "note");
-  // These are about two versions of a function, or are only quoted.
-  const isAboutOne = finding?.severity === "error" ? finding.code !== "miscompile" : !isLog.value;
-  return finding && isAboutOne && finding.severity !== "note" && finding.code !== "verifier" ? finding : null;
+  // What has moved needs the whole log, and a verifier's words are only quoted.
+  const isOwn = finding?.severity === "error" || finding?.code === "miscompile" || !isLog.value;
+  return finding && isOwn && finding.severity !== "note" && finding.code !== "verifier" ? finding : null;
 });
 
 /** With the options that bring the finding out. */

@@ -3,6 +3,8 @@
 import type { Calls, Reply, Request, TextCalls } from "./worker";
 
 const TIME_LIMIT_MS = 30_000;
+/** A comparison that takes longer after an edit is dropped, since a new worker is ready as soon. */
+const PATIENCE_MS = 150;
 
 /** The engine could not be downloaded or compiled, so the text is not to blame. */
 export class LoadError extends Error {}
@@ -12,6 +14,8 @@ export class Engine {
   /** The text that the worker holds. */
   private text = "";
   private queue: Promise<unknown> = Promise.resolve();
+  /** Ends the comparison that is under way. */
+  private comparison: AbortController | null = null;
 
   call<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>) {
     return this.enqueue({ name, args }) as Promise<ReturnType<Calls[Name]>>;
@@ -28,6 +32,10 @@ export class Engine {
   }
 
   private enqueue(request: Request): Promise<unknown> {
+    const { comparison } = this;
+    const isEdit = request.text !== undefined && request.text !== this.text;
+    if (comparison && isEdit) setTimeout(() => comparison.abort(), PATIENCE_MS);
+
     const answer = this.queue.then(() => this.send(request));
     this.queue = answer.catch(() => {});
     return answer;
@@ -38,7 +46,8 @@ export class Engine {
     const request = text === this.text ? call : { ...call, text };
     this.text = text;
 
-    const reply = await exchange(worker, request, TIME_LIMIT_MS);
+    this.comparison = call.name === "compare" ? new AbortController() : null;
+    const reply = await exchange(worker, request, TIME_LIMIT_MS, this.comparison?.signal);
     if ("value" in reply) return reply.value;
     if ("error" in reply) throw new Error(reply.error);
     this.discardWorker();
@@ -62,10 +71,11 @@ export class Engine {
   }
 }
 
-function exchange(worker: Worker, request: Request, limit?: number): Promise<Reply> {
+function exchange(worker: Worker, request: Request, limit?: number, drop?: AbortSignal): Promise<Reply> {
   let timer = 0;
   return new Promise<Reply>((resolve) => {
     if (limit) timer = setTimeout(() => resolve({ crash: `no answer in ${limit / 1000} seconds` }), limit);
+    drop?.addEventListener("abort", () => resolve({ crash: "the text has changed" }));
     worker.onmessage = (event: MessageEvent<Reply>) => resolve(event.data);
     worker.onerror = (event) => resolve({ crash: event.message || "the worker did not load" });
     worker.postMessage(request);

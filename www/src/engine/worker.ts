@@ -25,6 +25,7 @@ const calls = {
 function textCalls(playground: Playground) {
   return {
     view: playground.view.bind(playground),
+    compare: playground.compare.bind(playground),
     life: playground.life.bind(playground),
     nextTouch: playground.nextTouch.bind(playground),
     export: playground.export.bind(playground),

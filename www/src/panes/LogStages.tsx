@@ -10,6 +10,8 @@ import { isEmbedded, notice } from "../state/ui";
 import { settled, stage, survey } from "../state/view";
 import { ErrorCount, IconButton, SideBySide, useRowInView } from "./rows";
 
+const SHORT = { proved: "proved", "no-difference-found": "none found", "not-compared": "not compared" };
+
 const filter = ofThisText("", "another text");
 const showsUnchanged = ofThisText(false, "another text");
 
@@ -98,11 +100,15 @@ function Filter({ unchanged }: { unchanged: number }): JSX.Element {
   );
 }
 
-function Verdict({ is_changed, errors, findings }: StageSummary): JSX.Element {
+function Verdict({ is_changed, errors, findings, comparison }: StageSummary): JSX.Element {
+  if (comparison?.verdict === "differs") return <span class={`count ${errors ? "bad" : "warning"}`}>differs</span>;
   if (!is_changed) return <span class="count">no change</span>;
   if (errors > 0) return <ErrorCount errors={errors} />;
   if (findings.some(({ severity }) => severity === "warning"))
     return <span class="count warning">warning</span>;
+  if (comparison) {
+    return <span class="count" title={comparison.reason}>{SHORT[comparison.verdict]}</span>;
+  }
   if (findings.some(({ code }) => code === "not-checked")) return <span class="count">partly checked</span>;
   return <ErrorCount errors={0} />;
 }

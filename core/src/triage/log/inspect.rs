@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::dump::{Dump, Parsed};
 use super::{Extent, Log, Stage, hazards, loops};
 use crate::analysis::Matching;
-use crate::check;
+use crate::check::{self, Judged};
 use crate::dialect::Module;
 use crate::ir::{Function, OpId};
 use crate::text::{Checks, Finding, Source, Span};
@@ -23,6 +23,14 @@ pub enum Touch {
     Removed,
 }
 
+/// What the checkers say of one stage.
+pub struct Inspected {
+    /// Places lie in the paste.
+    pub findings: Vec<Finding>,
+    /// None if it does not parse.
+    pub judged: Option<Judged>,
+}
+
 /// A stage that has been parsed and checked.
 struct Checked<'a> {
     dump: &'a Dump,
@@ -32,8 +40,8 @@ struct Checked<'a> {
 
 impl Log {
     /// For each of the `chosen` stages: what the checkers say and, if it cannot be compared with the stage
-    /// before, what has moved. Places lie in the paste. Rising order parses each stage only once.
-    pub fn check(&self, pasted: &str, chosen: &[usize]) -> Vec<Vec<Finding>> {
+    /// before, what has moved. Rising order parses each stage only once.
+    pub fn check(&self, pasted: &str, chosen: &[usize]) -> Vec<Inspected> {
         let mut all = Vec::with_capacity(chosen.len());
         let mut latest: FxHashMap<&str, Checked<'_>> = FxHashMap::default();
         let is_together =
@@ -49,7 +57,7 @@ impl Log {
                     Some(same) if *same.dump == stage.dump => same,
                     last => {
                         let checked = stage.check(&module, &source);
-                        if stage.obstacle().is_some()
+                        if !stage.is_comparable()
                             && let Some(new) = checked.sound()
                             && let Some(old) = stage.old(last, pasted)
                         {
@@ -62,7 +70,9 @@ impl Log {
                 let is_here =
                     |said: &&Finding| stage.span.range().contains(&said.span.range().start);
                 warnings.extend(self.complaints.iter().filter(is_here).cloned());
-                all.push([checked.findings.clone(), warnings, stage.notes()].concat());
+                let findings = [checked.findings.clone(), warnings, stage.notes()].concat();
+                let judged = checked.f.as_ref().map(|f| Judged::new(&module, f, &findings));
+                all.push(Inspected { findings, judged });
                 latest.insert(&stage.function, checked);
             }
         }

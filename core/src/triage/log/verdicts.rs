@@ -135,8 +135,12 @@ impl Stage {
         Some(splice(new.text(), edits))
     }
 
+    pub fn is_comparable(&self) -> bool {
+        self.obstacle().is_none()
+    }
+
     /// Why it cannot be compared with the stage before, as far as that shows without parsing either.
-    pub(super) fn obstacle(&self) -> Option<&'static str> {
+    fn obstacle(&self) -> Option<&'static str> {
         let dumps = self.before.iter().chain([&self.dump]);
         if dumps.into_iter().any(|dump| dump.dialect != Dialect::Llvm) {
             Some("only LLVM IR is compared")
