@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::dialect::Module;
 use crate::ir::Function;
+use crate::semantics::lifetime::from_llvm;
 use crate::text::{Checks, Finding};
 
 /// What was judged in one function.
@@ -22,6 +23,9 @@ impl Judged {
     ) -> Judged {
         let mut applicable = Checks::TERMINATORS | Checks::NAMES | Checks::DOMINANCE;
         applicable |= match module {
+            Module::Llvm(module) if from_llvm::applies(module, f) => {
+                Checks::PHIS | Checks::TYPES | Checks::DESTRUCTORS
+            }
             Module::Llvm(_) => Checks::PHIS | Checks::TYPES,
             Module::Mir(_) => Checks::PHIS | Checks::SUCCESSOR_LISTS,
             Module::Cir(_) => Checks::DESTRUCTORS,

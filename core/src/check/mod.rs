@@ -51,9 +51,16 @@ pub fn llvm_error(module: &crate::dialect::llvm::Module<'_>, f: &Function) -> Op
 /// What the dialect demands beyond [`structure`].
 pub fn meaning(module: &Module<'_>, f: &Function) -> Vec<Finding> {
     match module {
-        Module::Llvm(module) => types::check(module, f),
+        Module::Llvm(module) => {
+            let mut findings = types::check(module, f);
+            match findings.iter_mut().find(|finding| finding.is_error()) {
+                Some(error) => error.unfinished |= Checks::DESTRUCTORS,
+                None => findings.extend(cleanup::check_llvm(module, f)),
+            }
+            findings
+        }
         Module::Mir(_) => Vec::new(),
-        Module::Cir(module) => cleanup::check(module, f),
+        Module::Cir(module) => cleanup::check_cir(module, f),
         Module::Sil(module) => sil::check(module, f),
     }
 }

@@ -14,6 +14,7 @@ pub mod llvm;
 mod location;
 pub mod mir;
 pub mod sil;
+mod structor;
 mod symbol;
 
 use std::ops::{Deref, Range};
@@ -24,7 +25,8 @@ pub use flow::{Flow, FlowEdge, FlowNode};
 pub use listing::Listing;
 pub use location::{Location, Locations};
 use serde::{Deserialize, Serialize};
-pub use symbol::{Special, demangle};
+pub use structor::Structor;
+pub use symbol::{Special, demangle, is_rust_symbol};
 
 use crate::ir::Function;
 use crate::text::{Finding, Span};

@@ -2,11 +2,8 @@
 
 /// The readable name of a Rust or Itanium C++ symbol.
 pub fn demangle(symbol: &str) -> Option<String> {
-    // Rust's older names are valid C++ names too, and end in a hash.
-    let is_rust = symbol.starts_with("_R")
-        || symbol.rsplit_once("17h").is_some_and(|(_, hash)| hash.len() == 17);
-    if is_rust && let Ok(name) = rustc_demangle::try_demangle(symbol) {
-        return Some(format!("{name:#}"));
+    if is_rust_symbol(symbol) {
+        return Some(format!("{:#}", rustc_demangle::demangle(symbol)));
     }
     // Substitutions can double the length of a name again and again.
     let mut name = Bounded(String::new());
@@ -14,6 +11,13 @@ pub fn demangle(symbol: &str) -> Option<String> {
         cpp_demangle::Symbol::new(Some(symbol).filter(|symbol| symbol.starts_with("_Z"))?).ok()?;
     parsed.structured_demangle(&mut name, &Default::default()).ok()?;
     Some(name.0)
+}
+
+pub fn is_rust_symbol(symbol: &str) -> bool {
+    // Rust's older names are valid C++ names too, and end in a hash.
+    let looks_so = symbol.starts_with("_R")
+        || symbol.rsplit_once("17h").is_some_and(|(_, hash)| hash.len() == 17);
+    looks_so && rustc_demangle::try_demangle(symbol).is_ok()
 }
 
 struct Bounded(String);
@@ -51,7 +55,8 @@ impl Special {
         let inherits = (symbol.contains("CI1") || symbol.contains("CI2")) && !member.contains("CI");
         // The abbreviations `Ss`, `Si`, `So` and `Sd` stand for classes whose names begin with `basic_`.
         let is_own = member.trim_start_matches("basic_") == class.trim_start_matches("basic_");
-        let constructs = (is_own || inherits) && (!is_mangled || has_constructor_marker(symbol));
+        let constructs =
+            (is_own || inherits) && (!is_mangled || constructor_marker(symbol).is_some());
         constructs.then_some(Special::Constructor)
     }
 
@@ -75,7 +80,7 @@ impl Special {
 }
 
 /// The places where a mangled name may say that it is a constructor's or a destructor's.
-fn markers(symbol: &str) -> impl Iterator<Item = usize> {
+pub(super) fn markers(symbol: &str) -> impl DoubleEndedIterator<Item = usize> {
     let is_marker = |pair: &[u8]| matches!(pair, [b'C', b'1' | b'2' | b'I'] | [b'D', b'0'..=b'2']);
     let pairs = symbol.as_bytes().windows(2).enumerate();
     pairs.filter(move |(_, pair)| is_marker(pair)).map(|(at, _)| at)
@@ -83,15 +88,16 @@ fn markers(symbol: &str) -> impl Iterator<Item = usize> {
 
 /// A function may have the name of its namespace, and an identifier may hold `C1`. Only a real marker
 /// turns into a destructor when it is respelled.
-fn has_constructor_marker(symbol: &str) -> bool {
+pub(super) fn constructor_marker(symbol: &str) -> Option<usize> {
     let tildes = |symbol: &str| qualified_name(symbol).map_or(0, |name| name.matches('~').count());
     let before = tildes(symbol);
     let symbol = symbol.replace("CI1", "C1").replace("CI2", "C2");
-    markers(&symbol).any(|at| tildes(&format!("{}D1{}", &symbol[..at], &symbol[at + 2..])) > before)
+    markers(&symbol)
+        .find(|&at| tildes(&format!("{}D1{}", &symbol[..at], &symbol[at + 2..])) > before)
 }
 
 /// The readable name without parameters, template arguments and ABI tags.
-fn qualified_name(symbol: &str) -> Option<String> {
+pub(super) fn qualified_name(symbol: &str) -> Option<String> {
     let name = if symbol.contains("::") { symbol.to_owned() } else { demangle(symbol)? };
     let mut depth = 0;
     let is_outside = |&c: &char| {

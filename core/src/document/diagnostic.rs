@@ -27,6 +27,8 @@ pub struct Diagnostic {
     /// The blocks on a shortest path that shows it.
     pub path: Vec<String>,
     pub related: Vec<Related>,
+    #[serde(skip)]
+    pub(crate) topic: Option<&'static str>,
 }
 
 impl Diagnostic {
@@ -158,6 +160,7 @@ impl<'a> Locator<'a> {
             snippet: None,
             place: self.place(origin(finding.span)),
             path: finding.path.clone(),
+            topic: finding.topic,
             related: related
                 .map(|(span, message)| Related {
                     message: message.clone(),

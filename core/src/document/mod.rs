@@ -10,6 +10,7 @@ pub mod hints;
 pub mod input;
 mod options;
 pub mod pair;
+mod repeats;
 pub mod report;
 pub mod state;
 pub mod threads;

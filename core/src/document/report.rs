@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::input::{Input, find_function};
 use super::threads::on_all_cores;
-use super::{Diagnostic, Error, Place, StageVerdict, comparisons};
+use super::{Diagnostic, Error, Place, StageVerdict, comparisons, repeats};
 use crate::check::{Coverage, Judged, everything};
 use crate::dialect::{Module, Renamed};
 use crate::ir::{self, Journal, StepKind};
@@ -183,6 +183,7 @@ pub(crate) fn reports(
             report.output = splice(input.text(), edits);
             module.mend(&mut report.output, &renamed);
         }
+        repeats::fold(&mut report.findings);
         report.counted()
     };
     Ok(drafts.into_iter().map(finish).collect())

@@ -6,7 +6,7 @@ use crate::dialect::{Flow, FlowNode, Module};
 use crate::document::state::Selection;
 use crate::document::version::Version;
 use crate::ir::{Function, Props, ValueId};
-use crate::semantics::lifetime::{Life, Model, from_cir};
+use crate::semantics::lifetime::{Life, Model, from_cir, from_llvm};
 
 pub(crate) fn blocks(version: &Version<'_>, selection: &Selection) -> Vec<Node> {
     let (f, flow) = (&version.function, version.module.flow(&version.function));
@@ -24,9 +24,10 @@ pub(crate) fn blocks(version: &Version<'_>, selection: &Selection) -> Vec<Node> 
 
     let model = match version.module {
         Module::Cir(module) => from_cir::lifetimes(module, f).model,
-        Module::Llvm(_) | Module::Mir(_) | Module::Sil(_) => None,
+        Module::Llvm(module) => from_llvm::lifetimes(module, f).model,
+        Module::Mir(_) | Module::Sil(_) => None,
     };
-    let of_object = model.and_then(|model| object(&model, value));
+    let of_object = model.and_then(|model| objects(&model, value));
     of_object.unwrap_or_else(|| until_last_use(f, &flow, value))
 }
 
@@ -35,13 +36,16 @@ fn defined(f: &Function, node: &FlowNode) -> Vec<ValueId> {
     arguments.chain(node.ops.iter().flat_map(|&op| f[op].results())).copied().collect()
 }
 
-fn object(model: &Model<'_>, slot: ValueId) -> Option<Vec<Node>> {
-    let object = model.objects.iter().find(|object| object.identity.slot == slot)?;
-    let (trail, _) = Life::new(model, object).leaks(|step| model.leaves(step, &object.scope));
-    let mut nodes: Vec<Node> = trail.states().map(|state| model.paths.nodes[state]).collect();
+/// Where any object in `slot` lives: an aggregate's members live longer than the whole.
+fn objects(model: &Model<'_>, slot: ValueId) -> Option<Vec<Node>> {
+    let mut nodes = Vec::new();
+    for object in model.objects.iter().filter(|object| object.identity.slot == slot) {
+        let (trail, _) = Life::new(model, object).leaks(|step| model.leaves(step, &object.scope));
+        nodes.extend(trail.states().map(|state| model.paths.nodes[state]));
+    }
     nodes.sort_unstable();
     nodes.dedup();
-    Some(nodes)
+    Some(nodes).filter(|nodes| !nodes.is_empty())
 }
 
 fn until_last_use(f: &Function, flow: &Flow, value: ValueId) -> Vec<Node> {

@@ -4,19 +4,27 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::not_checked;
+use super::{explain, not_checked};
 use crate::check::first_few;
 use crate::dialect::{Flow, Syntax, demangle};
 use crate::ir::{Function, OpId};
 use crate::semantics::lifetime::{
-    Ending, Event, Leak, Life, Model, Object, Role, Start, State, Surplus, Trail, Transition,
+    Doubt, Ending, Event, Leak, Life, Model, Object, Role, Start, State, Surplus, Trail, Transition,
 };
 use crate::text::{Finding, Severity};
 
 /// The most leaks that are looked at for one object.
 const LEAKS: usize = 8;
 
-pub fn findings(module: &dyn Syntax, f: &Function, model: &Model<'_>) -> Vec<Finding> {
+/// How a sentence names what a call runs, if the dialect can tell.
+pub type Callee<'a> = &'a dyn Fn(OpId) -> Option<String>;
+
+pub fn findings(
+    module: &dyn Syntax,
+    f: &Function,
+    model: &Model<'_>,
+    callee: Callee<'_>,
+) -> Vec<Finding> {
     let mut owners = FxHashMap::default();
     for object in model.objects.iter().filter(|object| is_ordered(object)) {
         owners.extend(object.ops(Event::destroys).map(|call| (call, object)));
@@ -26,6 +34,7 @@ pub fn findings(module: &dyn Syntax, f: &Function, model: &Model<'_>) -> Vec<Fin
         module,
         f,
         model,
+        callee,
         is_flat: model
             .graph
             .runs
@@ -37,7 +46,18 @@ pub fn findings(module: &dyn Syntax, f: &Function, model: &Model<'_>) -> Vec<Fin
     };
 
     let doubtful = model.objects.iter().filter(|object| model.needs_search(object));
-    let mut findings = first_few(doubtful.flat_map(|object| report.object(object)));
+    // A fault of an aggregate is one of each of its members too.
+    let mut faulty_slots = FxHashSet::default();
+    let mut findings = first_few(doubtful.flat_map(|object| {
+        if faulty_slots.contains(&object.identity.slot) {
+            return Vec::new();
+        }
+        let findings = report.object(object);
+        if findings.iter().any(Finding::is_error) {
+            faulty_slots.insert(object.identity.slot);
+        }
+        findings
+    }));
 
     // One note for the objects that the searches could not settle is enough.
     let mut notes = 0;
@@ -51,21 +71,18 @@ pub fn findings(module: &dyn Syntax, f: &Function, model: &Model<'_>) -> Vec<Fin
 
 /// Temporaries and parameters do not nest with variables.
 fn is_ordered(object: &Object<'_>) -> bool {
-    object.role == Role::Variable && object.start == Start::Built
+    object.role == Role::Variable && object.start == Start::Built && object.doubt.is_none()
 }
 
-/// How a sentence names it.
-fn title(object: &Object<'_>) -> String {
-    match object.role {
-        Role::Result => "the result".to_owned(),
-        Role::Variable | Role::Temporary | Role::Array => format!("`{}`", object.name),
-    }
+pub fn readable(symbol: &str) -> String {
+    demangle(symbol).unwrap_or(symbol.to_owned())
 }
 
 struct Report<'a> {
     module: &'a dyn Syntax,
     f: &'a Function,
     model: &'a Model<'a>,
+    callee: Callee<'a>,
     /// No op has regions, so there is no scope to leave.
     is_flat: bool,
     /// For the names of the nodes.
@@ -127,8 +144,11 @@ impl Report<'_> {
         let mut turns = FxHashSet::default();
         for &(leak, visit) in shown {
             let (built, path) = trail.path(visit);
+            if let Some(doubt) = object.doubt {
+                return vec![self.doubt(object, built, explain(doubt), &path)];
+            }
             if let Leak::Rebuilt(again) = leak
-                && again != built
+                && object.ops(|event| event == Event::Construct).any(|op| op != again)
                 && life.is_lent_on(&path, Some(built), again)
             {
                 let why = "it is built again after a call that may have destroyed it";
@@ -147,20 +167,41 @@ impl Report<'_> {
         findings
     }
 
-    fn doubt(&self, object: &Object<'_>, op: OpId, why: &str, path: &[State]) -> Finding {
-        let message = format!("{} is not checked in full: {why}", title(object));
-        self.on_path(not_checked(self.f[op].span, message), path)
+    fn doubt(&self, object: &Object<'_>, op: OpId, why: &'static str, path: &[State]) -> Finding {
+        let subject = format!("{} is not checked in full", object.name);
+        self.on_path(not_checked(self.f[op].span, subject, why), path)
+    }
+
+    /// The call whose exception a finding is about, and what it runs.
+    fn named(&self, thrower: Option<OpId>) -> Option<(OpId, String)> {
+        Some((thrower?, (self.callee)(thrower?)?))
+    }
+
+    fn with_thrower(&self, finding: Finding, thrower: Option<(OpId, String)>) -> Finding {
+        match thrower.filter(|&(op, _)| self.f[op].span != finding.span) {
+            Some((op, callee)) => finding.related(self.f[op].span, format!("{callee} throws here")),
+            None => finding,
+        }
     }
 
     fn missed(&self, object: &Object<'_>, witness: Witness) -> Finding {
         let Witness { leak, built, mut path, turn } = witness;
         let (f, model) = (self.f, self.model);
         let here = self.name(path[path.len() - 1]);
+        let thrower = self.named(if let Leak::Unwinds(call) = leak {
+            Some(call)
+        } else {
+            model.thrower(&path)
+        });
+        let exception = match &thrower {
+            Some((_, callee)) => format!("an exception from {callee}"),
+            None => "an exception".to_owned(),
+        };
         let mut is_return = false;
         let (culprit, event) = match leak {
             Leak::Expires(op) => (op, "its lifetime ends".to_owned()),
             Leak::Rebuilt(op) => (op, format!("it is built again in `{here}`")),
-            Leak::Unwinds(call) => (call, "an exception leaves the function".to_owned()),
+            Leak::Unwinds(call) => (call, format!("{exception} leaves the function")),
             Leak::Leaves(transition) => {
                 // An exit that ran other cleanups on its way ends with a yield of theirs.
                 let own = path.iter().rfind(|&&state| !model.run(state).is_shared_cleanup);
@@ -168,14 +209,18 @@ impl Report<'_> {
                 is_return = model.run(exit).ending == Ending::Return;
                 path.extend(transition.to);
                 let op = model.last_op(exit).unwrap_or(built);
-                (op, self.describe_exit(op, model.run(exit).ending, transition))
+                (op, self.describe_exit(op, model.run(exit).ending, transition, &exception))
             }
         };
 
-        let name = title(object);
+        let name = &object.name;
         let verb = if object.start == Start::Built { "is built" } else { "is alive" };
         let first = self.name(path[0]);
-        let message = format!("{name} {verb} in `{first}`, and is not destroyed before {event}");
+        let mut message =
+            format!("{name} {verb} in `{first}`, and is not destroyed before {event}");
+        if thrower.is_some() && !leak.unwinds() {
+            message += &format!(", after {exception}");
+        }
         let mut finding = Finding::error("missed-cleanup", f[culprit].span, message)
             .related(f[built].span, format!("{name} {verb} here"));
 
@@ -186,12 +231,13 @@ impl Report<'_> {
             finding = finding.related(f[culprit].span, "still alive here");
         }
 
-        if let Some(call) = object.ops(Event::destroys).min_by_key(|&op| model.graph.place(op)) {
+        finding = self.with_thrower(finding, thrower);
+        finding.unwinds_out = matches!(leak, Leak::Unwinds(_));
+
+        let first = |wanted| object.ops(wanted).min_by_key(|&op| model.graph.place(op));
+        if let Some(call) = first(Event::destroys) {
             let label = match object.destructor {
-                Some(symbol) => {
-                    let destructor = demangle(symbol).unwrap_or(symbol.to_owned());
-                    format!("`{destructor}` is called here, off the path")
-                }
+                Some(symbol) => format!("`{}` is called here, off the path", readable(symbol)),
                 None => "it is destroyed here, off the path".to_owned(),
             };
             finding = finding.related(f[call].span, label);
@@ -200,14 +246,22 @@ impl Report<'_> {
                 finding.severity = Severity::Warning;
                 finding.message += ", unless it is declared later";
             }
+        } else if let Some(symbol) = object.destructor {
+            finding.message += &format!(": the path lacks a call of `{}`", readable(symbol));
         }
         self.on_path(finding, &path)
     }
 
-    fn describe_exit(&self, exit: OpId, ending: Ending, transition: Transition) -> String {
+    fn describe_exit(
+        &self,
+        exit: OpId,
+        ending: Ending,
+        transition: Transition,
+        exception: &str,
+    ) -> String {
         let left = if transition.to.is_some() { "its scope" } else { "the function" };
         match ending {
-            _ if transition.unwinds => format!("an exception leaves {left}"),
+            _ if transition.unwinds => format!("{exception} leaves {left}"),
             Ending::Exit => format!("`{}` leaves {left}", self.f[exit].name),
             Ending::Return => "the function returns".to_owned(),
             Ending::Jump | Ending::Other => "its scope ends".to_owned(),
@@ -216,9 +270,22 @@ impl Report<'_> {
 
     fn surplus(&self, object: &Object<'_>, life: &Life<'_>, surplus: Surplus) -> Finding {
         let Surplus { call, earlier, path } = surplus;
-        let doubt = if object.events.contains(&(call, Event::DestroyPart)) {
+        let thrower = self.model.thrower(&path);
+        let fails_to_build =
+            thrower.is_some_and(|op| object.events.contains(&(op, Event::Construct)));
+        let may_be_traceless =
+            !object.shows_every_construction() || object.may_be_empty && !fails_to_build;
+        // No condition can excuse two destructions in a row.
+        let is_excused = |&doubt: &Doubt| {
+            doubt != Doubt::Manual || earlier.is_none() || !self.model.is_straight(&path)
+        };
+        let doubt = if let Some(doubt) = object.doubt.filter(is_excused) {
+            Some(explain(doubt))
+        } else if object.events.contains(&(call, Event::DestroyPart)) {
             Some("some of its elements may be destroyed twice")
-        } else if earlier.is_none() && !object.shows_every_construction() {
+        } else if earlier.is_some() && fails_to_build {
+            Some("it is destroyed twice if the constructor that rebuilds it throws")
+        } else if earlier.is_none() && may_be_traceless {
             Some("nothing shows that it is built on the path to this call")
         } else if earlier != Some(call) && life.is_lent_on(&path, earlier, call) {
             Some("it is only alive here if a call on the path has built it")
@@ -230,13 +297,16 @@ impl Report<'_> {
         }
 
         let f = self.f;
-        let name = title(object);
+        let name = &object.name;
         let here = self.name(path[path.len() - 1]);
         let finding = if let Some(earlier) = earlier {
             let first = self.name(path[0]);
             let message = format!("{name} is destroyed in `{first}`, and again in `{here}`");
-            Finding::error("double-cleanup", f[call].span, message)
-                .related(f[earlier].span, "first destroyed here")
+            let label = match (self.callee)(earlier) {
+                Some(destructor) => format!("{destructor} is first called here"),
+                None => "first destroyed here".to_owned(),
+            };
+            Finding::error("double-cleanup", f[call].span, message).related(f[earlier].span, label)
         } else {
             let message = format!("{name} is destroyed in `{here}` on a path that never builds it");
             let finding = Finding::error("cleanup-of-unbuilt", f[call].span, message);
@@ -245,7 +315,8 @@ impl Report<'_> {
                 None => finding,
             }
         };
-        self.on_path(finding, &path)
+        let thrower = self.named(thrower.filter(|_| !fails_to_build));
+        self.on_path(self.with_thrower(finding, thrower), &path)
     }
 
     /// Looks for an older object that dies while `object` lives. An object is older if it is built nowhere
@@ -263,11 +334,11 @@ impl Report<'_> {
             })?;
 
         let (built, path) = trail.path(visit);
-        let name = object.name;
+        let name = &object.name;
         let message =
-            format!("`{}` is destroyed before `{name}`, which was built after it", older.name);
+            format!("{} is destroyed before {name}, which was built after it", older.name);
         let finding = Finding::warning("cleanup-order", self.f[call].span, message)
-            .related(self.f[built].span, format!("`{name}` is built here"));
+            .related(self.f[built].span, format!("{name} is built here"));
         Some(self.on_path(finding, &path))
     }
 }

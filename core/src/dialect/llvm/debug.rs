@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::Module;
 use super::holes::parts;
 use super::lexer::{Lexer, Token, TokenKind};
-use super::view::DebugKind;
-use crate::ir::{Op, OpId, Rewriter};
+use super::view::{DebugKind, Instruction, Metadata};
+use crate::ir::{Function, Op, OpId, Rewriter};
 
 /// What a debug op says, in either form.
 pub fn kind(op: &Op) -> Option<DebugKind> {
@@ -29,6 +30,13 @@ pub fn variable(op: &Op) -> Option<String> {
     let fragment =
         op.text().split_once("DW_OP_LLVM_fragment").and_then(|(_, rest)| rest.split(')').next());
     Some([variable, fragment.unwrap_or_default()].concat())
+}
+
+/// What the source calls the variable that a debug op describes.
+pub fn variable_name<'m>(module: &'m Module<'_>, f: &Function, op: OpId) -> Option<&'m str> {
+    let Ok(Instruction::Debug { arguments, .. }) = module.instruction(f, op) else { return None };
+    let Metadata::Node(variable) = *arguments.get(1)? else { return None };
+    module.node(variable)?.field("name")?.string()
 }
 
 /// The source location of `op`, as text that two ops at one location share.

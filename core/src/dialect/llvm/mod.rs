@@ -5,6 +5,7 @@
 #![allow(dead_code)]
 
 mod alias;
+mod classes;
 pub mod debug;
 mod decode;
 mod edit;
@@ -25,4 +26,5 @@ mod typing;
 pub mod view;
 
 pub use layout::Layout;
+pub use classes::{Language, callee_symbol};
 pub use module::Module;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::classes::Classes;
 use super::lexer::Lexer;
 use super::symbols::Symbols;
 use super::{debug, parser, printer, renumber};
@@ -16,6 +17,7 @@ pub struct Module<'a> {
     pub text: &'a str,
     outlines: Vec<Outline>,
     pub(super) symbols: Symbols<'a>,
+    pub(super) classes: Classes,
     /// The weights of each `branch_weights` node.
     pub(super) weights: FxHashMap<&'a str, Vec<u32>>,
     /// It has the `=>` that Alive2 prints between two functions.
@@ -30,6 +32,7 @@ impl<'a> Module<'a> {
             text,
             outlines: Vec::new(),
             symbols: Symbols::default(),
+            classes: Classes::default(),
             weights: FxHashMap::default(),
             has_arrow: false,
             addressed_blocks: FxHashSet::default(),

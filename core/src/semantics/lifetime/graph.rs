@@ -27,7 +27,7 @@ pub struct Graph {
 pub struct Run {
     pub ops: Vec<OpId>,
     /// In order, and all before the test.
-    pub sets: Vec<(Flag, i128)>,
+    pub sets: Vec<Assignment>,
     /// The value that picks the edge, if it can be followed.
     pub test: Option<Test>,
     /// The call that never returns.
@@ -53,11 +53,14 @@ pub enum Ending {
 /// Something that only ever holds constants.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Flag {
-    /// A stack slot or a PHI.
+    /// A stack slot, a PHI, or a value on its way from one to a branch.
     Value(ValueId),
     /// The exit that a shared cleanup is being run for, where no slot in the text holds it.
     Cleanup(usize),
 }
+
+/// A flag and its new value, if that can be followed.
+pub type Assignment = (Flag, Option<Test>);
 
 #[derive(Clone, Copy)]
 pub enum Test {
@@ -78,8 +81,8 @@ pub struct Edge {
     /// An exception is on its way, so a call that ends `from` has not returned.
     pub unwinds: bool,
     pub taken: Taken,
-    /// What it gives to flags, as an edge does to a PHI.
-    pub sets: SmallVec<[(Flag, i128); 1]>,
+    /// What it gives to flags, all at once, as an edge does to PHIs.
+    pub sets: SmallVec<[Assignment; 1]>,
 }
 
 /// For which values of its node's test an edge is taken.

@@ -30,12 +30,14 @@ struct Stack<'a> {
 /// Objects that every path destroys once, in their scope and before all that are older. The others need
 /// not have a fault.
 pub fn sound_objects<'a>(model: &Model<'a>) -> FxHashSet<Identity<'a>> {
-    // Those whose construction does not show are taken apart from the others, as they nest less often.
-    let variables = model.objects.iter().filter(|object| object.role == Role::Variable);
-    let (built, others): (Vec<_>, Vec<_>) = variables.partition(|it| it.start == Start::Built);
+    // Temporaries, and variables whose construction does not show, nest less often than the others.
+    let of_role = |role| model.objects.iter().filter(move |object| object.role == role);
+    let (built, others): (Vec<_>, Vec<_>) =
+        of_role(Role::Variable).partition(|it| it.start == Start::Built);
+    let temporaries = of_role(Role::Temporary).collect();
 
     let mut sound = FxHashSet::default();
-    for objects in [built, others] {
+    for objects in [built, others, temporaries] {
         let entries = vec![None; objects.len()];
         if !objects.is_empty() && (Stack { model, objects: &objects, entries }).walk().is_some() {
             sound.extend(objects.iter().map(|object| object.identity));

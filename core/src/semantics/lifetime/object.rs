@@ -1,13 +1,16 @@
 //! An object that a function owns, and the ops that build and destroy it.
 
+use std::fmt;
+
+use compact_str::CompactString;
+
 use super::graph::Scope;
 use crate::ir::{OpId, ValueId};
 
 pub struct Object<'a> {
     pub identity: Identity<'a>,
-    /// Only for messages.
-    pub name: &'a str,
-    /// The symbol of a destructor that the function calls on it.
+    pub name: Name<'a>,
+    /// The symbol of its destructor.
     pub destructor: Option<&'a str>,
     /// No path may leave this with the object alive.
     pub scope: Scope,
@@ -20,6 +23,19 @@ pub struct Object<'a> {
     pub pieces: Vec<OpId>,
     /// Calls that hand its address to code that is not shown, which may destroy or rebuild it.
     pub loans: Vec<OpId>,
+    /// Its class may be empty, and then one way to build it may leave no trace though another does.
+    pub may_be_empty: bool,
+    /// Why what looks like a fault in its life may be none.
+    pub doubt: Option<Doubt>,
+}
+
+/// Only for messages. It displays with its backticks.
+#[derive(Clone)]
+pub struct Name<'a> {
+    /// That of its variable or slot. None for the result.
+    pub place: Option<&'a str>,
+    /// Where the place alone would not tell the user which object is meant.
+    pub class: Option<CompactString>,
 }
 
 /// A union and its member share an address, so the class is part of it.
@@ -64,13 +80,15 @@ pub enum Event {
     Destroy,
     /// Destroys elements of an array, of which there may be more to come.
     DestroyPart,
+    /// Ends its life, if it is alive: something around it is destroyed, or it is handed to other code.
+    Release,
     /// Its storage ends.
     Expire,
 }
 
 /// An object of which the text does not tell enough.
 pub struct Unjudged<'a> {
-    pub name: &'a str,
+    pub name: Name<'a>,
     /// The op that raises the doubt.
     pub op: OpId,
     pub doubt: Doubt,
@@ -88,6 +106,31 @@ pub enum Doubt {
     Exposed,
     /// Elements of an array are destroyed one by one.
     SingleElements,
+    /// It is built or destroyed by the program's own code, which may hang on any condition.
+    Manual,
+    /// Its destructor may have been inlined.
+    Inlined,
+    /// The attributes that say which calls may throw are left out.
+    UnknownUnwinding,
+    TooManyParts,
+}
+
+impl<'a> Name<'a> {
+    pub fn of(place: &'a str) -> Self {
+        Name { place: Some(place), class: None }
+    }
+}
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(class) = &self.class {
+            write!(out, "the `{class}` in ")?;
+        }
+        match self.place {
+            Some(place) => write!(out, "`{place}`"),
+            None => out.write_str("the result"),
+        }
+    }
 }
 
 impl Event {
@@ -97,6 +140,10 @@ impl Event {
 
     pub fn destroys(self) -> bool {
         matches!(self, Event::Destroy | Event::DestroyPart)
+    }
+
+    pub fn ends(self) -> bool {
+        self.destroys() || self == Event::Release
     }
 }
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Edge, Flag, Graph, Taken};
+use super::{Edge, Flag, Graph, Taken, Test};
 use crate::analysis::Node;
 
 pub type State = usize;
@@ -121,6 +121,7 @@ impl<'a> Explorer<'a> {
         let run = &self.graph.runs[node];
         let mut known = std::mem::take(&mut self.known[from]);
         for &(flag, value) in run.sets.iter().filter(|set| !self.given_up.contains(&set.0)) {
+            let value = evaluate(&known, value);
             set(&mut known, flag, value);
         }
 
@@ -141,8 +142,7 @@ impl<'a> Explorer<'a> {
 
     fn open_edges(&self, node: Node, known: &Known) -> SmallVec<[&'a Edge; 2]> {
         let edges = self.graph.edges_from(node);
-        let test = self.graph.runs[node].test;
-        let Some(value) = test.and_then(|test| test.value(|flag| get(known, flag))) else {
+        let Some(value) = evaluate(known, self.graph.runs[node].test) else {
             return edges.iter().collect();
         };
         if let Some(listed) = self.listed.get(&(node, value)) {
@@ -160,10 +160,10 @@ impl<'a> Explorer<'a> {
 
     /// What is still worth knowing at the far end of `edge`.
     fn carry(&self, known: &Known, edge: &Edge, to: Node) -> Known {
-        let is_live = |entry: &&(Flag, i128)| self.live[to].contains(&entry.0);
-        let mut carried: Known = known.iter().filter(is_live).copied().collect();
-        for &(flag, value) in edge.sets.iter().filter(is_live) {
-            set(&mut carried, flag, value);
+        let live = &self.live[to];
+        let mut carried: Known = known.iter().filter(|it| live.contains(&it.0)).copied().collect();
+        for &(flag, value) in edge.sets.iter().filter(|it| live.contains(&it.0)) {
+            set(&mut carried, flag, evaluate(known, value));
         }
         carried
     }
@@ -177,38 +177,47 @@ fn live_flags(graph: &Graph, given_up: &FxHashSet<Flag>) -> Option<Vec<SmallVec<
         }
     }
 
+    // For each flag that a node sets, the one whose value at the start of the node it gets, if any.
+    let mut sources: FxHashMap<(Node, Flag), Option<Flag>> = FxHashMap::default();
     let mut pending = Vec::new();
-    let mut overwritten = FxHashSet::default();
     for (node, run) in graph.runs.iter().enumerate() {
-        let tested = run.test.and_then(|test| test.flag()).filter(|flag| !given_up.contains(flag));
-        pending.extend(tested.map(|flag| (node, flag)));
-        overwritten.extend(run.sets.iter().map(|set| (node, set.0)));
+        for &(flag, value) in &run.sets {
+            let read = value.and_then(Test::flag);
+            let source = read.and_then(|read| *sources.get(&(node, read)).unwrap_or(&Some(read)));
+            sources.insert((node, flag), source);
+        }
+        pending.extend(run.test.and_then(Test::flag).map(|flag| (node, flag)));
     }
 
-    // From each test, a flag is live backwards as far as where it is set.
+    // From each test, a flag is live backwards as far as where it is given a constant.
     let mut live = vec![SmallVec::new(); graph.runs.len()];
-    while let Some((node, flag)) = pending.pop() {
-        if live[node].contains(&flag) || overwritten.contains(&(node, flag)) {
+    while let Some((node, at_end)) = pending.pop() {
+        let Some(flag) = *sources.get(&(node, at_end)).unwrap_or(&Some(at_end)) else { continue };
+        if given_up.contains(&flag) || live[node].contains(&flag) {
             continue;
         }
         if live[node].len() == MOST_KNOWN {
             return None;
         }
         live[node].push(flag);
-        let carriers =
-            arriving[node].iter().filter(|edge| edge.sets.iter().all(|set| set.0 != flag));
-        pending.extend(carriers.map(|edge| (edge.from, flag)));
+        for edge in &arriving[node] {
+            let assignment = edge.sets.iter().find(|set| set.0 == flag);
+            let source = assignment.map_or(Some(flag), |set| set.1?.flag());
+            pending.extend(source.map(|source| (edge.from, source)));
+        }
     }
     Some(live)
 }
 
-fn get(known: &Known, flag: Flag) -> Option<i128> {
-    known.iter().find(|entry| entry.0 == flag).map(|entry| entry.1)
+fn evaluate(known: &Known, test: Option<Test>) -> Option<i128> {
+    test?.value(|flag| known.iter().find(|entry| entry.0 == flag).map(|entry| entry.1))
 }
 
-fn set(known: &mut Known, flag: Flag, value: i128) {
-    match known.binary_search_by_key(&flag, |entry| entry.0) {
-        Ok(index) => known[index].1 = value,
-        Err(index) => known.insert(index, (flag, value)),
+fn set(known: &mut Known, flag: Flag, value: Option<i128>) {
+    match (known.binary_search_by_key(&flag, |entry| entry.0), value) {
+        (Ok(index), Some(value)) => known[index].1 = value,
+        (Ok(index), None) => _ = known.remove(index),
+        (Err(index), Some(value)) => known.insert(index, (flag, value)),
+        (Err(_), None) => {}
     }
 }

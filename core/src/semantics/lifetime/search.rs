@@ -253,7 +253,7 @@ impl<'a> Life<'a> {
             turn.map(|step| step[1])
         };
 
-        let calls: Vec<State> = self.begin(Event::destroys).0.states().collect();
+        let calls: Vec<State> = self.begin(Event::ends).0.states().collect();
         if !calls.is_empty() {
             let hopeful = reach(calls, |state, pending| {
                 if !rebuilds(paths.nodes[state]) {
@@ -265,7 +265,7 @@ impl<'a> Life<'a> {
 
         // Constant conditions keep every path from the calls, and the jump past them is still to blame.
         let plain = graph.digraph();
-        let calls = self.object.ops(Event::destroys).map(|op| graph.node(op)).collect();
+        let calls = self.object.ops(Event::ends).map(|op| graph.node(op)).collect();
         let hopeful = reach(calls, |node, pending| {
             if !rebuilds(node) {
                 pending.extend(plain.predecessors(node));
@@ -279,7 +279,7 @@ impl<'a> Life<'a> {
     pub fn surplus(&self) -> Option<Surplus> {
         let paths = &self.model.paths;
         let always_shows = self.object.shows_every_construction();
-        let is_change = |event: &&(OpId, Event)| event.1 != Event::Expire;
+        let is_change = |event: &&(OpId, Event)| !matches!(event.1, Event::Expire | Event::Release);
         // Where construction does not show, each turn of a loop may have an object of its own.
         let is_same_life = |transition: Transition, to: State| {
             always_shows

@@ -41,7 +41,7 @@ pub fn graph(module: &Module<'_>, f: &Function, control: Control, has_result: bo
             let op = &f[id];
             if kind(op) == Kind::Store && is_flag.get(&op.operands()[1]) == Some(&true) {
                 let value = view::constant(f, op.operands()[0]);
-                run.sets.extend(value.map(|value| (Flag::Value(op.operands()[1]), value)));
+                run.sets.push((Flag::Value(op.operands()[1]), value.map(Test::Constant)));
             }
             if minds_open_unwinds
                 && !control.is_awaited(f, id)
@@ -97,7 +97,10 @@ fn edge(edge: ControlEdge) -> Edge {
         (None, Some(Case::Default)) => Taken::Otherwise,
         (None, None) => Taken::Whenever,
     };
-    let sets = edge.takes.iter().map(|ticket| (Flag::Cleanup(ticket.cleanup), ticket.exit as i128));
+    let sets = edge
+        .takes
+        .iter()
+        .map(|ticket| (Flag::Cleanup(ticket.cleanup), Some(Test::Constant(ticket.exit as i128))));
     Edge { from: edge.from, to: edge.to, unwinds: edge.unwinds, taken, sets: sets.collect() }
 }
 

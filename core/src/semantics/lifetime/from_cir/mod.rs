@@ -27,14 +27,14 @@ fn model<'a>(
     for op in f.walk(f.body()).map(|op| &f[op]) {
         if let Some(obstacle) = view::obstacle(f, op) {
             let reason = format!("`{}` is in the way, as {obstacle}", op.name);
-            return Err(Refusal { span: op.span, reason });
+            return Err(Refusal::new(op.span, reason));
         }
     }
 
     let control = Control::new(module, f);
     if let Some(jump) = control.lost_jump.filter(|_| !f.is_fragment) {
         let reason = format!("the text does not show where this `{}` leads", f[jump].name);
-        return Err(Refusal { span: f[jump].span, reason });
+        return Err(Refusal::new(f[jump].span, reason));
     }
 
     let has_result = objects.iter().any(|object| object.role == Role::Result);

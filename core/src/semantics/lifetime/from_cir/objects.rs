@@ -13,7 +13,7 @@ use crate::dialect::Special;
 use crate::dialect::cir::view::{self, Alloca, definition, pointee};
 use crate::dialect::cir::{Kind, Module, Strays, kind};
 use crate::ir::{Function, OpId, Props, ValueId};
-use crate::semantics::lifetime::{Doubt, Event, Identity, Object, Role, Start, Unjudged};
+use crate::semantics::lifetime::{Doubt, Event, Identity, Name, Object, Role, Start, Unjudged};
 
 /// The objects still lack their scopes.
 pub fn find<'a>(module: &'a Module<'a>, f: &'a Function) -> (Vec<Object<'a>>, Vec<Unjudged<'a>>) {
@@ -138,7 +138,8 @@ impl<'a> Finder<'a> {
     }
 
     fn doubt(&mut self, slot: &Slot<'a>, op: OpId, doubt: Doubt) {
-        self.unjudged.push(Unjudged { name: view::slot_name(self.f, slot.address), op, doubt });
+        let name = Name::of(view::slot_name(self.f, slot.address));
+        self.unjudged.push(Unjudged { name, op, doubt });
     }
 
     fn add(&mut self, mut slot: Slot<'a>) {
@@ -156,9 +157,10 @@ impl<'a> Finder<'a> {
 
         let calls = slot.uses.events.iter().filter(|event| event.1.destroys()).map(|it| &f[it.0]);
         let destructors = calls.filter(|op| self.module.special(op) == Some(Special::Destructor));
+        let place = Some(view::slot_name(f, slot.address)).filter(|_| slot.role != Role::Result);
         self.objects.push(Object {
             identity: Identity { slot: slot.address, offset: 0, class: slot.class },
-            name: view::slot_name(f, slot.address),
+            name: Name { place, class: None },
             destructor: destructors.min_by_key(|op| op.span.start).and_then(view::callee),
             scope: 0..0,
             role: slot.role,
@@ -167,6 +169,8 @@ impl<'a> Finder<'a> {
             marks,
             pieces,
             loans: slot.uses.loans,
+            may_be_empty: false,
+            doubt: None,
         });
     }
 }

@@ -1,0 +1,55 @@
+//! The loops in which Clang destroys the elements of an array, last to first.
+
+use super::slots::{Access, Slot};
+use crate::dialect::llvm::Module;
+use crate::dialect::llvm::view::Type;
+use crate::ir::{BlockId, Function, OpId, Props, ValueId};
+
+pub struct DestroyLoop {
+    /// The PHI that points past the element.
+    cursor: OpId,
+    element: ValueId,
+}
+
+impl DestroyLoop {
+    /// The loop that `access` is the body of.
+    pub fn of(f: &Function, access: &Access<'_>) -> Option<DestroyLoop> {
+        access.destructor()?;
+        let &[past] = f[f[access.pointer].defining_op()?].operands() else { return None };
+        let cursor = f[past].defining_op().filter(|&op| f[op].is(Props::PHI))?;
+        f[cursor]
+            .operands()
+            .contains(&access.pointer)
+            .then_some(DestroyLoop { cursor, element: access.pointer })
+    }
+
+    pub fn header(&self, f: &Function) -> BlockId {
+        f[self.cursor].block()
+    }
+
+    /// Whether the edge from `block` to the header starts another turn.
+    pub fn repeats_from(&self, f: &Function, block: BlockId) -> bool {
+        let cursor = &f[self.cursor];
+        cursor
+            .mentions()
+            .iter()
+            .zip(cursor.operands())
+            .any(|entry| entry == (&block, &self.element))
+    }
+
+    /// False for one that only undoes a construction, or goes on after a destructor has thrown.
+    pub fn starts_at_end(&self, module: &Module<'_>, f: &Function, slot: &Slot<'_>) -> bool {
+        let size = module.layout(&slot.ty).map(|layout| layout.size).filter(|_| !slot.is_dynamic);
+        f[self.cursor].operands().iter().filter(|&&start| start != self.element).any(|start| {
+            size.is_some() && slot.pointers.get(start).is_some_and(|place| place.offset == size)
+        })
+    }
+}
+
+/// The class of the elements, if `slot` is an array of objects.
+pub fn element<'s>(slot: &'s Slot<'_>) -> Option<&'s Type> {
+    let inner =
+        |ty: &&'s Type| if let Type::Array { element, .. } = ty { Some(&**element) } else { None };
+    let element = std::iter::successors(Some(&slot.ty), inner).last()?;
+    Some(element).filter(|&ty| ty.class().is_some() && (slot.is_dynamic || *ty != slot.ty))
+}

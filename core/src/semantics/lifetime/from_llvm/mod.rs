@@ -1,0 +1,97 @@
+//! Feeds the model from the LLVM IR that Clang prints.
+//!
+//! [`form`] says whether a function is still as Clang made it. [`slots`] follows the address of each stack
+//! slot and of the result, [`objects`] sorts what happens there into lives, and [`flow`] and
+//! [`flags`] give the graph.
+
+mod arrays;
+mod flags;
+mod flow;
+mod form;
+mod objects;
+mod slots;
+mod starts;
+
+use form::Form;
+use objects::Finder;
+
+use super::{Doubt, Event, Lifetimes, Model, Object, Refusal, Role, Unjudged};
+use crate::dialect::llvm::Module;
+use crate::dialect::llvm::view::{Attr, Header};
+use crate::ir::{Function, Props};
+
+/// Whether `f` may have had objects. A bare listing with no slot and no landing pad is about other things.
+pub fn applies(module: &Module<'_>, f: &Function) -> bool {
+    let mut ops = f.blocks(f.body()).flat_map(|block| f.ops(block));
+    module.language().is_some()
+        && (module.triple().is_some()
+            || ops.any(|op| f[op].is(Props::PINNED | Props::HEAD))
+            || slots::result(module, f).is_some())
+}
+
+pub fn lifetimes<'a>(module: &'a Module<'a>, f: &'a Function) -> Lifetimes<'a> {
+    if !applies(module, f) {
+        return Lifetimes::default();
+    }
+    read(module, f)
+        .unwrap_or_else(|refusal| Lifetimes { refusal: Some(refusal), ..Lifetimes::default() })
+}
+
+fn read<'a>(module: &'a Module<'a>, f: &'a Function) -> Result<Lifetimes<'a>, Refusal> {
+    let header = form::header(module, f)?;
+    let form = Form::of(module, f, &header);
+    let refusal = |reason| Refusal::new(f.span, reason);
+    if form == Form::Optimized {
+        return Err(refusal(form::OPTIMIZED));
+    }
+
+    let slots = slots::find(module, f, form == Form::SplitCoroutine)?;
+    let mut finder = Finder::new(module, f, &header);
+    slots.iter().for_each(|slot| finder.consider(slot));
+    let (mut objects, mut unjudged) = (finder.objects, finder.unjudged);
+    if form == Form::Promoted {
+        let inlined = objects.extract_if(.., |object| !is_out_of_line(module, object));
+        unjudged.extend(inlined.filter_map(|object| doubted(&object, Doubt::Inlined)));
+    }
+
+    let refusal = match form {
+        Form::SplitCoroutine => Some(refusal(form::SPLIT)),
+        Form::Promoted if objects.is_empty() => return Err(refusal(form::OPTIMIZED)),
+        Form::Promoted | Form::Unoptimized | Form::Optimized => None,
+    };
+    if objects.is_empty() {
+        return Ok(Lifetimes { model: None, unjudged, refusal });
+    }
+
+    let is_coroutine =
+        form == Form::SplitCoroutine || header.attributes.has(Attr::PRESPLITCOROUTINE);
+    let flow = flow::read(module, f, &header, &slots, is_coroutine)?;
+    for result in objects.iter_mut().filter(|object| object.role == Role::Result) {
+        result.events.extend(flow.suspensions.iter().map(|&op| (op, Event::Release)));
+    }
+    if flow.has_hidden_flags && form != Form::SplitCoroutine {
+        objects.iter_mut().for_each(|object| _ = object.doubt.get_or_insert(Doubt::Inlined));
+    }
+    if lacks_attributes(&header) {
+        let result = objects.iter().find(|object| object.role == Role::Result);
+        unjudged.extend(result.and_then(|result| doubted(result, Doubt::UnknownUnwinding)));
+    }
+    let model = Model::new(flow.graph, objects, f.span)?;
+    Ok(Lifetimes { model: Some(model), unjudged, refusal })
+}
+
+/// No pass can have inlined a destructor that the module only declares.
+fn is_out_of_line(module: &Module<'_>, object: &Object<'_>) -> bool {
+    let destructor = object.destructor.and_then(|symbol| module.function(symbol)?.as_ref().ok());
+    destructor.is_some_and(|header| !header.is_definition)
+        && object.events.iter().any(|event| event.1 == Event::Construct)
+}
+
+/// Only a function with a personality has anything to do that may throw after it has built its result.
+fn lacks_attributes(header: &Header) -> bool {
+    header.personality.is_some() && !form::shows_attributes(header)
+}
+
+fn doubted<'a>(object: &Object<'a>, doubt: Doubt) -> Option<Unjudged<'a>> {
+    Some(Unjudged { name: object.name.clone(), op: object.events.first()?.0, doubt })
+}
