@@ -86,6 +86,7 @@ fn explain(doubt: Doubt) -> &'static str {
         Doubt::SingleElements => "its elements are destroyed one by one",
         Doubt::Manual => "the program itself decides when it is built and destroyed",
         Doubt::Inlined => "its destructor may have been inlined, or its cleanups rewritten",
+        Doubt::Elided => "its destructor may be `constexpr`, and have run at compile time",
         Doubt::TooManyParts => "it has over 200 members that are built one by one",
         Doubt::UnknownUnwinding => "the text lacks the attributes that say which calls may throw",
     }

@@ -74,8 +74,28 @@ fn is_ordered(object: &Object<'_>) -> bool {
     object.role == Role::Variable && object.start == Start::Built && object.doubt.is_none()
 }
 
+/// A long name loses its template arguments and parameters.
 pub fn readable(symbol: &str) -> String {
-    demangle(symbol).unwrap_or(symbol.to_owned())
+    let name = demangle(symbol).unwrap_or(symbol.to_owned());
+    if name.len() <= 60 {
+        return name;
+    }
+
+    let mut short = String::new();
+    let mut depth = 0_usize;
+    for c in name.chars() {
+        let is_operator = short.trim_end_matches(['<', '>', '-', '=']).ends_with("operator");
+        match c {
+            '<' | '>' if depth == 0 && is_operator => short.push(c),
+            '<' | '(' if depth == 0 => { depth = 1; short.extend([c, '…']); }
+            '<' | '(' => depth += 1,
+            '>' | ')' if depth > 1 => depth -= 1,
+            '>' | ')' => { depth = 0; short.push(c); }
+            _ if depth == 0 => short.push(c),
+            _ => {}
+        }
+    }
+    if name.ends_with("()") { short.strip_suffix("(…)").unwrap_or(&short).to_owned() + "()" } else { short }
 }
 
 struct Report<'a> {

@@ -12,7 +12,7 @@ use super::Module;
 use super::lexer::{Lexer, TokenKind};
 use super::view::Type;
 use crate::dialect::{Structor, Syntax, is_rust_symbol};
-use crate::ir::Op;
+use crate::ir::{Function, Op};
 use crate::text::{Span, lines};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,6 +82,12 @@ impl<'a> Module<'a> {
         let whole = function.split_once('.').map_or(function, |(whole, _)| whole);
         let is_part = matches!(&function[whole.len()..], "" | ".resume" | ".destroy" | ".cleanup");
         is_part && self.layout_cache(&[whole, ".Frame"].concat()).is_some()
+    }
+
+    /// The function of that name, if the text defines it. It is parsed anew each time.
+    pub fn body(&self, name: &str) -> Option<Function> {
+        self.function(name)?.as_ref().ok().filter(|header| header.is_definition)?;
+        self.parse(self.outlines().iter().position(|outline| outline.name == name)?).ok()
     }
 
     /// The symbol of a destructor of the class that `constructor` builds.

@@ -110,6 +110,8 @@ pub enum Doubt {
     Manual,
     /// Its destructor may have been inlined.
     Inlined,
+    /// Its destructor may be `constexpr`, and have run at compile time.
+    Elided,
     /// The attributes that say which calls may throw are left out.
     UnknownUnwinding,
     TooManyParts,

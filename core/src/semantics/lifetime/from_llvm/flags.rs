@@ -4,7 +4,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::slots::is_private;
-use crate::dialect::Syntax;
 use crate::dialect::llvm::Module;
 use crate::dialect::llvm::view::{BinaryOp, CastOp, Instruction, IntPredicate, Operand, Type};
 use crate::ir::{BlockId, Function, OpId, Props, ValueId};
@@ -161,8 +160,7 @@ impl<'a> Flags<'a> {
             "llvm.coro.end" => return Some(0),
             _ => {}
         }
-        let index = self.module.outlines().iter().position(|outline| outline.name == function)?;
-        let callee = self.module.parse(index).ok()?;
+        let callee = self.module.body(function)?;
         let last = callee.terminator(callee[callee.body()].entry()?)?;
         match self.module.instruction(&callee, last) {
             Ok(Instruction::Return { value }) => value?.unsigned().map(i128::from),

@@ -1,7 +1,7 @@
 //! Whether a function is still as Clang made it. `optnone` is no test for that: it is missing with
 //! `-O1 -Xclang -disable-llvm-passes`, and where attributes have been filtered out.
 
-use crate::dialect::llvm::view::{Attr, Header, Parameter};
+use crate::dialect::llvm::view::{Header, Parameter};
 use crate::dialect::llvm::{Language, Module};
 use crate::ir::{Function, Op, Props, ValueId};
 use crate::semantics::lifetime::Refusal;
@@ -58,13 +58,11 @@ impl Form {
     }
 }
 
-/// Clang spills each argument, unless it is the address of the parameter.
+/// Clang spills each argument, unless it is the address of a parameter. That looks like any plain pointer,
+/// but not like `this` or a reference.
 fn is_promoted(f: &Function, argument: ValueId, parameter: &Parameter) -> bool {
-    let attributes = &parameter.attributes;
-    let is_address = attributes.pointee().is_some()
-        || attributes.is_struct_return()
-        || attributes.has(Attr::DEAD_ON_RETURN);
-    !is_address && f.real_uses(argument).next().is_some() && !is_spilled(f, argument, 2)
+    let may_be_address = parameter.ty.is_pointer() && parameter.attributes.dereferenceable() == 0;
+    !may_be_address && f.real_uses(argument).next().is_some() && !is_spilled(f, argument, 2)
 }
 
 /// Clang spills the exception and its selector, or hands the first straight to `terminate`.

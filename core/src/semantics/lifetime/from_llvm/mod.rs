@@ -5,6 +5,7 @@
 //! [`flags`] give the graph.
 
 mod arrays;
+mod elision;
 mod flags;
 mod flow;
 mod form;

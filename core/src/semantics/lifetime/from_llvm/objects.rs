@@ -9,6 +9,7 @@ use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
 use super::arrays::{self, DestroyLoop};
+use super::elision::{self, Call};
 use super::slots::{Access, Deed, Slot};
 use super::starts::{Predecessors, initializing, last_pieces};
 use crate::dialect::Structor;
@@ -183,8 +184,19 @@ impl<'s, 'a> Finder<'s, 'a> {
             }
         }
 
+        let call = match destructor {
+            Some(symbol) if part.destroys.is_empty() && !is_member && !slot.is_result => {
+                elision::call_of(self.module, symbol, object.may_be_empty || part.builds.is_empty())
+            }
+            _ => Call::Due,
+        };
+        if call == Call::Idle {
+            return;
+        }
         object.doubt = if destructor.is_none() {
             Some(Doubt::UnknownDestructor)
+        } else if call == Call::Unknown {
+            Some(Doubt::Elided)
         } else if part.destroys.is_empty() && self.may_be_inlined(slot, destructor) {
             Some(Doubt::Inlined)
         } else {
@@ -246,10 +258,17 @@ impl<'s, 'a> Finder<'s, 'a> {
             let pieces: Vec<_> = slot.accesses.iter().filter(is_piece).collect();
             self.find_start(slot, &mut object, &pieces, true);
         }
+        let is_constant = builds().next().is_none() || module.layout(element).is_none_or(|it| it.size == 1);
+        let call = destructor.filter(|_| own.is_none()).map_or(Call::Due, |it| elision::call_of(module, it, is_constant));
+        if call == Call::Idle {
+            return;
+        }
         if object.ops(Event::builds).next().is_none() {
             self.doubt(object.name.clone(), slot.accesses[0].op, Doubt::HiddenStart);
         } else if own.is_none() && !builds().any(is_element) {
             object.doubt = Some(Doubt::Manual);
+        } else if call == Call::Unknown {
+            object.doubt = Some(Doubt::Elided);
         } else if own.is_none() && self.may_be_inlined(slot, destructor) {
             object.doubt = Some(Doubt::Inlined);
         }
