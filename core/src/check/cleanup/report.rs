@@ -87,15 +87,25 @@ pub fn readable(symbol: &str) -> String {
         let is_operator = short.trim_end_matches(['<', '>', '-', '=']).ends_with("operator");
         match c {
             '<' | '>' if depth == 0 && is_operator => short.push(c),
-            '<' | '(' if depth == 0 => { depth = 1; short.extend([c, '…']); }
+            '<' | '(' if depth == 0 => {
+                depth = 1;
+                short.extend([c, '…']);
+            }
             '<' | '(' => depth += 1,
             '>' | ')' if depth > 1 => depth -= 1,
-            '>' | ')' => { depth = 0; short.push(c); }
+            '>' | ')' => {
+                depth = 0;
+                short.push(c);
+            }
             _ if depth == 0 => short.push(c),
             _ => {}
         }
     }
-    if name.ends_with("()") { short.strip_suffix("(…)").unwrap_or(&short).to_owned() + "()" } else { short }
+    if name.ends_with("()") {
+        short.strip_suffix("(…)").unwrap_or(&short).to_owned() + "()"
+    } else {
+        short
+    }
 }
 
 struct Report<'a> {

@@ -2,9 +2,9 @@
 //! destructor that it can run at compile time, and the IR does not say which are `constexpr`.
 
 use super::slots::is_private;
+use crate::dialect::demangle;
 use crate::dialect::llvm::view::Linkage;
 use crate::dialect::llvm::{Module, callee_symbol};
-use crate::dialect::demangle;
 use crate::ir::{Function, Op, Props};
 
 /// A destructor that takes more functions than this to do nothing is not followed to its end.

@@ -258,8 +258,11 @@ impl<'s, 'a> Finder<'s, 'a> {
             let pieces: Vec<_> = slot.accesses.iter().filter(is_piece).collect();
             self.find_start(slot, &mut object, &pieces, true);
         }
-        let is_constant = builds().next().is_none() || module.layout(element).is_none_or(|it| it.size == 1);
-        let call = destructor.filter(|_| own.is_none()).map_or(Call::Due, |it| elision::call_of(module, it, is_constant));
+        let is_constant =
+            builds().next().is_none() || module.layout(element).is_none_or(|it| it.size == 1);
+        let call = destructor
+            .filter(|_| own.is_none())
+            .map_or(Call::Due, |it| elision::call_of(module, it, is_constant));
         if call == Call::Idle {
             return;
         }
