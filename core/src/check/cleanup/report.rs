@@ -9,7 +9,7 @@ use crate::check::first_few;
 use crate::dialect::{Flow, Syntax, demangle};
 use crate::ir::{Function, OpId};
 use crate::semantics::lifetime::{
-    Doubt, Ending, Event, Leak, Life, Model, Object, Role, Start, State, Surplus, Trail, Transition,
+    Ending, Event, Leak, Life, Model, Object, Role, Start, State, Surplus, Trail, Transition,
 };
 use crate::text::{Finding, Severity};
 
@@ -306,10 +306,8 @@ impl Report<'_> {
         let may_be_traceless =
             !object.shows_every_construction() || object.may_be_empty && !fails_to_build;
         // No condition can excuse two destructions in a row.
-        let is_excused = |&doubt: &Doubt| {
-            doubt != Doubt::Manual || earlier.is_none() || !self.model.is_straight(&path)
-        };
-        let doubt = if let Some(doubt) = object.doubt.filter(is_excused) {
+        let is_excused = earlier.is_none() || !self.model.is_straight(&path);
+        let doubt = if let Some(doubt) = object.doubt.filter(|_| is_excused) {
             Some(explain(doubt))
         } else if object.events.contains(&(call, Event::DestroyPart)) {
             Some("some of its elements may be destroyed twice")

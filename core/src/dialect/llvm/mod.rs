@@ -25,6 +25,6 @@ mod tests;
 mod typing;
 pub mod view;
 
-pub use layout::Layout;
 pub use classes::{Language, callee_symbol};
+pub use layout::Layout;
 pub use module::Module;

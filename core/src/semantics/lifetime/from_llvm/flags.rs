@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::slots::is_private;
 use crate::dialect::llvm::Module;
 use crate::dialect::llvm::view::{BinaryOp, CastOp, Instruction, IntPredicate, Operand, Type};
-use crate::ir::{BlockId, Function, OpId, Props, ValueId};
+use crate::ir::{BlockId, Function, Op, OpId, Props, ValueId};
 use crate::semantics::lifetime::{Assignment, Flag, Test};
 
 pub struct Flags<'a> {
@@ -60,6 +60,7 @@ impl<'a> Flags<'a> {
     /// Finds the assignments that the tests depend on.
     pub fn follow(&mut self) {
         let f = self.f;
+        let mut opaque = Vec::new();
         while let Some((value, is_merged)) = self.pending.pop() {
             let (flag, source) = (Flag::Value(value), f[value].defining_op());
             let instruction = source.and_then(|op| self.module.instruction(f, op).ok());
@@ -75,10 +76,21 @@ impl<'a> Flags<'a> {
 
             let test = instruction.and_then(|instruction| self.definition(&instruction));
             self.of_ops.extend(source.map(|op| (op, (flag, test))));
-            let decides = |op: OpId| !f[op].is(Props::WRITES | Props::CALL);
-            let mut deciding = f.real_uses(value).filter(|used| decides(used.op));
-            self.has_hidden |= test.is_none() && (is_merged || deciding.nth(1).is_some());
+            if test.is_none() {
+                self.has_hidden |= is_merged;
+                opaque.push(value);
+            }
         }
+
+        let decides = |op: &Op| {
+            !op.is(Props::CALL)
+                && (op.is(Props::TERMINATOR)
+                    || op.results().iter().any(|it| self.seen.contains(it)))
+        };
+        let decides_twice = |&value: &ValueId| {
+            f.real_uses(value).filter(|used| decides(&f[used.op])).nth(1).is_some()
+        };
+        self.has_hidden |= opaque.iter().any(decides_twice);
     }
 
     fn definition(&mut self, instruction: &Instruction) -> Option<Test> {

@@ -72,7 +72,7 @@ fn is_promoted_pad(f: &Function, pad: &Op) -> bool {
     };
     let stays = |&value: &ValueId| {
         f.real_uses(value).all(|used| f[used.op].props.is_empty() && is_passed(&f[used.op]))
-            || is_spilled(f, value, 1)
+            || is_spilled(f, value, 4)
     };
     pad.is(Props::HEAD) && !pad.results().iter().all(stays)
 }
@@ -86,13 +86,16 @@ fn is_spilled(f: &Function, value: ValueId, conversions: u32) -> bool {
         });
         steps.take(8).any(|op| op.is(Props::PINNED))
     };
+    let is_conversion =
+        |op: &Op| op.is(Props::PHI) || op.props.is_empty() && op.operands().len() == 1;
     f.real_uses(value).any(|used| {
         let op = &f[used.op];
         match (op.operands(), op.results()) {
             ([_, address], []) => {
                 op.props == Props::WRITES && used.index == 0 && is_in_slot(address)
             }
-            ([_], &[converted]) if op.props.is_empty() && conversions > 0 => {
+            // Inlining, which `always_inline` brings to `-O0`, merges landing pads.
+            (_, &[converted]) if conversions > 0 && is_conversion(op) => {
                 is_spilled(f, converted, conversions - 1)
             }
             _ => false,

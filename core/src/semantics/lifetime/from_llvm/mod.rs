@@ -9,9 +9,12 @@ mod elision;
 mod flags;
 mod flow;
 mod form;
+mod handover;
 mod objects;
+mod parts;
 mod slots;
 mod starts;
+mod variables;
 
 use form::Form;
 use objects::Finder;
@@ -19,7 +22,7 @@ use objects::Finder;
 use super::{Doubt, Event, Lifetimes, Model, Object, Refusal, Role, Unjudged};
 use crate::dialect::llvm::Module;
 use crate::dialect::llvm::view::{Attr, Header};
-use crate::ir::{Function, Props};
+use crate::ir::{Function, OpId, Props};
 
 /// Whether `f` may have had objects. A bare listing with no slot and no landing pad is about other things.
 pub fn applies(module: &Module<'_>, f: &Function) -> bool {
@@ -91,6 +94,12 @@ fn is_out_of_line(module: &Module<'_>, object: &Object<'_>) -> bool {
 /// Only a function with a personality has anything to do that may throw after it has built its result.
 fn lacks_attributes(header: &Header) -> bool {
     header.personality.is_some() && !form::shows_attributes(header)
+}
+
+/// The ops after `op` in the text.
+fn following(f: &Function, op: OpId) -> impl Iterator<Item = OpId> {
+    let next = |&op: &OpId| f[op].next().or_else(|| f[f[f[op].block()].next()?].first_op());
+    std::iter::successors(next(&op), next)
 }
 
 fn doubted<'a>(object: &Object<'a>, doubt: Doubt) -> Option<Unjudged<'a>> {

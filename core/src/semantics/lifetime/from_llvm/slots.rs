@@ -65,6 +65,12 @@ pub enum Deed<'a> {
     EndStorage,
 }
 
+impl Slot<'_> {
+    pub fn ops(&self, wanted: fn(&Deed<'_>) -> bool) -> impl Iterator<Item = OpId> {
+        self.accesses.iter().filter(move |access| wanted(&access.deed)).map(|access| access.op)
+    }
+}
+
 impl<'a> Access<'a> {
     pub fn builds(&self) -> bool {
         matches!(self.deed, Deed::Construct(_) | Deed::Receive(_))
