@@ -1,7 +1,7 @@
 //! The facade: text in, report out. Only what is public here is promised to callers.
 
 mod compare;
-mod exec;
+pub(crate) mod exec;
 pub(crate) mod graph;
 pub(crate) mod link;
 mod reduce;

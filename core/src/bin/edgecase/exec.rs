@@ -4,19 +4,27 @@ use std::fmt::Write;
 use std::io::stderr;
 
 use clap::Args;
-use edgecase::{Change, DEFAULT_STEPS, Ending, Execution};
+use edgecase::{Change, Ending, ExecOptions, Execution};
 
 use crate::Verdict;
 use crate::args::{Common, Format};
 use crate::file::{eprint, print, print_json};
 
+const MAX_TRACED: usize = 100_000;
+
 #[derive(Args)]
 pub struct Exec {
     #[command(flatten)]
     common: Common,
-    /// Give up after this many steps
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_STEPS)]
-    steps: u64,
+    /// The arguments of a function of LLVM IR, as in `3,-1,undef,poison`
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    args: Option<String>,
+    /// Give up after this many steps [default: 200000000 for LLVM IR, 50000000 for C++ and ClangIR]
+    #[arg(long, value_name = "N")]
+    steps: Option<u64>,
+    /// Also list the blocks that a function of LLVM IR passes, with their values, on standard error
+    #[arg(long)]
+    trace: bool,
     /// Also list the objects that are built and destroyed, on standard error
     #[arg(long)]
     timeline: bool,
@@ -27,7 +35,12 @@ pub struct Exec {
 impl Exec {
     pub fn execute(self) -> Verdict {
         let (file, options) = self.common.read()?;
-        let mut run = edgecase::exec_with_limit(&file.text, &options, self.steps)
+        let mut how = ExecOptions::default();
+        how.steps = self.steps;
+        how.arguments = self.args.unwrap_or_default();
+        how.path = if self.trace { MAX_TRACED } else { 0 };
+
+        let mut run = edgecase::exec_with(&file.text, &options, &how)
             .map_err(|error| file.refuse(&error))?;
         if let Format::Json = self.format {
             print_json(&run)?;
@@ -35,11 +48,31 @@ impl Exec {
             run.findings.retain(|finding| self.timeline || finding.code != "timeline-cut");
             print(&run.output)?;
             eprint(&run.error_output);
+            eprint(&trace(&run));
             eprint(&log(&run, self.timeline));
             eprint(&file.render(&run.findings, &stderr()));
         }
         if run.ending == Ending::Unsupported { Err(String::new()) } else { Ok(run.has_errors()) }
     }
+}
+
+fn trace(run: &Execution) -> String {
+    let mut text = String::new();
+    let mut last: Option<&edgecase::PathStep> = None;
+    for step in &run.path {
+        // A block that jumps to itself is entered anew.
+        if last.is_none_or(|last| last.block != step.block || last.place.line >= step.place.line) {
+            let _ = writeln!(text, "{}:", step.block);
+        }
+        if let (Some(name), Some(value)) = (&step.name, &step.value) {
+            let _ = writeln!(text, "  {name} = {value}");
+        }
+        last = Some(step);
+    }
+    if run.is_path_cut {
+        let _ = writeln!(text, "the trace ends here, at its limit of {MAX_TRACED} instructions");
+    }
+    text
 }
 
 fn log(run: &Execution, with_timeline: bool) -> String {
@@ -66,10 +99,14 @@ fn log(run: &Execution, with_timeline: bool) -> String {
             event.place.line, event.name, event.class, event.object
         );
     }
-    if let Ending::Exited { status } = run.ending
-        && status != 0
-    {
-        let _ = writeln!(text, "`{}` ends with the status {status}", run.function);
+    let is_main = run.function == "main";
+    match (run.ending, &run.result) {
+        (Ending::Exited { status: 0 }, _) if is_main => {}
+        (Ending::Exited { status }, _) if is_main || run.has_called_exit => {
+            let _ = writeln!(text, "`{}` ends with the status {status}", run.function);
+        }
+        (_, Some(result)) => _ = writeln!(text, "`{}` returns {result}", run.function),
+        _ => {}
     }
     text
 }

@@ -44,8 +44,8 @@ impl<'a> Frame<'a> {
 pub type Argument = (Value, Type);
 
 impl<'a> Machine<'a> {
-    /// Gives the exit status.
-    pub fn run_program(&mut self, entry: &str) -> Result<i32> {
+    /// Gives the number that `entry` returns.
+    pub fn run_program(&mut self, entry: &str) -> Result<Option<i64>> {
         for symbol in decode::constructors(self.image.module).into_iter().chain([entry]) {
             let function = self.image.function(symbol)?;
             if self.library.exit_status.is_none() {
@@ -55,7 +55,7 @@ impl<'a> Machine<'a> {
             }
         }
 
-        let returned = self.result.scalar().unwrap_or(0) as i32;
+        let returned = self.result.scalar().map(|bits| bits as i64);
         while let Some(AtExit { function, object, span }) = self.library.at_exit.pop() {
             self.span = span;
             self.destroy(function, object)?;
@@ -71,7 +71,7 @@ impl<'a> Machine<'a> {
                 ));
             }
         }
-        Ok(self.library.exit_status.unwrap_or(returned))
+        Ok(returned)
     }
 
     /// Zeros, and pointers to zeros. `main` is told of one argument.

@@ -157,7 +157,7 @@ impl<'a> Machine<'a> {
             Action::Return => {
                 let value = operands
                     .first()
-                    .map_or(Value::Scalar(0), |&register| self.get(register).clone());
+                    .map_or(Value::Uninitialized, |&register| self.get(register).clone());
                 return self.leave(*guard, Exit::Return(value));
             }
             Action::EndCleanup => {

@@ -148,7 +148,7 @@ impl Object {
 
     /// Its name, for a message.
     pub fn quoted(&self) -> String {
-        if self.name.starts_with(['%', '@']) {
+        if self.name.starts_with(['%', '@', '*']) {
             format!("`{}`", self.name)
         } else {
             self.name.to_string()

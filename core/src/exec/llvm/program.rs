@@ -15,6 +15,7 @@ use super::world::{Context, Hardware, World};
 use super::{Options, Run};
 use crate::dialect::Syntax;
 use crate::dialect::llvm::Module;
+use crate::dialect::llvm::view::Header;
 use crate::exec::{Loader, Result};
 use crate::ir::Function;
 use crate::text::Span;
@@ -73,6 +74,11 @@ impl<'m> Program<'m> {
         options: Options,
     ) -> Run {
         Machine::new(self, memory, world, options).run_entry(arguments)
+    }
+
+    /// That of the function. It fails if the function cannot be run at all.
+    pub fn header(&self) -> Result<&Header> {
+        self.entry().map(|code| &code.header)
     }
 
     pub(super) fn entry(&self) -> Result<&Code> {

@@ -267,6 +267,14 @@ impl Value {
         }
     }
 
+    pub(super) fn first_poison(&self) -> Option<Origin> {
+        match self {
+            Value::Poison(origin) => Some(*origin),
+            Value::Aggregate(elements) => elements.iter().find_map(Value::first_poison),
+            _ => None,
+        }
+    }
+
     /// The same value with each scalar in it replaced, however deep.
     pub(super) fn map(&self, change: &mut dyn FnMut(&Value) -> Result<Value>) -> Result<Value> {
         let Value::Aggregate(elements) = self else { return change(self) };
