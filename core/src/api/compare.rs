@@ -29,7 +29,7 @@ pub struct Comparison {
     /// The counterexample, or what was covered, or why nothing was.
     pub reason: String,
     /// Those of the counterexample. This and the rest are empty unless the two differ.
-    pub arguments: Vec<Argument>,
+    pub arguments: Vec<Assignment>,
     /// What memory holds in the counterexample, and what callees do.
     pub surroundings: Vec<String>,
     pub before: Option<Behaviour>,
@@ -39,9 +39,10 @@ pub struct Comparison {
     pub finding: Option<Diagnostic>,
 }
 
+/// A parameter, and what the counterexample passes for it.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Argument {
+pub struct Assignment {
     pub name: String,
     pub value: String,
 }
@@ -121,8 +122,9 @@ pub fn compare_texts(
     if !options.passes.is_empty() {
         return Err(TextError::Before(Error::usage("passes take one text, and there are two")));
     }
-    let old_input = Input::read(before, options).map_err(TextError::Before)?;
-    let new_input = Input::read(after, options).map_err(TextError::After)?;
+    let open = |text| Document::read(text, options)?.opening(options, &[]);
+    let old_input = open(before).map_err(TextError::Before)?;
+    let new_input = open(after).map_err(TextError::After)?;
     let (old_module, new_module) = (old_input.module(), new_input.module());
     let old = Text::new(&old_input, &old_module).map_err(TextError::Before)?;
     let new = Text::new(&new_input, &new_module).map_err(TextError::After)?;
@@ -282,7 +284,7 @@ impl Comparison {
             arguments: witness
                 .arguments
                 .into_iter()
-                .map(|(name, value)| Argument { name, value })
+                .map(|(name, value)| Assignment { name, value })
                 .collect(),
             surroundings: witness.surroundings,
             before: Some(behaviour(old, witness.before)),

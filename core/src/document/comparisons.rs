@@ -48,7 +48,8 @@ impl Document<'_> {
     pub fn first_wrong_pair(&self, options: &Options) -> Result<String, Error> {
         let wrong = self.changes(options).and_then(|(log, chosen)| {
             let compared = compare_stages(&log, self.text, &chosen);
-            let first = compared.iter().position(|each| each.comparison.verdict == Verdict::Differs)?;
+            let first =
+                compared.iter().position(|each| each.comparison.verdict == Verdict::Differs)?;
             log.stages[chosen[first]].as_pair(self.text)
         });
         wrong.ok_or_else(|| {
@@ -62,7 +63,8 @@ impl Document<'_> {
         let mut chosen = log.to_compare();
         chosen.retain(|&index| {
             let stage = &log.stages[index];
-            let is_meant = |name| is_called(&stage.function, name) || is_called(&stage.own_name, name);
+            let is_meant =
+                |name| is_called(&stage.function, name) || is_called(&stage.own_name, name);
             options.function.as_deref().is_none_or(is_meant)
                 && options.snippet.is_none_or(|number| number == self.snippet_of(stage))
         });

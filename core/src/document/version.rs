@@ -128,7 +128,9 @@ impl<'a> Version<'a> {
 
     fn on_run(&self, run: &Run) -> Emphasis {
         let f = &self.function;
-        let remark = |(value, shown): &(ValueId, String)| Some((f[*value].defining_op()?, format!("= {shown}")));
+        let remark = |(value, shown): &(ValueId, String)| {
+            Some((f[*value].defining_op()?, format!("= {shown}")))
+        };
         Emphasis {
             path: run.path.iter().map(|&block| f[block].name.to_string()).collect(),
             ops: run.parting.into_iter().collect(),

@@ -55,9 +55,11 @@ impl Comparisons {
     /// gets the full effort, and the one `on_show` comes first.
     pub fn waiting_in(&self, log: &Log, on_show: usize) -> Vec<(Change, Effort)> {
         let changes = log.to_compare().into_iter();
-        let changes = changes.map(|stage| Change { stage, outline: log.stages[stage].dump.outline });
-        let mut waiting: Vec<_> =
-            changes.filter_map(|change| Some((change, self.next_effort(change, log.effort())?))).collect();
+        let changes =
+            changes.map(|stage| Change { stage, outline: log.stages[stage].dump.outline });
+        let mut waiting: Vec<_> = changes
+            .filter_map(|change| Some((change, self.next_effort(change, log.effort())?)))
+            .collect();
         waiting.sort_by_key(|&(change, effort)| (effort == Effort::Full, change.stage != on_show));
         waiting
     }
@@ -86,8 +88,10 @@ impl Comparisons {
         let first = pair.shown.findings.len();
         pair.shown.findings.extend(findings.iter().cloned());
 
-        let is_lit = pair.shown.lit(viewpoint.finding) == Some(first) && viewpoint.tab == Tab::Graph;
-        if let (Some(witness), Some(before), true) = (&comparison.witness, &mut pair.other, is_lit) {
+        let is_lit =
+            pair.shown.lit(viewpoint.finding) == Some(first) && viewpoint.tab == Tab::Graph;
+        if let (Some(witness), Some(before), true) = (&comparison.witness, &mut pair.other, is_lit)
+        {
             before.run = Some(witness.before.clone());
             pair.shown.run = Some(witness.after.clone());
         }
@@ -131,7 +135,7 @@ fn change_on_show(pair: &Pair<'_>, stage: usize) -> Option<Change> {
     (shown.is_listing || is_after_pass).then_some(Change { stage, outline: shown.index })
 }
 
-fn in_llvm<'a>(version: &'a Version<'a>) -> Option<compare::Version<'a>> {
+fn in_llvm<'a>(version: &'a Version<'_>) -> Option<compare::Version<'a>> {
     let Module::Llvm(module) = version.module else { return None };
     Some(compare::Version { module, function: &version.function })
 }

@@ -65,7 +65,9 @@ pub(super) fn check_more(log: &Log, text: &str, survey: &mut Survey) {
     for (&index, inspected) in slice.iter().zip(log.check(text, &slice)) {
         let (summary, function) = (&mut survey.stages[index], &log.stages[index].function);
         let findings = inspected.findings.iter();
-        summary.set_findings(findings.map(|found| locator.diagnose(found, function, |span| span)).collect());
+        summary.set_findings(
+            findings.map(|found| locator.diagnose(found, function, |span| span)).collect(),
+        );
         summary.verdict = Coverage::verdict(&Coverage::of(inspected.judged.as_slice()));
     }
     survey.unchecked -= slice.len();

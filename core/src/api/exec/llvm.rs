@@ -76,12 +76,20 @@ fn arguments(
     text: &str,
 ) -> Result<(Vec<Value>, Vec<Argument>), Error> {
     let types: Vec<_> = header.parameters.iter().map(|parameter| &parameter.ty).collect();
-    let is_main = header.name == "main" && matches!(types[..], [Type::Int(32), Type::Pointer(_), ..]);
-    let given = llvm::split_list(if is_main && text.trim().is_empty() { "1, [ptr \"a.out\", null]" } else { text });
+    let is_main =
+        header.name == "main" && matches!(types[..], [Type::Int(32), Type::Pointer(_), ..]);
+    let given = llvm::split_list(if is_main && text.trim().is_empty() {
+        "1, [ptr \"a.out\", null]"
+    } else {
+        text
+    });
     if given.len() > types.len() {
         let (name, count) = (&header.name, types.len());
         let ending = if count == 1 { "" } else { "s" };
-        return Err(Error::usage(format!("`@{name}` takes {count} argument{ending}, not {}", given.len())));
+        return Err(Error::usage(format!(
+            "`@{name}` takes {count} argument{ending}, not {}",
+            given.len()
+        )));
     }
 
     let (mut values, mut arguments) = (Vec::new(), Vec::new());

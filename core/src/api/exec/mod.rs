@@ -9,8 +9,8 @@ use crate::cpp::{self, Purpose};
 use crate::dialect::{Module, demangle};
 use crate::document::Document;
 use crate::document::input::{Input, find_function};
-pub use crate::exec::{Change, Ending};
 use crate::exec::Trace;
+pub use crate::exec::{Change, Ending};
 use crate::ir::{Function, Journal};
 use crate::pass::Parsed;
 use crate::text::{Finding, Severity};
@@ -117,36 +117,36 @@ pub struct LifeEvent {
 
 impl Execution {
     fn new(input: &Input<'_>, symbol: &str, ending: Ending, trace: Trace) -> Execution {
-    let calls = trace.calls.into_iter().map(|call| ExternalCall {
-        callee: call.callee,
-        arguments: call.arguments,
-        offset: call.offset,
-        place: input.place(call.span),
-    });
-    let timeline = trace.events.into_iter().map(|event| LifeEvent {
-        change: event.change,
-        object: event.object,
-        name: event.name,
-        class: event.class,
-        offset: event.offset,
-        place: input.place(event.span),
-    });
-Execution {
-        function: demangle(symbol).unwrap_or_else(|| symbol.to_owned()),
-        arguments: Vec::new(),
-        result: None,
-        has_called_exit: false,
-        output: String::from_utf8_lossy(&trace.output).into_owned(),
-        error_output: String::from_utf8_lossy(&trace.error_output).into_owned(),
-        ending,
-        calls: calls.collect(),
-        findings: trace.findings.iter().map(|finding| input.diagnose(finding, "")).collect(),
-        timeline: timeline.collect(),
-        steps: trace.steps.try_into().unwrap_or(u32::MAX),
-        path: Vec::new(),
-        is_path_cut: false,
+        let calls = trace.calls.into_iter().map(|call| ExternalCall {
+            callee: call.callee,
+            arguments: call.arguments,
+            offset: call.offset,
+            place: input.place(call.span),
+        });
+        let timeline = trace.events.into_iter().map(|event| LifeEvent {
+            change: event.change,
+            object: event.object,
+            name: event.name,
+            class: event.class,
+            offset: event.offset,
+            place: input.place(event.span),
+        });
+        Execution {
+            function: demangle(symbol).unwrap_or_else(|| symbol.to_owned()),
+            arguments: Vec::new(),
+            result: None,
+            has_called_exit: false,
+            output: String::from_utf8_lossy(&trace.output).into_owned(),
+            error_output: String::from_utf8_lossy(&trace.error_output).into_owned(),
+            ending,
+            calls: calls.collect(),
+            findings: trace.findings.iter().map(|finding| input.diagnose(finding, "")).collect(),
+            timeline: timeline.collect(),
+            steps: trace.steps.try_into().unwrap_or(u32::MAX),
+            path: Vec::new(),
+            is_path_cut: false,
+        }
     }
-}
 
     pub fn has_errors(&self) -> bool {
         self.findings.iter().any(|finding| finding.severity == Severity::Error)
@@ -196,7 +196,8 @@ fn run(mut input: Input<'_>, options: &Options, how: &ExecOptions) -> Result<Exe
     let load = |index| load(&module, index, options);
     match &module {
         Module::Llvm(ir) => {
-            let f = load(entry_point(&input, &module, options)?).map_err(|finding| input.refuse(&finding))?;
+            let f = load(entry_point(&input, &module, options)?)
+                .map_err(|finding| input.refuse(&finding))?;
             llvm::run(&input, ir, &f, &load, how).map(|(execution, _)| execution)
         }
         Module::Cir(_) if !how.arguments.is_empty() || how.path > 0 => {
@@ -204,7 +205,8 @@ fn run(mut input: Input<'_>, options: &Options, how: &ExecOptions) -> Result<Exe
         }
         Module::Cir(cir) => {
             let entry = entry_point(&input, &module, options)?;
-            let (end, trace) = crate::exec::cir::run(cir, &load, entry, how.steps.unwrap_or(DEFAULT_STEPS));
+            let (end, trace) =
+                crate::exec::cir::run(cir, &load, entry, how.steps.unwrap_or(DEFAULT_STEPS));
             Ok(Execution {
                 result: end.result,
                 has_called_exit: end.has_called_exit,
@@ -219,12 +221,18 @@ fn run(mut input: Input<'_>, options: &Options, how: &ExecOptions) -> Result<Exe
 }
 
 /// A function as it is after the passes, unless it has no meaning.
-pub(crate) fn load(module: &Module<'_>, index: usize, options: &Options) -> Result<Function, Finding> {
+pub(crate) fn load(
+    module: &Module<'_>,
+    index: usize,
+    options: &Options,
+) -> Result<Function, Finding> {
     let parsed = Parsed::new(module, index)?;
     let error = parsed.findings.iter().find(|finding| finding.is_error()).cloned();
     let error = match (error, module) {
         // The checkers of the other dialects find faults that a run is there to show.
-        (None, Module::Llvm(_)) => crate::check::meaning(module, &parsed.function).into_iter().find(Finding::is_error),
+        (None, Module::Llvm(_)) => {
+            crate::check::meaning(module, &parsed.function).into_iter().find(Finding::is_error)
+        }
         (error, _) => error,
     };
     match error {

@@ -40,8 +40,8 @@ impl Exec {
         how.arguments = self.args.unwrap_or_default();
         how.path = if self.trace { MAX_TRACED } else { 0 };
 
-        let mut run = edgecase::exec_with(&file.text, &options, &how)
-            .map_err(|error| file.refuse(&error))?;
+        let mut run =
+            edgecase::exec_with(&file.text, &options, &how).map_err(|error| file.refuse(&error))?;
         if let Format::Json = self.format {
             print_json(&run)?;
         } else {

@@ -3,9 +3,9 @@
 use super::Module;
 use super::lexer::{Lexer, TokenKind};
 use crate::dialect::Syntax;
-use crate::text::splice;
 use crate::ir::template::{BLOCK, SUCC, USE};
 use crate::ir::{Function, Op, OpId, Props, Rewriter};
+use crate::text::splice;
 
 /// The text of function `index` under another name.
 pub fn renamed(module: &Module<'_>, index: usize, name: &str) -> Option<String> {

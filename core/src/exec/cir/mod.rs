@@ -38,7 +38,9 @@ pub fn run(module: &Module<'_>, load: Loader<'_>, entry: usize, steps: u64) -> (
         Ok(returned) => {
             let exit = machine.library.exit_status;
             End {
-                ending: Ending::Exited { status: exit.or(returned.map(|it| it as i32)).unwrap_or(0) },
+                ending: Ending::Exited {
+                    status: exit.or(returned.map(|it| it as i32)).unwrap_or(0),
+                },
                 result: returned.filter(|_| exit.is_none()).map(|it| it.to_string()),
                 has_called_exit: exit.is_some(),
             }

@@ -56,7 +56,11 @@ impl<'p, 'w> Machine<'p, 'w> {
             && let Some(origin) = value.first_poison()
         {
             let message = format!("the poison in the result comes from here: {}", origin.cause());
-            self.trace.add_finding(Finding::note("poison", self.program.site(origin.site()).0, message));
+            self.trace.add_finding(Finding::note(
+                "poison",
+                self.program.site(origin.site()).0,
+                message,
+            ));
         }
         if self.program.entry()?.header.name == "main" && matches!(outcome, Outcome::Returned(_)) {
             for leak in self.memory.leaks() {

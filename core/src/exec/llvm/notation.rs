@@ -47,7 +47,9 @@ fn spell_scalar(memory: &Memory, value: &Value, scalar: Scalar) -> String {
         (Value::Varying(_), _) => "a value that varies with undef".into(),
         (Value::Pointer(pointer), _) => match memory.get(pointer.object) {
             Some(object) => {
-                let name = if let Some(parameter) = object.name.strip_prefix('*') { parameter.to_owned() } else if object.name.starts_with('%') {
+                let name = if let Some(parameter) = object.name.strip_prefix('*') {
+                    parameter.to_owned()
+                } else if object.name.starts_with('%') {
                     format!("&{}", object.name)
                 } else {
                     object.name.to_string()

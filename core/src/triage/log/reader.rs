@@ -216,7 +216,8 @@ impl Reader<'_> {
             self.add(stage, Listing { text, above, has_own_numbers: false });
             if let (Some(rival), Some(stage)) = (rival, self.stages.last_mut()) {
                 stage.before = rival.before;
-                self.functions.entry(stage.function.clone()).or_default().last = Some(stage.clone());
+                self.functions.entry(stage.function.clone()).or_default().last =
+                    Some(stage.clone());
             }
         }
     }

@@ -70,7 +70,8 @@ impl Log {
                     }
                     None => {
                         let Compared { comparison, findings } = self.judge(stage, &modules, limits);
-                        let findings = findings.into_iter().map(|found| found.in_paste(&sources[1]));
+                        let findings =
+                            findings.into_iter().map(|found| found.in_paste(&sources[1]));
                         Compared { comparison, findings: findings.collect() }
                     }
                 });
@@ -104,7 +105,8 @@ impl Log {
             });
         }
 
-        let is_sound = |f: &Function| !check::structure(&modules[1], f).iter().any(Finding::is_error);
+        let is_sound =
+            |f: &Function| !check::structure(&modules[1], f).iter().any(Finding::is_error);
         if comparison.verdict == Verdict::NotCompared && is_sound(&new) {
             findings = hazards::between(&modules[1], &old, &new, self.has_banners);
         }

@@ -166,7 +166,8 @@ impl Oracle {
             let finding = compare(old, new, Limits::of(effort)).finding(&after)?;
 
             let function = outlines[target].name.clone();
-            let fault = Fault { function, code: finding.code, is_serious: true, ..Fault::default() };
+            let fault =
+                Fault { function, code: finding.code, is_serious: true, ..Fault::default() };
             Some((Sighting { fault, wording: finding.message }, finding.span.start))
         };
         let pairs = paired_names(outlines.iter().map(|outline| outline.name.as_str()));
