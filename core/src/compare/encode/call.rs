@@ -256,9 +256,14 @@ impl Encoder<'_, '_> {
         promises: &Promises,
     ) -> (String, Word) {
         let mut key = Word::new();
-        for lane in arguments.iter().flat_map(|argument| argument.iter()) {
-            key.extend(self.c.select(lane.poison, &number(0, lane.bits.len()), &lane.bits));
-            key.push(lane.poison);
+        for argument in arguments {
+            // A callee can tell `undef` from a number by using it twice.
+            let [first, second] = [(); 2].map(|()| self.one_use(argument));
+            for (lane, again) in first.iter().zip(second.iter()) {
+                key.extend(self.c.select(lane.poison, &number(0, lane.bits.len()), &lane.bits));
+                key.push(lane.poison);
+                key.push(self.c.or(lane.poison, self.c.equal(&lane.bits, &again.bits)));
+            }
         }
         if let Callee::Pointer(pointer) = &call.callee
             && let Ok(callee) = self.operand(pointer)

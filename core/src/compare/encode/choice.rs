@@ -84,6 +84,11 @@ impl Encoder<'_, '_> {
         self.lanes_chosen_anew(value, Taint::UNDEF)
     }
 
+    /// What one use of `value` sees, for good.
+    pub(super) fn one_use(&mut self, value: &Value) -> Value {
+        self.lanes_chosen_anew(value, Taint::empty())
+    }
+
     pub(super) fn observe(&mut self, value: Value, scalars: Vec<Scalar>) -> Observed {
         self.is_echoing = true;
         let second = self.another_use(&value);
@@ -93,7 +98,7 @@ impl Encoder<'_, '_> {
     }
 
     pub(super) fn freeze(&mut self, value: &Value, scalars: &[Scalar]) -> Value {
-        let fixed = self.lanes_chosen_anew(value, Taint::empty());
+        let fixed = self.one_use(value);
         let lanes = fixed.iter().zip(scalars).map(|(lane, scalar)| {
             if lane.poison == FALSE {
                 return lane.clone();

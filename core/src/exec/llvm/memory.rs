@@ -196,8 +196,6 @@ impl Memory {
 
     /// Makes `object` the global of this name, whatever the text says of it.
     pub fn define(&mut self, name: &str, object: Object, align: u64) -> ObjectId {
-        let object =
-            Object { name: format_compact!("@{name}"), storage: Storage::Global, ..object };
         let id = self.add(object, align);
         self.globals.insert(name.into(), id);
         id
