@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { defineConfig, type Plugin } from "vite";
 import { VitePWA } from "vite-plugin-pwa";
+import { clang } from "./vite.clang.ts";
 
 const release = /^version = "(.*)"/m.exec(
   readFileSync(new URL("../Cargo.toml", import.meta.url), "utf8"),
@@ -38,6 +39,7 @@ export default defineConfig({
   build: { chunkSizeWarningLimit: 800, assetsInlineLimit: 0 },
   plugins: [
     contentSecurityPolicy,
+    clang(),
     VitePWA({
       injectRegister: false,
       manifest: {
@@ -48,6 +50,16 @@ export default defineConfig({
       },
       workbox: {
         globPatterns: ["**/*.{html,js,css,svg,wasm}"],
+        // Clang is only fetched when the user asks. The page keeps it, and a worker imports its script.
+        globIgnores: ["clang/**"],
+        navigateFallbackDenylist: [/\/clang\//],
+        runtimeCaching: [
+          {
+            urlPattern: /\/clang\/[^/]+\/bundle\.js$/,
+            handler: "CacheFirst",
+            options: { cacheName: "edgecase-clang" },
+          },
+        ],
         maximumFileSizeToCacheInBytes: 32 << 20,
         clientsClaim: true,
       },

@@ -24,6 +24,7 @@ mod ir;
 pub mod page;
 mod pass;
 mod semantics;
+mod study;
 mod text;
 mod triage;
 

@@ -11,7 +11,7 @@ const ROWS: [&[&str]; 14] = [
     &["dialect"],
     &["semantics", "graph", "triage/paste"],
     &["check", "exec"],
-    &["compare"],
+    &["compare", "study"],
     &["pass", "triage/log"],
     &["triage/reduce"],
     &["document"],

@@ -4,13 +4,13 @@
 mod types;
 
 use edgecase::Reducer;
-use edgecase::page::{self, Headline, Progress};
+use edgecase::page::{self, Headline, Program, Progress};
 use wasm_bindgen::prelude::*;
 use web_sys::WorkerGlobalScope;
 
 use crate::types::{
-    JsGraphFormat, JsHeadline, JsProgress, JsQuestion, JsSelection, JsState, JsTints, JsTouched,
-    JsView,
+    JsExercise, JsGraphFormat, JsHeadline, JsMark, JsOptions, JsProgram, JsProgress, JsQuestion,
+    JsSelection, JsSketch, JsState, JsTints, JsTouched, JsView,
 };
 
 /// Faster than the default, and the IR makes many small allocations.
@@ -91,6 +91,10 @@ impl Playground {
         Ok(self.0.link_to_stages(question.read()?, selection.read()?))
     }
 
+    pub fn mark(&self, exercise: JsExercise) -> Result<JsMark, JsError> {
+        JsMark::of(&self.0.mark(&exercise.read()?)?)
+    }
+
     pub fn headline(&self) -> Result<JsHeadline, JsError> {
         JsHeadline::of(&Headline::of(self.0.text()))
     }
@@ -126,9 +130,22 @@ fn repeat_for(milliseconds: f64, mut step: impl FnMut() -> bool) -> Result<bool,
     Ok(has_more)
 }
 
+/// The fragment of a link to another text than the one that a playground holds.
+#[wasm_bindgen(js_name = encodeLink)]
+pub fn encode_link(sketch: JsSketch) -> Result<String, JsError> {
+    Ok(page::encode(&sketch.read()?))
+}
+
 #[wasm_bindgen(js_name = decodeLink)]
 pub fn decode_link(link: &str) -> Result<JsState, JsError> {
     JsState::of(&page::decode(link)?)
+}
+
+/// What Clang is given of a text.
+#[wasm_bindgen(js_name = programOf)]
+pub fn program_of(text: &str, options: JsOptions) -> Result<JsProgram, JsError> {
+    let options = options.read()?;
+    JsProgram::of(&Program::of(text, options.dialect, options.snippet))
 }
 
 /// The text of a file, or why its bytes are none.

@@ -1,8 +1,10 @@
 //! The library's types as they cross the boundary. Each has a JavaScript twin, which is declared as the
 //! TypeScript type that is generated from it, so that both compilers check every call.
 
-use edgecase::GraphFormat;
-use edgecase::page::{Headline, Progress, Question, Selection, State, Touched, View};
+use edgecase::page::{
+    Exercise, Headline, Program, Progress, Question, Selection, State, Touched, View,
+};
+use edgecase::{GraphFormat, Mark, Options};
 use serde::Serialize;
 use serde_wasm_bindgen::{Serializer, from_value};
 use wasm_bindgen::prelude::*;
@@ -41,12 +43,17 @@ macro_rules! outgoing {
     };
 }
 
+incoming!(JsExercise, Exercise, "import('../Exercise').Exercise");
+incoming!(JsSketch, State, "import('../../state/store').Sketch");
 incoming!(JsGraphFormat, GraphFormat, "import('../GraphFormat').GraphFormat");
+incoming!(JsOptions, Options, "Partial<import('../Options').Options>");
 incoming!(JsQuestion, Question, "import('../Question').Question");
 incoming!(JsSelection, Selection, "import('../Selection').Selection");
 incoming!(JsTints, Vec<Vec<u8>>, "number[][]");
 
 outgoing!(JsHeadline, Option<Headline>, "import('../Headline').Headline | null");
+outgoing!(JsMark, Mark, "import('../Mark').Mark");
+outgoing!(JsProgram, Program, "import('../Program').Program");
 outgoing!(JsProgress, Progress<'_>, "import('../Progress').Progress");
 outgoing!(JsState, State, "import('../State').State");
 outgoing!(JsTouched, Option<Touched>, "import('../Touched').Touched | null");

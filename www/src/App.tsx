@@ -15,16 +15,26 @@ import { Result } from "./panes/Result";
 import { hasStages, Side } from "./panes/Side";
 import { Source } from "./panes/Source";
 import { Toolbar } from "./panes/Toolbar";
-import { dialog, isEmbedded, isPresenting, isRevealed, phonePane, showsEditor } from "./state/ui";
+import { dialog, isEmbedded, isPresenting, phonePane, showsEditor } from "./state/ui";
+import { isConcealed } from "./teach/concealment";
+import { Teach } from "./teach/Teach";
 
-const DIALOGS = { examples: Gallery, share: Share, drafts: DraftList, help: Help, reduce: Reduce, llc: Llc };
+const DIALOGS = {
+  examples: Gallery,
+  share: Share,
+  drafts: DraftList,
+  help: Help,
+  reduce: Reduce,
+  llc: Llc,
+  teach: Teach,
+};
 
 export function App(): JSX.Element {
   const pane = phonePane.value === "lists" && !hasStages.value ? "result" : phonePane.value;
   const modes = {
     embedded: isEmbedded,
     presenting: isPresenting.value,
-    concealed: isPresenting.value && !isRevealed.value,
+    concealed: isConcealed.value,
     "without-editor": !showsEditor.value,
   };
   const classes = Object.entries(modes).flatMap(([name, isOn]) => (isOn ? [name] : []));

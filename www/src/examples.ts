@@ -1,6 +1,7 @@
 // The files in examples/, as each folder's index.json lists them.
 
 import type { Bug } from "./generated/Bug";
+import type { OnScreen } from "./generated/OnScreen";
 import type { Pass } from "./generated/Pass";
 import type { Sketch } from "./state/store";
 
@@ -11,6 +12,7 @@ export const GOALS = {
   bug: "See a real compiler bug",
   start: "Start from a small one, and edit it",
   pass: "Watch a pass decide",
+  study: "Step through an analysis",
 };
 
 type Entry = {
@@ -23,6 +25,7 @@ type Entry = {
   passes: Pass[];
   bugs: Bug[];
   starter: boolean;
+  sight?: Partial<OnScreen>;
 };
 export type Example = Entry & { text: string };
 
@@ -34,11 +37,14 @@ const texts = import.meta.glob<string>(["../../examples/*/*", "!**/*.json"], {
 });
 
 export const examples: Example[] = Object.entries(indexes).flatMap(([index, entries]) =>
-  entries.map((entry) => ({ ...entry, text: texts[index.replace("index.json", entry.file)] ?? "" })),
+  entries.map((entry) => ({
+    ...entry,
+    text: texts[index.replace("index.json", entry.file)] ?? "",
+  })),
 );
 
-export function sketchOf({ text, passes, bugs }: Example): Sketch {
-  return { text, options: { passes, bugs } };
+export function sketchOf({ text, passes, bugs, sight }: Example): Sketch {
+  return { text, options: { passes, bugs }, sight };
 }
 
 /** Whether `text` is an example that has not been touched. */

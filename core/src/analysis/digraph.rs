@@ -84,6 +84,10 @@ impl Digraph {
         (0..self.len()).flat_map(|from| self.successors(from).iter().map(move |&to| (from, to)))
     }
 
+    pub fn reversed(&self) -> Digraph {
+        Digraph::new(self.len(), self.edges().map(|(from, to)| (to, from)))
+    }
+
     pub fn search(&self, root: Node) -> Search {
         let n = self.len();
         let mut search = Search {

@@ -13,9 +13,20 @@ pub struct Dominators {
     nodes: usize,
 }
 
+/// Something that the algorithm has settled. Each kind is settled for all nodes before the next.
+pub enum Milestone {
+    Numbered { node: Node, number: usize, parent: Option<Node> },
+    Semidominator { node: Node, semi: Node },
+    Dominator { node: Node, dominator: Node },
+}
+
 impl Dominators {
     pub fn new(graph: &Digraph) -> Dominators {
-        Dominators::from_root(graph, 0, graph.len())
+        Dominators::watched(graph, |_| {})
+    }
+
+    pub fn watched(graph: &Digraph, watch: impl FnMut(Milestone)) -> Dominators {
+        Dominators::from_root(graph, 0, graph.len(), watch)
     }
 
     /// Every node without successors is an exit, and so is one node of each loop that never ends.
@@ -23,7 +34,7 @@ impl Dominators {
         let root = graph.len();
         let reversed = graph.edges().map(|(from, to)| (to, from));
         let edges = reversed.chain(exits(graph).into_iter().map(|exit| (root, exit)));
-        Dominators::from_root(&Digraph::new(root + 1, edges), root, root)
+        Dominators::from_root(&Digraph::new(root + 1, edges), root, root, |_| {})
     }
 
     /// As in LLVM, a node dominates itself, and every node dominates one that cannot be reached.
@@ -49,9 +60,18 @@ impl Dominators {
         self.tree.successors(node)
     }
 
-    fn from_root(graph: &Digraph, root: Node, nodes: usize) -> Dominators {
-        // From here to the tree, nodes go by their place in preorder.
+    fn from_root(
+        graph: &Digraph,
+        root: Node,
+        nodes: usize,
+        mut watch: impl FnMut(Milestone),
+    ) -> Dominators {
         let Search { preorder, number, parent, .. } = graph.search(root);
+        for (number, &node) in preorder.iter().enumerate() {
+            watch(Milestone::Numbered { node, number, parent: parent[node] });
+        }
+
+        // From here to the tree, nodes go by their place in preorder.
         let mut idom: Vec<usize> =
             preorder.iter().map(|&v| parent[v].and_then(|p| number[p]).unwrap_or(0)).collect();
         let mut semi: Vec<usize> = (0..preorder.len()).collect();
@@ -71,12 +91,17 @@ impl Dominators {
                 semi[w] = semi[w].min(least[v]);
             }
             least[w] = semi[w];
+            watch(Milestone::Semidominator { node: preorder[w], semi: preorder[semi[w]] });
         }
+
+        // The nearest common ancestor of a node's parent and its semidominator.
         for w in 1..preorder.len() {
             while idom[w] > semi[w] {
                 idom[w] = idom[idom[w]];
             }
+            watch(Milestone::Dominator { node: preorder[w], dominator: preorder[idom[w]] });
         }
+
         let tree = Digraph::new(
             graph.len(),
             (1..preorder.len()).map(|w| (preorder[idom[w]], preorder[w])),

@@ -7,6 +7,7 @@ pub mod dataflow;
 mod digraph;
 mod dominators;
 mod frequency;
+mod frontiers;
 mod matching;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ mod tests;
 pub use cfg::Cfg;
 pub use cycles::{CycleId, Cycles};
 pub use digraph::{Digraph, Node};
-pub use dominators::Dominators;
+pub use dominators::{Dominators, Milestone};
 pub use frequency::{Odds, frequencies};
+pub use frontiers::{Frontiers, frontiers, watch_frontiers};
 pub use matching::{Matching, hash_unnumbered, shape};

@@ -174,13 +174,13 @@ fn chosen(module: &Module<'_>, options: &Options) -> Result<Vec<usize>, Error> {
 
 /// A snippet of LLVM IR.
 #[derive(Clone, Copy)]
-struct Text<'a, 't> {
+pub(super) struct Text<'a, 't> {
     input: &'a Input<'t>,
     llvm: &'a llvm::Module<'a>,
 }
 
 impl<'a, 't> Text<'a, 't> {
-    fn new(input: &'a Input<'t>, module: &'a Module<'_>) -> Result<Self, Error> {
+    pub fn new(input: &'a Input<'t>, module: &'a Module<'_>) -> Result<Self, Error> {
         let Module::Llvm(llvm) = module else {
             let [wanted, given] = [Dialect::Llvm, input.snippet.dialect].map(Dialect::title);
             return Err(Error::usage(format!("only {wanted} is compared, and this is {given}")));
@@ -230,7 +230,7 @@ fn judge(
     compare::compare(before, after, Limits { effort: Effort::Full, should_stop })
 }
 
-fn of_functions<'t>(
+pub(super) fn of_functions<'t>(
     (old, before): (Text<'_, 't>, usize),
     (new, after): (Text<'_, 't>, usize),
     should_stop: ShouldStop<'_>,

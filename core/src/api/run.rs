@@ -9,6 +9,14 @@ pub fn check(text: &str, options: &Options) -> Result<Report, Error> {
     let document = Document::read(text, options)?;
     let mut report = document.check(options)?;
     document.compare_into(&mut report, options);
+
+    // What a switch does to LLVM IR may be valid, and only compute something else.
+    if !options.bugs.is_empty()
+        && !report.has_errors()
+        && let Ok(found) = super::compare(text, options, &|| false)
+    {
+        report.findings.extend(found.comparisons.into_iter().filter_map(|each| each.finding));
+    }
     Ok(report)
 }
 

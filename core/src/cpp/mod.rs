@@ -8,6 +8,7 @@
 //! Whatever is outside the subset is refused, at the first stage that can name it.
 
 mod ast;
+mod language;
 mod lexer;
 mod literal;
 mod lower;
@@ -16,13 +17,17 @@ mod program;
 mod resolve;
 mod types;
 
+use language::has_mark_of_c;
+pub use language::is_c;
+
 use crate::text::{Finding, Span};
 
 /// What is built in, in place of the headers. The interpreter has the bodies.
 const LIBRARY: &str = include_str!("library.h");
 
-/// The way out for valid C++ that is beyond the subset. It works with any packaged Clang.
-const CLANG: &str = "clang++ -S -emit-llvm x.cpp -o - | edgecase check";
+/// The ways out for a valid program that is beyond the subset. They work with any packaged Clang.
+const CLANG_FOR_CPP: &str = "clang++ -std=c++20 -S -emit-llvm x.cpp -o - | edgecase check";
+const CLANG_FOR_C: &str = "clang -S -emit-llvm x.c -o - | edgecase check";
 
 /// What the ClangIR is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,8 +64,13 @@ pub fn lower_for(source: &str, purpose: Purpose) -> std::result::Result<Lowered,
     let resolved =
         parse::parse(LIBRARY, source).and_then(|(library, unit)| resolve::resolve(&library, &unit));
     resolved.map(|program| lower::lower(&program, purpose)).map_err(|mut finding| {
-        if finding.code == "unsupported" {
-            finding.message += &format!("; check Clang's LLVM IR instead: `{CLANG}`");
+        // What is no C++ may well be C.
+        let (is_c, is_unsupported) = (is_c(source), finding.code == "unsupported");
+        if is_unsupported {
+            let pipe = if is_c { CLANG_FOR_C } else { CLANG_FOR_CPP };
+            finding.message += &format!("; check Clang's LLVM IR instead: `{pipe}`");
+        } else if is_c && has_mark_of_c(source) {
+            finding.message += &format!("; as C, check Clang's LLVM IR instead: `{CLANG_FOR_C}`");
         }
         *finding
     })

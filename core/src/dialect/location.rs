@@ -50,6 +50,13 @@ impl<'a> Locations<'a> {
         location.filter(|location| location.line > 0)
     }
 
+    /// Whether a location in LLVM IR is in the file that was compiled, and not in a header.
+    pub fn is_in_main_file(&self, location: &Location) -> bool {
+        let quoted = |text: &'a str, key: &str| text.split_once(key)?.1.split('"').nth(1);
+        let file = self.definition(&location.file).and_then(|file| quoted(file, "filename:"));
+        file.is_some() && file == quoted(self.text, "source_filename =")
+    }
+
     /// What the name that `text` starts with stands for.
     fn definition(&self, text: &str) -> Option<&'a str> {
         let definitions = self.definitions.get_or_init(|| {

@@ -48,8 +48,10 @@ impl<'a> Pair<'a> {
 
         // A step that no pass takes, such as a repair, shows the last stage.
         let stage = viewpoint.stage_among(last);
-        let around_step =
-            viewpoint.step.filter(|&step| step > 0).and_then(|step| replay.around_step(step));
+        let around_step = viewpoint
+            .step_of_passes()
+            .filter(|&step| step > 0)
+            .and_then(|step| replay.around_step(step));
         let ([mut before, mut after], events) = around_step.unwrap_or_else(|| {
             let after = stages.remove(stage.max(1));
             let before = stages.remove(stage.max(1) - 1);
@@ -88,7 +90,7 @@ impl<'a> Pair<'a> {
 
     /// The version that is drawn beside the one on show.
     pub fn before(&self, viewpoint: &Viewpoint) -> Option<&Version<'a>> {
-        self.other.as_ref().filter(|other| viewpoint.is_side_by_side() || other.run.is_some())
+        self.other.as_ref().filter(|other| viewpoint.is_side_by_side() || other.spotlight.is_some())
     }
 
     pub fn in_order(&self) -> Option<[&Version<'a>; 2]> {

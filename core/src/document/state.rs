@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Options;
+use crate::study::{Analysis, Order};
 
 /// What a link or a draft holds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -53,6 +54,12 @@ pub struct Viewpoint {
     pub jumps: bool,
     /// Whether blocks leave out the lines of source that their ops come from.
     pub bare: bool,
+    /// With one, the steps are those of this analysis, on the stage that is asked for.
+    pub analysis: Option<Analysis>,
+    pub order: Option<Order>,
+    /// What the Run tab passes to a function of LLVM IR, and how many instructions of its path are drawn.
+    pub arguments: Vec<String>,
+    pub taken: Option<usize>,
 }
 
 /// What the user has picked out in a view. It changes without the view being worked out again.
@@ -70,6 +77,64 @@ pub struct Selection {
     pub overlay: Option<Overlay>,
     /// What the sender of a link says about it, as plain text.
     pub note: Option<String>,
+    /// If it is there, the page has Clang compile the text, and all else here is about Clang's output.
+    pub clang: Option<ClangChoice>,
+    /// The lesson that this view is a stop of.
+    pub tour: Option<Tour>,
+    /// The homework that the text is an answer to.
+    pub exercise: Option<Exercise>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Tour {
+    /// That of a lesson that comes with the page. Any other is `own`.
+    pub name: Option<String>,
+    pub own: Option<Lesson>,
+    /// From 0.
+    pub stop: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Lesson {
+    pub title: String,
+    pub stops: Vec<Stop>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Stop {
+    pub say: String,
+    /// Whether the findings are hidden, so that the room can be asked first.
+    pub conceals: bool,
+    pub state: State,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Exercise {
+    pub task: String,
+    /// LLVM IR with `@src`. The text of an answer starts with it.
+    pub source: String,
+    /// Not counting `ret`.
+    pub max_instructions: Option<usize>,
+    /// Opcodes.
+    pub forbidden: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default)]
+pub struct ClangChoice {
+    /// As they would stand in a shell.
+    pub flags: String,
+    /// Which piece of code in a longer paste is compiled, counting from 1.
+    pub snippet: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -95,7 +160,7 @@ pub enum Overlay {
 impl Viewpoint {
     /// The stage on show, if there are so many `passes`. A step stands for the last stage.
     pub(crate) fn stage_among(&self, passes: usize) -> usize {
-        let stage = match self.step {
+        let stage = match self.step_of_passes() {
             Some(0) => 0,
             Some(_) => passes,
             None => self.stage.unwrap_or(passes),
@@ -103,8 +168,17 @@ impl Viewpoint {
         stage.max(usize::from(self.is_side_by_side())).min(passes)
     }
 
+    pub(crate) fn step_of_passes(&self) -> Option<usize> {
+        self.step.filter(|_| self.analysis.is_none())
+    }
+
+    /// Whether there is room for the graph of what came before.
+    pub(crate) fn has_room(&self) -> bool {
+        self.tab == Tab::Graph && self.analysis.is_none()
+    }
+
     pub(crate) fn is_side_by_side(&self) -> bool {
-        self.both && self.tab == Tab::Graph
+        self.both && self.has_room()
     }
 }
 

@@ -27,8 +27,8 @@ pub(crate) struct Version<'a> {
     /// Of the step that it stands at.
     pub subject: Option<Subject>,
     pub panel: Option<Panel>,
-    /// Its side of a counterexample, which is then drawn in place of any finding.
-    pub run: Option<Run>,
+    /// What is lit in place of any finding: a run, or the step of an analysis.
+    pub spotlight: Option<Emphasis>,
     /// Empty unless the page has filled it in.
     pub source_lines: FxHashMap<OpId, SourceLine>,
 }
@@ -57,7 +57,7 @@ impl<'a> Version<'a> {
             partners,
             subject: None,
             panel: None,
-            run: None,
+            spotlight: None,
             source_lines: FxHashMap::default(),
         }
     }
@@ -96,8 +96,8 @@ impl<'a> Version<'a> {
     /// Its changes, and the finding that is `lit` or else what its step is about.
     pub fn emphasis(&self, lit: Option<usize>) -> Emphasis {
         let flow = || self.module.flow(&self.function);
-        let emphasis = match (&self.run, lit, self.subject) {
-            (Some(run), ..) => self.on_run(run),
+        let emphasis = match (&self.spotlight, lit, self.subject) {
+            (Some(spotlight), ..) => spotlight.clone(),
             (None, Some(index), _) => self.on_finding(&flow(), &self.findings[index]),
             (None, None, Some(subject)) => on_subject(&flow(), subject),
             (None, None, None) => Emphasis::default(),
@@ -108,7 +108,7 @@ impl<'a> Version<'a> {
     pub fn draw(&self, viewpoint: &Viewpoint, emphasis: Emphasis) -> (Flow, Scene) {
         // A whole pass may have made every jump there is. In a comparison, each change is the point.
         let compares = self.subject.is_some() || self.is_listing || viewpoint.both;
-        let jumps = match (viewpoint.jumps, compares) {
+        let jumps = match (viewpoint.jumps || viewpoint.analysis.is_some(), compares) {
             (true, _) => Jumps::All,
             (false, true) => Jumps::LitOrChanged,
             (false, false) => Jumps::Lit,
@@ -126,18 +126,19 @@ impl<'a> Version<'a> {
         (flow, scene)
     }
 
-    fn on_run(&self, run: &Run) -> Emphasis {
+    /// Lights its side of a counterexample.
+    pub fn show_run(&mut self, run: &Run) {
         let f = &self.function;
         let remark = |(value, shown): &(ValueId, String)| {
             Some((f[*value].defining_op()?, format!("= {shown}")))
         };
-        Emphasis {
+        self.spotlight = Some(Emphasis {
             path: run.path.iter().map(|&block| f[block].name.to_string()).collect(),
             ops: run.parting.into_iter().collect(),
             remarks: run.values.iter().filter_map(remark).collect(),
             is_fault: true,
             ..Emphasis::default()
-        }
+        });
     }
 
     fn on_finding(&self, flow: &Flow, finding: &Finding) -> Emphasis {

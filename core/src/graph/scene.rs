@@ -8,9 +8,8 @@ use super::jumps::{self, Chains};
 use super::layout::{Layout, Route, lay_out};
 use super::{Marks, Rect};
 use crate::analysis::{Digraph, Node};
-use crate::dialect::{Flow, Syntax};
+use crate::dialect::{Flow, FlowNode, Syntax};
 use crate::ir::{EdgeKind, Function, OpId};
-use crate::text::Span;
 
 /// How much is shown.
 #[derive(Clone, Copy)]
@@ -34,12 +33,12 @@ pub enum Jumps {
 /// The line of the program that an op was made from.
 pub struct SourceLine {
     pub number: usize,
-    /// With its place in the paste, if it is there.
-    pub text: Option<(String, Span)>,
+    /// With its range in the editor's text, in UTF-16 units, if it is there.
+    pub text: Option<(String, [u32; 2])>,
 }
 
 /// What should catch the eye.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Emphasis {
     pub marks: Marks,
     /// The blocks of a path, by name. Where two that follow each other have no edge, one is drawn dashed
@@ -141,6 +140,20 @@ impl Scene {
             }
         }
         scene
+    }
+
+    /// The names of the blocks, each under its parent. Only the entry is drawn without one.
+    pub fn of_tree(flow: &Flow, parents: &[Option<Node>], lit: &[Node]) -> Scene {
+        let name_box = |(index, node): (Node, &FlowNode)| CodeBox {
+            name: node.name.to_string(),
+            title: Code::new(Style::Block, &node.name),
+            is_lit: lit.contains(&index),
+            is_folded: index > 0 && parents[index].is_none(),
+            ..CodeBox::default()
+        };
+        let edges = parents.iter().enumerate().filter_map(|(node, &parent)| Some((parent?, node)));
+        let boxes = flow.nodes.iter().enumerate().map(name_box).collect();
+        Scene::place(boxes, edges, Chains::default(), &[])
     }
 
     /// Lays out the boxes that are not folded, with a plain arrow for each edge or chain between them.

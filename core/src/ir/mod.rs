@@ -13,6 +13,7 @@ mod edge;
 mod function;
 mod links;
 mod op;
+mod panel;
 mod props;
 mod rewriter;
 mod split;
@@ -26,10 +27,11 @@ pub use builder::{Builder, Position};
 pub use edge::{EdgeKind, Successor};
 pub use function::{Block, Def, Function, Region, Use};
 pub use op::Op;
+pub use panel::{Axes, Cell, Fact, Grid, IN_AND_OUT, Panel, PanelRow, Tone};
 pub use props::Props;
 pub use rewriter::{Event, Rewriter};
 pub use split::EdgeIndex;
-pub use steps::{Journal, Panel, PanelRow, Snapshot, Step, StepKind, Subject, Tone};
+pub use steps::{Journal, Snapshot, Step, StepKind, Subject};
 
 slotmap::new_key_type! {
     pub struct OpId;

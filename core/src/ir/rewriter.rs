@@ -198,20 +198,25 @@ impl Rewriter {
 
     /// The block keeps its number if a block or a value has that name already.
     pub fn name_block(&mut self, block: BlockId, name: &str) {
-        let taken = self.names.get_or_insert_with(|| {
-            let values =
-                self.function.values.values().filter_map(|value| value.name.strip_prefix('%'));
-            self.function
-                .blocks
-                .values()
-                .map(|block| &*block.name)
-                .chain(values)
-                .map(Into::into)
-                .collect()
-        });
-        if taken.insert(name.into()) {
+        if self.claim(name) {
             self.function.rename_block(block, name.into());
         }
+    }
+
+    /// The same for a value. `name` has no sigil.
+    pub fn name_value(&mut self, value: ValueId, name: &str) {
+        if self.claim(name) {
+            self.function.rename_value(value, format!("%{name}").into());
+        }
+    }
+
+    fn claim(&mut self, name: &str) -> bool {
+        let Function { blocks, values, .. } = &self.function;
+        let taken = self.names.get_or_insert_with(|| {
+            let values = values.values().filter_map(|value| value.name.strip_prefix('%'));
+            blocks.values().map(|block| &*block.name).chain(values).map(Into::into).collect()
+        });
+        taken.insert(name.into())
     }
 
     /// For a dialect that keeps facts in the label, such as MIR's live-ins.

@@ -3,7 +3,7 @@
 
 use serde::Serialize;
 
-use super::{BlockId, Event, Function, OpId, Rewriter};
+use super::{BlockId, Event, Function, OpId, Panel, Rewriter};
 use crate::text::{Finding, Span};
 
 /// What came of a decision.
@@ -36,32 +36,6 @@ pub struct Step {
     pub kind: StepKind,
     pub message: String,
     pub span: Span,
-}
-
-/// The pass's own state at a step, such as its worklist, shown beside the graph.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct Panel {
-    pub title: String,
-    pub rows: Vec<PanelRow>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct PanelRow {
-    /// A word or a name: `popped`, `bb3`.
-    pub label: String,
-    pub text: String,
-    pub tone: Tone,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "lowercase")]
-pub enum Tone {
-    Plain,
-    Current,
-    Bad,
 }
 
 /// The function just after the step that was asked for.

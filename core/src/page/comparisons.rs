@@ -8,7 +8,7 @@ use crate::compare::{self, Comparison, Effort, Limits, Verdict};
 use crate::dialect::Module;
 use crate::document::diagnostic::Locator;
 use crate::document::pair::Pair;
-use crate::document::state::{Tab, Viewpoint};
+use crate::document::state::Viewpoint;
 use crate::document::version::Version;
 use crate::triage::log::{Compared, Log};
 
@@ -88,12 +88,11 @@ impl Comparisons {
         let first = pair.shown.findings.len();
         pair.shown.findings.extend(findings.iter().cloned());
 
-        let is_lit =
-            pair.shown.lit(viewpoint.finding) == Some(first) && viewpoint.tab == Tab::Graph;
+        let is_lit = pair.shown.lit(viewpoint.finding) == Some(first) && viewpoint.has_room();
         if let (Some(witness), Some(before), true) = (&comparison.witness, &mut pair.other, is_lit)
         {
-            before.run = Some(witness.before.clone());
-            pair.shown.run = Some(witness.after.clone());
+            before.show_run(&witness.before);
+            pair.shown.show_run(&witness.after);
         }
     }
 }

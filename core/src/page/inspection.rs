@@ -6,8 +6,10 @@ use super::comparisons::Judgement;
 use super::diff::Diff;
 use super::picture::Picture;
 use super::runs::Runs;
+use super::study::Studied;
 use super::survey::Survey;
-use crate::api::{Diagnostic, Step};
+use super::trace::Trace;
+use crate::api::{Diagnostic, Options, Step};
 use crate::dialect::Module;
 use crate::document::diagnostic::Locator;
 use crate::document::pair::Pair;
@@ -36,7 +38,10 @@ pub struct Inspection {
     pub before: Option<Picture>,
     pub output: Option<Output>,
     pub diff: Option<Diff>,
+    /// The Run tab has the one for C++ and ClangIR, and the other for LLVM IR.
     pub runs: Option<Runs>,
+    pub trace: Option<Trace>,
+    pub study: Option<Studied>,
 }
 
 /// The whole module at the stage or step on show.
@@ -54,12 +59,23 @@ pub struct Output {
 
 impl Inspection {
     pub(crate) fn new(
-        pair: Pair<'_>,
+        mut pair: Pair<'_>,
         text: &str,
         viewpoint: &Viewpoint,
         survey: &Survey,
         stage: usize,
     ) -> Inspection {
+        let comparison = survey.comparisons.judgement(&pair, stage);
+        let study = viewpoint.analysis.map(|analysis| Studied::new(&mut pair, analysis, viewpoint));
+        let trace = match (viewpoint.tab, pair.shown.module) {
+            (Tab::Run, Module::Llvm(module)) => {
+                let passes = survey.options.passes.iter().take(stage).copied().collect();
+                let options = Options { passes, ..survey.options.clone() };
+                Some(Trace::new(&mut pair.shown, module, &options, viewpoint))
+            }
+            _ => None,
+        };
+
         let shown = &pair.shown;
         let own_name = &shown.module.outlines()[shown.index].name;
         let function =
@@ -78,14 +94,17 @@ impl Inspection {
         Inspection {
             findings: shown.findings.iter().map(diagnose).collect(),
             lit,
-            comparison: survey.comparisons.judgement(&pair, stage),
+            comparison,
             step: viewpoint.step.filter(|step| (1..=pair.steps.len()).contains(step)),
             panel: shown.panel.clone(),
             picture: Picture::new(shown, viewpoint, shown.emphasis(lit)),
             before: before.map(|before| Picture::new(before, viewpoint, before.emphasis(None))),
             output: (viewpoint.tab == Tab::Output).then(|| Output::new(shown, module.to_owned())),
             diff: pair.in_order().filter(|_| viewpoint.tab == Tab::Diff).map(Diff::new),
-            runs: (viewpoint.tab == Tab::Run).then(|| Runs::new(text, &survey.options, &function)),
+            runs: (viewpoint.tab == Tab::Run && trace.is_none())
+                .then(|| Runs::new(text, &survey.options, &function)),
+            trace,
+            study,
             steps: pair.steps,
             steps_after: pair.steps_after,
             function,

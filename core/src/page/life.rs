@@ -2,11 +2,12 @@
 //! and a C++ object as the cleanup checker sees it.
 
 use crate::analysis::Node;
-use crate::dialect::{Flow, FlowNode, Module};
+use crate::dialect::{FlowNode, Module};
 use crate::document::state::Selection;
 use crate::document::version::Version;
-use crate::ir::{Function, Props, ValueId};
+use crate::ir::{Function, ValueId};
 use crate::semantics::lifetime::{Life, Model, from_cir, from_llvm};
+use crate::study::blocks_alive;
 
 pub(crate) fn blocks(version: &Version<'_>, selection: &Selection) -> Vec<Node> {
     let (f, flow) = (&version.function, version.module.flow(&version.function));
@@ -28,7 +29,7 @@ pub(crate) fn blocks(version: &Version<'_>, selection: &Selection) -> Vec<Node> 
         Module::Mir(_) | Module::Sil(_) => None,
     };
     let of_object = model.and_then(|model| objects(&model, value));
-    of_object.unwrap_or_else(|| until_last_use(f, &flow, value))
+    of_object.unwrap_or_else(|| blocks_alive(f, &flow, value))
 }
 
 fn defined(f: &Function, node: &FlowNode) -> Vec<ValueId> {
@@ -46,37 +47,4 @@ fn objects(model: &Model<'_>, slot: ValueId) -> Option<Vec<Node>> {
     nodes.sort_unstable();
     nodes.dedup();
     Some(nodes).filter(|nodes| !nodes.is_empty())
-}
-
-fn until_last_use(f: &Function, flow: &Flow, value: ValueId) -> Vec<Node> {
-    let (graph, mut is_alive, mut stack) =
-        (flow.digraph(), vec![false; flow.nodes.len()], Vec::new());
-    for (index, node) in flow.nodes.iter().enumerate() {
-        is_alive[index] = defined(f, node).contains(&value);
-        for op in node
-            .ops
-            .iter()
-            .map(|&op| &f[op])
-            .filter(|op| !op.is(Props::DEBUG) && op.operands().contains(&value))
-        {
-            // A PHI needs it only at the end of the blocks that it comes in from.
-            let brings_it = |from: &&Node| {
-                op.mentions()
-                    .iter()
-                    .zip(op.operands())
-                    .any(|entry| entry == (&flow.nodes[**from].block, &value))
-            };
-            if op.is(Props::PHI) {
-                stack.extend(graph.predecessors(index).iter().filter(brings_it))
-            } else {
-                stack.push(index)
-            }
-        }
-    }
-    while let Some(node) = stack.pop() {
-        if !std::mem::replace(&mut is_alive[node], true) {
-            stack.extend(graph.predecessors(node));
-        }
-    }
-    (0..graph.len()).filter(|&node| is_alive[node]).collect()
 }

@@ -2,6 +2,7 @@
 //! Offsets are in UTF-16 units.
 
 mod comparisons;
+mod compiled;
 mod diff;
 mod export;
 mod headline;
@@ -11,24 +12,28 @@ mod picture;
 mod runs;
 mod source;
 mod stages;
+mod study;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod trace;
 
 use serde::{Deserialize, Serialize};
 
 use self::comparisons::{Comparing, Made};
+pub use self::compiled::Program;
+use self::compiled::{Origin, Written};
 pub use self::headline::Headline;
 use self::inspection::Inspection;
 pub use self::stages::Touched;
 use self::survey::Survey;
 pub use crate::api::link::{decode, encode};
-use crate::api::{Diagnostic, Error, GraphFormat, Options, Reducer};
+use crate::api::{Diagnostic, Error, GraphFormat, Mark, Options, Reducer};
 use crate::compare::Effort;
 use crate::document::diagnostic::Locator;
 use crate::document::input::find_function;
 use crate::document::pair::Pair;
-pub use crate::document::state::{OnScreen, Selection, State, Viewpoint};
+pub use crate::document::state::{Exercise, OnScreen, Selection, State, Viewpoint};
 use crate::document::version::FunctionRef;
 
 /// All that a [`View`] depends on, apart from the text.
@@ -38,6 +43,9 @@ use crate::document::version::FunctionRef;
 pub struct Question {
     pub options: Options,
     pub viewpoint: Viewpoint,
+    /// If the text is Clang's output, the text in the editor that it was compiled from.
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub source: Option<String>,
 }
 
 /// All that the page shows for one [`Question`].
@@ -55,6 +63,8 @@ pub struct View<'a> {
     pub problem: Option<Diagnostic>,
     /// While there is one, [`Playground::compare_one`] has more to do.
     pub comparing: Option<Comparing>,
+    /// Only if the question has a source.
+    pub written: Option<Written>,
 }
 
 /// How far a reduction has come.
@@ -104,10 +114,14 @@ impl Playground {
             let total = log.to_compare().len();
             (waiting > 0).then(|| Comparing { done: total - waiting, total })
         });
+        let mut written = None;
         let inspection = look(text, question, survey, |pair| {
             if survey.comparisons.waiting_for(&pair, stage).is_some() {
                 comparing = Some(Comparing { done: 0, total: 1 });
             }
+            let origin = question.source.as_deref().map(Origin::new);
+            let findings = &survey.stages[stage].findings;
+            written = origin.map(|origin| origin.written(&pair.shown, findings));
             Inspection::new(pair, text, &question.viewpoint, survey, stage)
         });
         let problem = inspection.as_ref().err().map(|error| error.diagnostic().clone());
@@ -119,7 +133,7 @@ impl Playground {
             }
             None => survey.options.snippet.unwrap_or(1),
         };
-        View { survey, stage, snippet, problem, comparing, inspection: inspection.ok() }
+        View { survey, stage, snippet, problem, comparing, written, inspection: inspection.ok() }
     }
 
     /// Makes the next comparison that the view waits for. True if a quick one is waiting behind it.
@@ -182,8 +196,14 @@ impl Playground {
         Some(Touched { stage, how, from: Locator::new(text).utf16(span)[0] })
     }
 
+    /// The text as an answer to `exercise`.
+    pub fn mark(&self, exercise: &Exercise) -> Result<Mark, Error> {
+        crate::api::mark::mark_text(exercise, &self.text)
+    }
+
     /// The fragment of a link to the text, seen like this.
-    pub fn link(&self, Question { options, viewpoint }: Question, selection: Selection) -> String {
+    pub fn link(&self, question: Question, selection: Selection) -> String {
+        let Question { options, viewpoint, .. } = question;
         encode(&State {
             text: self.text.clone(),
             options,
@@ -196,6 +216,7 @@ impl Playground {
         let (text, survey) = self.survey(&question);
         let text = stages::excerpt(survey.log.as_ref()?, text, stage(&question, survey))?;
         let viewpoint = Viewpoint { stage: Some(1), compares: true, ..question.viewpoint };
+        let selection = Selection { clang: None, tour: None, ..selection };
         Some(encode(&State { text, sight: OnScreen { viewpoint, selection }, ..State::default() }))
     }
 
@@ -230,9 +251,13 @@ fn look<T>(
     if let Some(failure) = &survey.failure {
         return Err(failure.clone());
     }
+    let origin = question.source.as_deref().map(Origin::new);
     let answer = |mut pair: Pair<'_>| {
         for version in std::iter::once(&mut pair.shown).chain(&mut pair.other) {
-            version.source_lines = source::source_lines(version, text, &survey.sources);
+            version.source_lines = match &origin {
+                Some(origin) => origin.source_lines(version),
+                None => source::source_lines(version, text, &survey.sources),
+            };
         }
         survey.comparisons.show(&mut pair, stage(question, survey), &question.viewpoint);
         answer(pair)

@@ -6,11 +6,11 @@ use serde::Serialize;
 use slotmap::Key;
 
 use crate::analysis::{Cycles, Dominators};
-use crate::dialect::FlowNode;
+use crate::dialect::{Flow, FlowNode};
 use crate::document::state::Viewpoint;
 use crate::document::version::Version;
 use crate::graph::svg::{self, value_key};
-use crate::graph::{Emphasis, Point, Rect};
+use crate::graph::{Emphasis, Point, Rect, Scene};
 use crate::ir::{Def, OpId, ValueId};
 use crate::text::Span;
 
@@ -74,6 +74,10 @@ pub struct PictureEdge {
 impl Picture {
     pub(crate) fn new(version: &Version<'_>, viewpoint: &Viewpoint, emphasis: Emphasis) -> Picture {
         let (flow, scene) = version.draw(viewpoint, emphasis);
+        Picture::of_scene(version, &flow, &scene)
+    }
+
+    pub(super) fn of_scene(version: &Version<'_>, flow: &Flow, scene: &Scene) -> Picture {
         let mut blocks: Vec<PictureBlock> = Vec::new();
         for shown in &scene.boxes {
             let rows = shown.rows.iter();
@@ -101,8 +105,8 @@ impl Picture {
         };
         let source = |span: Span| version.input.locator.utf16(version.input.origin(span));
         let source_line = |op: OpId| {
-            let (_, span) = version.source_lines.get(&op)?.text.as_ref()?;
-            version.input.lowered.is_none().then(|| version.input.locator.utf16(*span))
+            let (_, range) = version.source_lines.get(&op)?.text.as_ref()?;
+            version.input.lowered.is_none().then_some(*range)
         };
 
         let graph = flow.digraph();
@@ -131,7 +135,7 @@ impl Picture {
             via: arrow.via.clone(),
             is_lit: arrow.is_lit,
             rect: bounds(&arrow.route.points),
-            svg: svg::edge(&scene, arrow),
+            svg: svg::edge(scene, arrow),
         });
         Picture {
             width: scene.width,

@@ -35,7 +35,13 @@ pub struct RunLine {
 /// Past this many lines, the output is cut.
 const MAX_LINES: usize = 2000;
 /// Fewer than the command allows, since the program is run again as it is typed.
-const MAX_STEPS: u64 = 2_000_000;
+pub(super) const MAX_STEPS: u64 = 2_000_000;
+
+impl Run {
+    pub(super) fn of(execution: Execution) -> Run {
+        Run { lines: transcript(&execution), execution }
+    }
+}
 
 impl Runs {
     /// From `main`, or else from `function`.
@@ -45,7 +51,7 @@ impl Runs {
             let exec = |options| exec_with_limit(text, options, MAX_STEPS);
             let execution = exec(options).or_else(|_| exec(&from_function));
             let execution = execution.map_err(|error| error.diagnostic().message.clone())?;
-            Ok(Run { lines: transcript(&execution), execution })
+            Ok(Run::of(execution))
         };
         let plain = Options { passes: Vec::new(), bugs: Vec::new(), ..options.clone() };
         let stages =

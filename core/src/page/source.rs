@@ -7,6 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dialect::{Dialect, Location, Locations};
+use crate::document::diagnostic::Locator;
 use crate::document::version::Version;
 use crate::graph::SourceLine;
 use crate::ir::{OpId, Props};
@@ -53,7 +54,7 @@ pub(super) fn source_lines(
         let line_of = |op: OpId| {
             let origin = input.origin(f[op].span);
             let number = all.partition_point(|line| line.span.start <= origin.start);
-            Some((op, source_line(number, &all))).filter(|_| !origin.is_empty())
+            Some((op, source_line(number, &all, &input.locator))).filter(|_| !origin.is_empty())
         };
         return ops.filter_map(line_of).collect();
     }
@@ -71,14 +72,17 @@ pub(super) fn source_lines(
     let places: FxHashSet<(usize, usize)> = places.collect();
     let mut sources = candidates.iter().map(|&span| lines(text, span).collect::<Vec<_>>());
     let source = sources.find(|source| fits(source, &places)).unwrap_or_default();
-    located.into_iter().map(|(op, at)| (op, source_line(at.line, &source))).collect()
+    located
+        .into_iter()
+        .map(|(op, at)| (op, source_line(at.line, &source, &input.locator)))
+        .collect()
 }
 
-fn source_line(number: usize, source: &[Line<'_>]) -> SourceLine {
+pub(super) fn source_line(number: usize, source: &[Line<'_>], locator: &Locator<'_>) -> SourceLine {
     let line = number.checked_sub(1).and_then(|index| source.get(index));
     // No box is wider, and a program may be all on one line.
     let start = |line: &Line<'_>| line.text.trim().chars().take(250).collect();
-    SourceLine { number, text: line.map(|line| (start(line), line.span)) }
+    SourceLine { number, text: line.map(|line| (start(line), locator.utf16(line.span))) }
 }
 
 /// A source that would fit just as well a few lines up or down may have gained or lost those lines.

@@ -39,6 +39,7 @@ pub(super) fn summarize(log: &Log, survey: &mut Survey) {
                 title: title.unwrap_or(name.clone()),
                 name,
                 source: None,
+                is_library: false,
             });
         }
         survey.stages.push(StageSummary {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::comparisons::{Comparisons, Judgement, Made};
 use super::{source, stages};
 use crate::api::link::fits_the_page;
-use crate::dialect::{Dialect, Outline, mir};
+use crate::dialect::{Authorship, Dialect, Outline, mir};
 use crate::document::diagnostic::Locator;
 use crate::document::hints::{named_pass, run_line};
 use crate::document::input::Input;
@@ -89,6 +89,8 @@ pub struct FunctionSummary {
     pub name: String,
     pub title: String,
     pub source: Option<[u32; 2]>,
+    /// It is the compiler's, or from its library.
+    pub is_library: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -234,11 +236,12 @@ impl Survey {
             Err(finding) => self.misfit = Some(finding.message),
         }
         self.llc = (dialect == Dialect::Llvm).then(|| mir::llc_command(text));
-        self.functions.extend(module.outlines().iter().map(|Outline { name, span }| {
+        self.functions.extend(module.outlines().iter().map(|outline @ Outline { name, span }| {
             FunctionSummary {
                 name: name.clone(),
                 title: module.title(name).unwrap_or(name.clone()),
                 source: Some(input.locator.utf16(extent(input, *span))),
+                is_library: Authorship::of(dialect, input.text(), outline) == Authorship::Compiler,
             }
         }));
 

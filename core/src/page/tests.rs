@@ -13,7 +13,7 @@ fn playground(text: &str) -> Playground {
 
 fn inspect(text: &str, passes: &[Pass], viewpoint: Viewpoint) -> Inspection {
     let options = Options { passes: passes.to_vec(), ..Options::default() };
-    playground(text).view(&Question { options, viewpoint }).inspection.unwrap()
+    playground(text).view(&Question { options, viewpoint, source: None }).inspection.unwrap()
 }
 
 fn folded(text: &str, viewpoint: Viewpoint) -> Vec<String> {
@@ -112,7 +112,11 @@ fn a_link_to_two_stages_has_only_those() {
         state.text.contains(", 22") && state.text.contains(", 33") && !state.text.contains(", 11")
     );
     let mut opened = playground(&state.text);
-    let view = opened.view(&Question { options: state.options, viewpoint: state.sight.viewpoint });
+    let view = opened.view(&Question {
+        options: state.options,
+        viewpoint: state.sight.viewpoint,
+        source: None,
+    });
     assert_eq!(view.survey.stages[view.stage].pass, "Three");
 }
 
@@ -120,8 +124,9 @@ fn a_link_to_two_stages_has_only_those() {
 fn side_by_side_is_never_at_the_input() {
     let options = Options { passes: vec![Pass::MachineSink], ..Options::default() };
     let mut playground = playground(UNNAMED);
-    let mut stage =
-        |viewpoint| playground.view(&Question { options: options.clone(), viewpoint }).stage;
+    let mut stage = |viewpoint| {
+        playground.view(&Question { options: options.clone(), viewpoint, source: None }).stage
+    };
     assert_eq!(stage(Viewpoint { step: Some(0), ..Viewpoint::default() }), 0);
     assert_eq!(stage(Viewpoint { stage: Some(0), step: Some(1), ..Viewpoint::default() }), 1);
     assert_eq!(stage(Viewpoint { stage: Some(0), both: true, ..Viewpoint::default() }), 1);

@@ -19,6 +19,10 @@ pub enum Pass {
     DefiniteInit,
     /// Apply peepholes to SIL from a worklist
     SilCombine,
+    /// Turn the stack slots of LLVM IR into values and PHIs
+    #[serde(rename = "mem2reg")]
+    #[cfg_attr(feature = "cli", value(name = "mem2reg"))]
+    Mem2Reg,
 }
 
 /// A switch that puts a real upstream bug back into one pass.
@@ -36,11 +40,13 @@ pub enum Bug {
     EarlyEndBorrow,
     /// sil-combine: the builder erases a retain and tells nobody
     BuilderErases,
+    /// mem2reg: a variable that only one block uses gets no PHI, even in a loop
+    NoPhiInOneBlock,
 }
 
 impl Pass {
-    pub(crate) const ALL: [Pass; 4] =
-        [Pass::FlattenCfg, Pass::MachineSink, Pass::DefiniteInit, Pass::SilCombine];
+    pub(crate) const ALL: [Pass; 5] =
+        [Pass::FlattenCfg, Pass::MachineSink, Pass::DefiniteInit, Pass::SilCombine, Pass::Mem2Reg];
 
     /// As the command line spells it.
     pub fn name(self) -> &'static str {
@@ -49,6 +55,7 @@ impl Pass {
             Pass::MachineSink => "machine-sink",
             Pass::DefiniteInit => "definite-init",
             Pass::SilCombine => "sil-combine",
+            Pass::Mem2Reg => "mem2reg",
         }
     }
 
@@ -59,6 +66,7 @@ impl Pass {
             Pass::MachineSink => Bug::SplitNonEdge,
             Pass::DefiniteInit => Bug::EarlyEndBorrow,
             Pass::SilCombine => Bug::BuilderErases,
+            Pass::Mem2Reg => Bug::NoPhiInOneBlock,
         }
     }
 
@@ -68,6 +76,7 @@ impl Pass {
             Pass::FlattenCfg => &[Dialect::Cir, Dialect::Cpp],
             Pass::MachineSink => &[Dialect::Llvm, Dialect::Mir],
             Pass::DefiniteInit | Pass::SilCombine => &[Dialect::Sil],
+            Pass::Mem2Reg => &[Dialect::Llvm],
         }
     }
 
@@ -80,6 +89,9 @@ impl Pass {
             }
             Pass::DefiniteInit => "the output of `swiftc -emit-silgen x.swift`",
             Pass::SilCombine => "the output of `swiftc -emit-sil -Onone x.swift`",
+            Pass::Mem2Reg => {
+                "the output of `clang -fno-discard-value-names -S -emit-llvm x.c -o -`"
+            }
         }
     }
 }
@@ -92,6 +104,7 @@ impl Bug {
             Bug::SplitNonEdge => "split-non-edge",
             Bug::EarlyEndBorrow => "early-end-borrow",
             Bug::BuilderErases => "builder-erases",
+            Bug::NoPhiInOneBlock => "no-phi-in-one-block",
         }
     }
 
@@ -107,6 +120,9 @@ impl Bug {
             Bug::EarlyEndBorrow => "a boxed, borrowed variable that is set on some paths only",
             Bug::BuilderErases => {
                 "SIL without ownership, with a closure whose life ends just after a retain of something that it captured"
+            }
+            Bug::NoPhiInOneBlock => {
+                "a variable that only one block of a loop uses, and that is loaded there before it is stored"
             }
         }
     }

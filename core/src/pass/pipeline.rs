@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Bug, Pass, definite_init, flatten_cfg, machine_sink, sil_combine};
+use super::{Bug, Pass, definite_init, flatten_cfg, machine_sink, mem2reg, sil_combine};
 use crate::check;
 use crate::dialect::{Dialect, Module, Renamed};
 use crate::ir::{Event, Function, Journal, Rewriter, StepKind, Subject};
@@ -126,6 +126,10 @@ impl Pipeline<'_> {
 /// `pass` reads the dialect of `module`. An error stops it where it stands.
 fn apply(module: &Module<'_>, rw: &mut Rewriter, pass: Pass, bug: bool) -> Result<(), Finding> {
     match module {
+        Module::Llvm(module) if pass == Pass::Mem2Reg => {
+            mem2reg::run(module, rw, bug);
+            Ok(())
+        }
         Module::Llvm(module) => machine_sink::on_ir(module, rw, bug),
         Module::Mir(module) => machine_sink::on_mir(module, rw, bug),
         Module::Cir(module) => flatten_cfg::run(module, rw, bug),

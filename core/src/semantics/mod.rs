@@ -3,3 +3,4 @@
 pub mod lifetime;
 pub mod sil_ownership;
 pub mod sil_variables;
+pub mod slots;

@@ -2,9 +2,10 @@
 
 import type { JSX } from "preact";
 import { type Example, examples, GOALS, sketchOf } from "../examples";
-import { lessons, startLesson } from "../lessons";
 import { openAt } from "../state/address";
 import { phonePane, showDialog } from "../state/ui";
+import { exercises, sketchOf as sketchOfExercise } from "../teach/exercises";
+import { lessons, startLesson } from "../teach/lessons";
 import { Dialog } from "./Dialog";
 import { Message } from "./Message";
 
@@ -30,11 +31,21 @@ export function Gallery(): JSX.Element {
       <Group
         heading="Take a guided lesson"
         cards={lessons.map((guide) => ({
-          address: `#lesson=${guide.bug}`,
+          address: `#lesson=${guide.name}`,
           title: guide.title,
-          about: `${guide.stops.length} stops through ${guide.report.name}.`,
+          about: guide.about,
+          tags: [`${guide.stops.length} stops`, ...(guide.report ? [guide.report.name] : [])].join(" · "),
+          open: () => startLesson(guide.name),
+        }))}
+      />
+      <Group
+        heading="Do an exercise that marks itself"
+        cards={exercises.map(({ name, title, exercise }) => ({
+          address: `#exercise=${name}`,
+          title,
+          about: exercise.task,
           tags: "",
-          open: () => startLesson(guide),
+          open: () => openAt(`#exercise=${name}`, sketchOfExercise(exercise)),
         }))}
       />
     </Dialog>

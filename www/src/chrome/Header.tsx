@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
-import { lessons, startLesson } from "../lessons";
 import { fragment } from "../state/address";
 import { isDark, toggleTheme } from "../state/theme";
 import { isEmbedded, isPresenting, present, showDialog } from "../state/ui";
+import { lessons, startLesson } from "../teach/lessons";
 import { startAfresh } from "./TextActions";
 
 export const PASTE_KEYS = /Mac|iP/.test(navigator.platform) ? "⌘V" : "Ctrl+V";
@@ -29,7 +29,7 @@ export function Header(): JSX.Element {
 function Welcome(): JSX.Element {
   return (
     <>
-      <p class="purpose">Paste IR or C++, and see the path that goes wrong.</p>
+      <p class="purpose">Paste IR, C or C++, and see the path that goes wrong.</p>
       <span class="ways">
         <button type="button" class="primary" onClick={startAfresh}>
           Paste your own <kbd>{PASTE_KEYS}</kbd>
@@ -37,7 +37,7 @@ function Welcome(): JSX.Element {
         <button type="button" onClick={() => showDialog("examples")}>
           Examples
         </button>
-        <button type="button" onClick={() => lessons[0] && startLesson(lessons[0])}>
+        <button type="button" onClick={() => lessons[0] && startLesson(lessons[0].name)}>
           Take the tour
         </button>
       </span>
@@ -59,6 +59,9 @@ function Actions(): JSX.Element {
     <span class="actions">
       <button type="button" onClick={() => showDialog("share")}>
         Share
+      </button>
+      <button type="button" class="plain present" onClick={() => showDialog("teach")}>
+        Teach
       </button>
       <button type="button" class="plain present" onClick={() => present(true)}>
         Present

@@ -19,9 +19,9 @@ export function Help(): JSX.Element {
   return (
     <Dialog title="Help">
       <p>
-        Paste LLVM IR, MIR, ClangIR, Swift SIL or small C++, a whole bug report, or a pass log. Choose a pass
-        to see what it does and why, and put its upstream bug back to see which path goes wrong. Nothing
-        leaves your browser.
+        Paste LLVM IR, MIR, ClangIR, Swift SIL, C or C++, a whole bug report, or a pass log. Choose a pass to
+        see what it does and why, and put its upstream bug back to see which path goes wrong. Nothing leaves
+        your browser.
       </p>
       <h3>Reading the graph</h3>
       <p>

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import type { Bug } from "../generated/Bug";
 import type { Pass } from "../generated/Pass";
-import { lesson, lessons } from "../lessons";
 import { choose, options } from "../state/store";
 import { answer, dialect, inspection, isLog, survey } from "../state/view";
+import { exercise } from "../teach/exercises";
+import { lesson, lessons } from "../teach/lessons";
 
 const PIPELINE = "definite-init,sil-combine";
 
@@ -32,7 +33,7 @@ export function PassPicker(): JSX.Element | null {
   const names: string[] = fitting?.map(({ pass }) => pass) ?? [];
   if (PIPELINE.split(",").every((pass) => names.includes(pass))) names.push(PIPELINE);
   const choices = [...new Set([...names, passes.join()])].filter(Boolean);
-  if (choices.length === 0) return null;
+  if (choices.length === 0 || exercise.value) return null;
 
   return (
     <label class="pass">
@@ -71,9 +72,9 @@ export function BugSwitches(): JSX.Element {
               <input type="checkbox" checked={bugs.includes(bug)} onChange={() => toggle(bug)} />
               {own.length > 1 ? `Put ${bug} back` : "Put the bug back"}
             </label>
-            {guide && lesson.value?.guide !== guide && (
+            {guide && lesson.value?.name !== guide.name && (
               <p>
-                From {guide.report.name}. <a href={`#lesson=${bug}`}>Its lesson</a>
+                From {guide.report?.name}. <a href={`#lesson=${guide.name}`}>Its lesson</a>
               </p>
             )}
           </div>

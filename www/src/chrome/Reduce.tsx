@@ -8,7 +8,8 @@ import { Engine, messageOf } from "../engine/engine";
 import type { Progress } from "../generated/Progress";
 import type { Question } from "../generated/Question";
 import { Notice } from "../panes/Notices";
-import { choose, open, paste, state, text, toSketch, viewpoint } from "../state/store";
+import { choose, open, paste, state, toSketch, viewpoint } from "../state/store";
+import { subjectText } from "../state/subject";
 import { notice, showDialog } from "../state/ui";
 import { answer, effectiveOptions, inspection, isLog, isStale, ownFindings } from "../state/view";
 import { CopyButton, Dialog } from "./Dialog";
@@ -46,7 +47,7 @@ export function Reduce(): JSX.Element {
   };
   useEffect(() => {
     const run = async (): Promise<void> => {
-      await worker.ask(text.peek(), "startReducing", asked, code);
+      await worker.ask(subjectText.peek(), "startReducing", asked, code);
       while (isRunning.peek() && !progress.peek()?.is_done)
         progress.value = await worker.call("reduce", SLICE_MS);
     };

@@ -1,13 +1,17 @@
 import { signal, useSignal, useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import { printDraft } from "../drafts/format";
+import { shellCommand } from "../clang/command";
+import { flags, outcome, output } from "../clang/compile";
+import { split } from "../clang/flags";
+import { editorDialect } from "../editor/places";
 import { engine, messageOf } from "../engine/engine";
 import { exportGraph, FORMATS } from "../graph/exports";
 import { Notice } from "../panes/Notices";
 import { fragment } from "../state/address";
-import { download, STATE_ENDING } from "../state/files";
-import { look, question, selection, state, text, toSketch } from "../state/store";
+import { saveState } from "../state/files";
+import { look, selection, state, text, toSketch } from "../state/store";
+import { linkTo, subjectQuestion, subjectText } from "../state/subject";
 import { showDialog } from "../state/ui";
 import { dialect, effectiveOptions, inspection, isLog, isStale, problem, stage, survey } from "../state/view";
 import { Copyable, Dialog } from "./Dialog";
@@ -27,7 +31,7 @@ export function shareTwoStages(): void {
 
 export function Share(): JSX.Element {
   const hash = useFragment();
-  const page = location.origin + location.pathname;
+  const page = pageAddress();
   const link = hash ? page + hash : null;
   useEffect(
     () => () => {
@@ -65,13 +69,7 @@ export function Share(): JSX.Element {
       ) : (
         <Copyable name="link" text={link ?? ""} />
       )}
-      {link && link.length > CHAT && (
-        <p class="notice warning">
-          At {link.length.toLocaleString("en")} characters, this link is too long for{" "}
-          {link.length > ISSUE ? "a chat or an issue" : "many chats"}. Send the file instead: dropped on this
-          page, it opens the same view.
-        </p>
-      )}
+      <LongLink link={link ?? ""} />
       <Files />
       <Report link={link} />
       <h3>In slides</h3>
@@ -80,6 +78,21 @@ export function Share(): JSX.Element {
         text={hash ? `<iframe src="${page}?embed${hash}" width="1200" height="680"></iframe>` : ""}
       />
     </Dialog>
+  );
+}
+
+export function pageAddress(): string {
+  return location.origin + location.pathname;
+}
+
+export function LongLink({ link }: { link: string }): JSX.Element | null {
+  if (link.length <= CHAT) return null;
+  return (
+    <p class="notice warning">
+      At {link.length.toLocaleString("en")} characters, this link is too long for{" "}
+      {link.length > ISSUE ? "a chat or an issue" : "many chats"}. Send the file instead: dropped on this
+      page, it opens the same view.
+    </p>
   );
 }
 
@@ -93,21 +106,21 @@ function useFragment(): string | null | undefined {
     };
     encoded.value = null;
     // Without the engine there is no link, but the file still works.
-    const call = isTwoStages.value ? "linkToStages" : "link";
-    engine.ask(text.value, call, question.value, selection.value).then(keep, () => {});
+    const made = isTwoStages.value
+      ? engine.ask(subjectText.value, "linkToStages", subjectQuestion.value, selection.value)
+      : linkTo(state.value);
+    made.then(keep, () => {});
     return () => {
       isCurrent = false;
     };
   });
-  return fragment.value?.startsWith("#example=") && !isTwoStages.value ? fragment.value : encoded.value;
+  return /^#(example|lesson)=/.test(fragment.value ?? "") && !isTwoStages.value
+    ? fragment.value
+    : encoded.value;
 }
 
 function Files(): JSX.Element {
   const remark = useSignal<{ tone: "error" | "warning"; text: string } | null>(null);
-  const save = (): void => {
-    const json = printDraft({ saved: Date.now(), state: toSketch(state.peek()) });
-    download(`reproducer${STATE_ENDING}`, new Blob([json], { type: "application/json" }));
-  };
   const exportAs = async (format: (typeof FORMATS)[number]): Promise<void> => {
     try {
       const warning = await exportGraph(format);
@@ -121,7 +134,7 @@ function Files(): JSX.Element {
     <>
       <h3>Files</h3>
       <div class="bar">
-        <button type="button" onClick={save}>
+        <button type="button" onClick={() => saveState("reproducer", toSketch(state.peek()))}>
           Save as a file
         </button>
         <span class="gap" />
@@ -153,9 +166,11 @@ function Report({ link }: { link: string | null }): JSX.Element {
   const { stages = [], has_log } = survey.value ?? {};
   const options = effectiveOptions.value;
   const snippet = has_log ? options.snippet : null;
-  const line = isLog.value
-    ? "edgecase stages reproducer.log"
-    : command({ ...options, snippet }, fileName(dialect.value));
+  const compiler =
+    outcome.value && shellCommand(outcome.value.language, split(flags.value), output.value?.only ?? null);
+  const file = compiler ? "-" : isLog.value ? "reproducer.log" : fileName(dialect.value);
+  const ours = isLog.value ? `edgecase stages ${file}` : command({ ...options, snippet }, file);
+  const line = compiler ? `${compiler} | ${ours}` : ours;
 
   const shown = stages[stage.value];
   const all = isLog.value
@@ -164,7 +179,7 @@ function Report({ link }: { link: string | null }): JSX.Element {
   const findings = all?.filter((finding) => isLog.value || snippet === null || finding.snippet === snippet);
   const report = markdown({
     text: text.value,
-    dialect: dialect.value,
+    dialect: editorDialect.value,
     command: line,
     findings: findings ?? (problem.value ? [problem.value] : []),
     verdict: shown?.errors === 0 ? shown.verdict : "",

@@ -1,17 +1,25 @@
 // Keys that work wherever no text is being typed.
 
 import { zoom } from "../graph/Canvas";
-import { lesson, turnLesson } from "../lessons";
 import { chooseTab } from "../panes/Toolbar";
+import { stepAlong } from "../panes/TracePane";
 import { stepBy, turnStage } from "../state/selection";
 import { look, viewpoint } from "../state/store";
 import { dialog, isPresenting, isRevealed, present, showDialog, toggleEditor } from "../state/ui";
-import { isLog } from "../state/view";
+import { inspection, isLog } from "../state/view";
+import { lesson, turnLesson } from "../teach/lessons";
 import { toggleBugs } from "./PassPicker";
 
 type Shortcut = { keys: string[]; shown: string; does: string; run: (which: number) => void };
 
 const way = (which: number): 1 | -1 => (which % 2 ? 1 : -1);
+
+function turn(by: 1 | -1): void {
+  const { trace, study } = inspection.peek() ?? {};
+  if (trace) stepAlong(by);
+  else if (isLog.peek() && !study) turnStage(by);
+  else stepBy(by);
+}
 
 function shortcut(shown: string, does: string, run: Shortcut["run"], keys = shown.split(" ")): Shortcut {
   return { keys, shown, does, run };
@@ -20,14 +28,14 @@ function shortcut(shown: string, does: string, run: Shortcut["run"], keys = show
 export const SHORTCUTS: Shortcut[] = [
   shortcut(
     "← →",
-    "Previous or next step, or stage of a log",
-    (which) => (isLog.peek() ? turnStage : stepBy)(way(which)),
+    "Previous or next step, stage of a log, or instruction of a run",
+    (which) => turn(way(which)),
     ["ArrowLeft", "ArrowRight"],
   ),
   shortcut(
     "PgUp PgDn",
     "Previous or next stop of a lesson; else as ← →",
-    (which) => (lesson.peek() ? turnLesson : isLog.peek() ? turnStage : stepBy)(way(which)),
+    (which) => (lesson.peek() ? turnLesson : turn)(way(which)),
     ["PageUp", "PageDown"],
   ),
   shortcut("[ ]", "Previous or next stage", (which) => turnStage(way(which))),
@@ -55,7 +63,9 @@ export function listenForKeys(): void {
     if (event.defaultPrevented || isForBrowser(event) || dialog.peek()) return;
     // A menu or a slider that has the focus keeps only the keys that are no shortcuts.
     const target = event.target as HTMLElement;
-    const isTyping = target.closest("input[type=search], textarea, .source .cm-editor, .cm-panels");
+    const isTyping = target.closest(
+      "input[type=search], input[type=text], textarea, .source .cm-editor, .cm-panels",
+    );
     if (event.key === "Escape") {
       if (isTyping) target.blur();
       else present(false);

@@ -1,26 +1,19 @@
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
-import { lintGutter, type Diagnostic as Marker, setDiagnostics } from "@codemirror/lint";
+import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { Annotation, Compartment, Transaction } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, placeholder, type ViewUpdate } from "@codemirror/view";
 import { effect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import {
-  chosenRange,
-  chosenSourceLine,
-  hovered,
-  inSource,
-  mentions,
-  selectAt,
-  spotAt,
-  valueAt,
-} from "../state/selection";
+import { chosenSourceLine, hovered, inSource, spotAt, valueAt } from "../state/selection";
 import { current, edit, generation, paste, text } from "../state/store";
 import { pointedAt } from "../state/ui";
-import { answer, dialect, inspection, isLog, isStale, stage } from "../state/view";
+import { answer, inspection, isLog, isStale } from "../state/view";
+import { fixedSource } from "../teach/fixedSource";
 import { languageOf } from "./languages";
-import { basics, type Highlight, highlight, scrollTo } from "./setup";
+import { chosenPlace, editorDialect, followCursor, highlights, markers } from "./places";
+import { basics, highlight, scrollTo } from "./setup";
 
 const fromState = Annotation.define<true>();
 const language = new Compartment();
@@ -39,8 +32,9 @@ export function Editor(): JSX.Element {
         bracketMatching(),
         highlightSpecialChars(),
         keymap.of([...defaultKeymap, ...historyKeymap]),
-        placeholder("Paste LLVM IR, MIR, ClangIR, Swift SIL or C++, a whole bug report, or a pass log."),
+        placeholder("Paste LLVM IR, MIR, ClangIR, Swift SIL, C or C++, a whole bug report, or a pass log."),
         language.of([]),
+        fixedSource,
         EditorView.updateListener.of(report),
         EditorView.domEventHandlers({ pointermove: hover, pointerleave: hover, beforeinput: typeOver }),
       ],
@@ -72,7 +66,7 @@ function report(update: ViewUpdate): void {
     queueMicrotask(() => (isPaste(update) ? paste(now) : edit(now, removedBy(update))));
   } else if (update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
     const { head, empty } = update.state.selection.main;
-    if (empty) queueMicrotask(() => selectAt(head));
+    if (empty) queueMicrotask(() => followCursor(head));
   }
 }
 
@@ -128,40 +122,21 @@ function followText(view: EditorView): void {
 }
 
 function followLanguage(view: EditorView): void {
-  view.dispatch({ effects: language.reconfigure(languageOf(dialect.value)) });
+  view.dispatch({ effects: language.reconfigure(languageOf(editorDialect.value)) });
 }
 
 function followFindings(view: EditorView): void {
-  const [now, shown] = [answer.value, stage.value];
-  // Places in an older text would be wrong; the editor moves the markers that it has along.
-  if (now?.text !== held) return;
-  const { survey, problem } = now.view;
-  const findings =
-    survey.stages[shown]?.findings ?? (problem && problem.code !== "usage" && held.trim() ? [problem] : []);
-  const markers = findings.map(({ from, to, severity, message, code }): Marker => {
-    const line = view.state.doc.lineAt(Math.min(from, held.length));
-    return {
-      from: Math.min(from, line.to),
-      to: Math.min(to, line.to),
-      severity: severity === "note" ? "info" : severity,
-      message,
-      source: code,
-    };
+  // Until there are new ones, the editor moves those that it has along.
+  if (!markers.value || text.value !== held) return;
+  const onOneLine = markers.value.map((marker) => {
+    const line = view.state.doc.lineAt(Math.min(marker.from, held.length));
+    return { ...marker, from: Math.min(marker.from, line.to), to: Math.min(marker.to, line.to) };
   });
-  view.dispatch(setDiagnostics(view.state, markers));
+  view.dispatch(setDiagnostics(view.state, onOneLine));
 }
 
 function followSelection(view: EditorView): void {
-  const marks: Highlight[] = [
-    ...(mentions.value?.definitions ?? []).map(({ op }) => ({
-      range: inSource(op),
-      kind: "definition" as const,
-    })),
-    ...(mentions.value?.uses ?? []).map(({ op }) => ({ range: inSource(op), kind: "use" as const })),
-    ...(chosenRange.value ? [{ range: chosenRange.value, kind: "chosen" as const }] : []),
-    ...(chosenSourceLine.value ? [{ range: chosenSourceLine.value, kind: "chosen" as const }] : []),
-  ];
-  highlight(view, marks);
+  highlight(view, highlights.value);
 }
 
 let listing = "";
@@ -189,7 +164,7 @@ function followScroll(view: EditorView): void {
   const { scrollTop, clientHeight } = view.scrollDOM;
   if (line && scrollTop <= top && top + height <= scrollTop + clientHeight) return;
 
-  const range = chosenRange.value;
+  const range = chosenPlace.value;
   if (range && !view.hasFocus) scrollTo(view, range[0]);
 }
 

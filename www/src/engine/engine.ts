@@ -46,7 +46,7 @@ export class Engine {
     const request = text === this.text ? call : { ...call, text };
     this.text = text;
 
-    this.comparison = call.name === "compare" ? new AbortController() : null;
+    this.comparison = call.name === "compare" || call.name === "mark" ? new AbortController() : null;
     const reply = await exchange(worker, request, TIME_LIMIT_MS, this.comparison?.signal);
     if ("value" in reply) return reply.value;
     if ("error" in reply) throw new Error(reply.error);

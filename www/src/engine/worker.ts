@@ -1,6 +1,13 @@
 // Runs the wasm off the page's thread. `Calls` and `TextCalls` are the whole protocol.
 
-import init, { decodeFile, decodeLink, Playground, type Reduction } from "../generated/wasm/edgecase_web";
+import init, {
+  decodeFile,
+  decodeLink,
+  encodeLink,
+  Playground,
+  programOf,
+  type Reduction,
+} from "../generated/wasm/edgecase_web";
 
 export type TextCalls = ReturnType<typeof textCalls>;
 export type Calls = typeof calls;
@@ -15,7 +22,9 @@ const calls = {
   /** Answers once the wasm is there. */
   start: () => {},
   decodeLink,
+  encodeLink,
   decodeFile,
+  programOf,
   reduce(milliseconds: number) {
     if (!reduction) throw new Error("no reduction has been started");
     return reduction.advance(milliseconds);
@@ -31,6 +40,7 @@ function textCalls(playground: Playground) {
     export: playground.export.bind(playground),
     link: playground.link.bind(playground),
     linkToStages: playground.linkToStages.bind(playground),
+    mark: playground.mark.bind(playground),
     headline: playground.headline.bind(playground),
     startReducing(...args: Parameters<Playground["reduce"]>): void {
       reduction = playground.reduce(...args);

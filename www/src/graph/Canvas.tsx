@@ -7,8 +7,9 @@ import type { Picture } from "../generated/Picture";
 import { hovered, nameOf, unfold } from "../state/selection";
 import { look, selection, viewpoint } from "../state/store";
 import { isPresenting, pointedAt } from "../state/ui";
-import { isLog, step } from "../state/view";
-import { around, Camera } from "./camera";
+import { inspection, isLog, step } from "../state/view";
+import { lesson } from "../teach/lessons";
+import { around, Camera, ON_A_DESK, ON_A_PROJECTOR } from "./camera";
 import { Drawing } from "./Drawing";
 import { Minimap } from "./Minimap";
 import { classifier } from "./overlays";
@@ -37,18 +38,19 @@ export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
   const chosenKey = main.blocks.find(({ name }) => name === selection.value.block)?.key;
   const chosen = picture.blocks.findIndex(({ key }) => key === chosenKey);
   const latest = useRef({ picture, subject: "", chosenKey, lit: "" });
-  const largest = isPresenting.value ? 1.8 : 1.15;
+  const scales = isPresenting.value ? ON_A_PROJECTOR : ON_A_DESK;
 
   const frame = useRef(() => {});
   frame.current = () => {
-    // The lit path, or what this step or stage of a log has changed, or else the entry.
+    // What a lesson speaks of, or the lit path, or what this step or stage of a log has changed, or else the entry.
     const drawn = picture.blocks.filter(({ is_folded }) => !is_folded);
     const lit = drawn.filter((block) => block.is_lit || block.key === chosenKey);
     const changed = isLog.peek() || step.peek() ? drawn.filter(({ is_changed }) => is_changed) : [];
-    const blocks = [lit, changed].find(({ length }) => length > 0) ?? drawn.slice(0, 1);
+    const named = drawn.filter(({ name }) => lesson.peek()?.stop.frame?.includes(name));
+    const blocks = [named, lit, changed].find(({ length }) => length > 0) ?? drawn.slice(0, 1);
     const focus = blocks.map(({ rect }) => rect);
     const [all, first] = [around(focus), focus.toSorted((a, b) => a.y - b.y)[0]];
-    if (all && first) camera.current?.frame({ x: 0, y: 0, ...picture }, all, first, largest);
+    if (all && first) camera.current?.frame({ x: 0, y: 0, ...picture }, all, first, scales);
   };
 
   useLayoutEffect(() => {
@@ -67,22 +69,28 @@ export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
     const [was, now] = [latest.current, picture.blocks[chosen]];
     const before = was.picture.blocks.find(({ key }) => key === chosenKey);
     const litBlocks = picture.blocks.filter((block) => block.is_lit);
-    const lit = litBlocks.map(({ key }) => key).join();
+    // Of a run, the block where it stands.
+    const trace = inspection.peek()?.trace;
+    const standsIn = trace?.run?.execution.path[trace.taken - 1]?.block;
+    const lit = standsIn ?? litBlocks.map(({ key }) => key).join();
     latest.current = { picture, subject, chosenKey, lit };
     if (was.subject !== subject) frame.current();
     else if (was.picture !== picture && before && now) camera.current?.follow(before.rect, now.rect);
     else if (was.picture !== picture && !camera.current?.isMoved) frame.current();
     else if (was.chosenKey !== chosenKey && now) camera.current?.reveal(now.rect);
     // A step or a finding that the user has asked for is brought on screen, whatever is chosen.
-    const path = around(litBlocks.map(({ rect }) => rect));
-    if (path && was.lit !== lit && (viewpoint.peek().finding !== null || step.peek()))
-      camera.current?.reveal(path);
+    const path = around(
+      litBlocks.filter(({ name }) => !standsIn || name === standsIn).map(({ rect }) => rect),
+    );
+    const { finding, taken } = viewpoint.peek();
+    const isAskedFor = finding !== null || taken !== null || step.peek();
+    if (path && was.lit !== lit && isAskedFor && !lesson.peek()?.stop.frame) camera.current?.reveal(path);
   }, [picture, subject, chosenKey]);
 
   const lastOrder = useRef(order.value);
   useLayoutEffect(() => {
     if (!camera.current || !order.value || order.value === lastOrder.current) return;
-    if (order.value.zoom === "fit") camera.current.fit({ x: 0, y: 0, ...picture }, largest);
+    if (order.value.zoom === "fit") camera.current.fit({ x: 0, y: 0, ...picture }, scales.largest);
     else if (order.value.zoom !== "chosen") camera.current.zoomBy(order.value.zoom);
     else if (picture.blocks[chosen]) camera.current.reveal(picture.blocks[chosen].rect);
     camera.current.isMoved = true;

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { Message } from "../chrome/Message";
 import type { Overlay } from "../generated/Overlay";
 import type { Picture } from "../generated/Picture";
+import { AnalysisPicker } from "../panes/Analysis";
 import { chosenBlock, mentions } from "../state/selection";
 import { look, selection, viewpoint } from "../state/store";
 import { inspection } from "../state/view";
@@ -11,7 +12,7 @@ import { legend } from "./overlays";
 
 export function GraphPane(): JSX.Element | null {
   if (!inspection.value) return null;
-  const { picture, before, step } = inspection.value;
+  const { picture, before, step, study } = inspection.value;
   const what = step === null ? "" : ` step ${step}`;
   const both = before && [
     { picture: before, caption: `Before${what}` },
@@ -20,7 +21,7 @@ export function GraphPane(): JSX.Element | null {
   return (
     <div class="graph-pane">
       <Tools picture={picture} />
-      <Graphs pictures={both ?? [{ picture }]} />
+      <Graphs pictures={both ?? [{ picture }]} tree={study?.tree} />
       <Caption picture={picture} />
     </div>
   );
@@ -46,6 +47,7 @@ function Tools({ picture }: { picture: Picture }): JSX.Element {
         <option value="loops">Loops</option>
         <option value="life">Life of a value</option>
       </select>
+      <AnalysisPicker />
       {picture.has_lines && box("Source", "Show the lines of source", !bare, () => look({ bare: !bare }))}
       {(jumps || picture.blocks.some(({ is_folded }) => is_folded)) &&
         box("Jumps", "Show the blocks that only jump", jumps, () => look({ jumps: !jumps }))}

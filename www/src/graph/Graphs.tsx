@@ -11,11 +11,21 @@ type Props = {
   pictures: { picture: Picture; caption?: string }[];
   /** When it changes, the cameras start afresh, as they do for another text or function. */
   subject?: string;
+  /** The same blocks as a tree, and its caption. */
+  tree?: [string, Picture] | null;
 };
 
-export function Graphs({ pictures, subject }: Props): JSX.Element {
+export function Graphs({ pictures, subject, tree }: Props): JSX.Element {
   const name = inspection.value?.function;
-  const about = [subject, answer.value?.generation, name, pictures.length, isPresenting.value].join();
+  const about = [
+    subject,
+    answer.value?.generation,
+    name,
+    pictures.length,
+    Boolean(tree),
+    isPresenting.value,
+  ].join();
+  const main = pictures.at(-1)?.picture;
   return (
     <div class={`canvases ${isStale.value ? "stale" : ""}`}>
       {pictures.map(({ picture, caption }, index) => (
@@ -23,12 +33,18 @@ export function Graphs({ pictures, subject }: Props): JSX.Element {
           {caption && <figcaption>{caption}</figcaption>}
           <Canvas
             picture={picture}
-            main={pictures.at(-1)?.picture ?? picture}
+            main={main ?? picture}
             subject={about}
             label={`${caption ?? "Control-flow"} graph of ${name}`}
           />
         </figure>
       ))}
+      {tree && main && (
+        <figure class="tree">
+          <figcaption>{tree[0]}</figcaption>
+          <Canvas picture={tree[1]} main={main} subject={about} label={`${tree[0]} of ${name}`} />
+        </figure>
+      )}
       <span class="group zoom">
         <button type="button" aria-label="Zoom out" onClick={() => zoom(1 / 1.3)}>
           −

@@ -12,6 +12,11 @@ export const FAR = 0.55;
 /** The pixels of one line, for a wheel that counts in lines. */
 const LINE = 16;
 
+/** The range in which a camera chooses for itself. On a projector, code has 14 px or more. */
+export type Scales = { smallest: number; largest: number };
+export const ON_A_DESK: Scales = { smallest: LEGIBLE, largest: 1.15 };
+export const ON_A_PROJECTOR: Scales = { smallest: 1.17, largest: 1.8 };
+
 export class Camera {
   /** Until the user moves it, the camera may choose for itself. */
   isMoved = false;
@@ -91,14 +96,14 @@ export class Camera {
   }
 
   /** Everything if that is legible. Otherwise `focus`, or the start of it, at the smallest legible size. */
-  frame(whole: Rect, focus: Rect, start: Rect, largest: number): void {
+  frame(whole: Rect, focus: Rect, start: Rect, { smallest, largest }: Scales): void {
     this.isMoved = false;
-    if (this.scaleFor(whole) >= LEGIBLE) {
+    if (this.scaleFor(whole) >= smallest) {
       this.fit(whole, largest);
       return;
     }
     const [across, down] = this.size;
-    const k = Math.max(LEGIBLE, Math.min(0.85 * largest, this.scaleFor(focus), across / whole.width));
+    const k = Math.max(smallest, Math.min(0.85 * largest, this.scaleFor(focus), across / whole.width));
     // Of a block that is too wide, its lines' starts.
     const leftPart = { ...start, x: start.x - PADDING / 2, width: across / k };
     const middle = [whole, focus, start].find(({ width }) => width * k <= across) ?? leftPart;

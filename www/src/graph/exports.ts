@@ -1,7 +1,8 @@
 import { engine } from "../engine/engine";
 import type { Picture } from "../generated/Picture";
 import { download } from "../state/files";
-import { question, selection, text } from "../state/store";
+import { selection } from "../state/store";
+import { subjectQuestion as question, subjectText as text } from "../state/subject";
 import { inspection } from "../state/view";
 import { tinter } from "./overlays";
 

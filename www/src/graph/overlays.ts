@@ -3,7 +3,8 @@
 import { computed, effect, signal } from "@preact/signals";
 import { engine } from "../engine/engine";
 import type { Picture } from "../generated/Picture";
-import { question, selection, text } from "../state/store";
+import { selection } from "../state/store";
+import { subjectQuestion as question, subjectText as text } from "../state/subject";
 import { inspection } from "../state/view";
 import { matches } from "./Find";
 

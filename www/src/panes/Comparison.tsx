@@ -5,8 +5,8 @@ import { Message } from "../chrome/Message";
 import type { Comparing } from "../generated/Comparing";
 import type { Verdict } from "../generated/Verdict";
 import { comparingFailure } from "../state/comparing";
-import { isPresenting, isRevealed } from "../state/ui";
 import { answer, inspection, isStale } from "../state/view";
+import { isConcealed } from "../teach/concealment";
 
 const VERDICTS: Record<Verdict, string> = {
   proved: "Proved",
@@ -19,7 +19,7 @@ export function Comparison(): JSX.Element | null {
   const { comparison = null, findings = [] } = inspection.value ?? {};
   const comparing = answer.value?.view.comparing;
   if (isStale.value || (!comparison && !comparing)) return null;
-  if (isPresenting.value && !isRevealed.value) return null;
+  if (isConcealed.value) return null;
 
   // A difference is spelled out among the findings, just below.
   const isListed = findings.some(({ code }) => code === "miscompile");

@@ -3,10 +3,13 @@
 import type { JSX } from "preact";
 import { Message } from "../chrome/Message";
 import { reducible } from "../chrome/Reduce";
+import { usesClang } from "../clang/compile";
+import { writtenAt } from "../clang/editing";
 import type { Diagnostic } from "../generated/Diagnostic";
 import { choose, goTo, text } from "../state/store";
-import { isPresenting, isRevealed, pointedAt, showDialog, showEditor } from "../state/ui";
+import { isRevealed, pointedAt, showDialog, showEditor } from "../state/ui";
 import { inspection, isLog, isOnShow, isStale, problem, stage, step, survey } from "../state/view";
+import { isConcealed } from "../teach/concealment";
 import { ErrorCount, useRowInView } from "./rows";
 
 export function stageName(index: number): string {
@@ -19,11 +22,11 @@ export function stageName(index: number): string {
 export function Findings(): JSX.Element | null {
   const { stages = [], functions = [] } = survey.value ?? {};
   const shown = stages[stage.value];
-  const placed = problem.value && problem.value.code !== "usage" ? [problem.value] : [];
+  const placed = problem.value && !usesClang.value && problem.value.code !== "usage" ? [problem.value] : [];
   const findings = shown?.findings ?? placed;
   const list = useRowInView(`${inspection.value?.function} ${inspection.value?.lit} ${stage.value}`);
   if (text.value.trim() === "" || (findings.length === 0 && !shown?.verdict)) return null;
-  if (isPresenting.value && !isRevealed.value) return <Reveal />;
+  if (isConcealed.value) return <Reveal />;
 
   const titles = new Map(functions.length > 1 ? functions.map(({ name, title }) => [name, title]) : []);
   const counts = new Map<string, number>();
@@ -68,7 +71,9 @@ function Heading({ errors }: { errors: number }): JSX.Element {
     <div class="bar">
       <h2>{hasStages ? stageName(stage.value) : "Findings"}</h2>
       {errors > 0 && <ErrorCount errors={errors} />}
-      {step.value !== null && <span class="quiet">The graph is at step {step.value}.</span>}
+      {step.value !== null && !inspection.value?.study && (
+        <span class="quiet">The graph is at step {step.value}.</span>
+      )}
       <span class="gap" />
       {reducible.value && (
         <button
@@ -110,9 +115,10 @@ function Finding({
   title?: string;
 }): JSX.Element {
   const { code, severity, message, path, line, column } = finding;
+  const written = writtenAt(finding);
   const isHere = isOnShow(finding) && finding.function === inspection.value?.function;
   const show = (): void => {
-    const then = { finding: index, block: null, op: null };
+    const then = { finding: index, block: null, op: null, analysis: null };
     if (isHere) goTo({ stage: stage.peek() }, then);
     else if (finding.function) {
       const where = isOnShow(finding) ? {} : { snippet: finding.snippet };
@@ -140,7 +146,7 @@ function Finding({
           <span class="where">
             <small>{path.length > 1 && path.join(" → ")}</small>
             <span class="place">
-              {title} {line}:{column}
+              {title} {usesClang.value ? written && `line ${written.line}` : `${line}:${column}`}
             </span>
           </span>
         </span>

@@ -5,7 +5,8 @@ import { shareTwoStages } from "../chrome/Share";
 import { engine } from "../engine/engine";
 import type { StageSummary } from "../generated/StageSummary";
 import { goToStage, selectAt, turnStage } from "../state/selection";
-import { ofThisText, question, selection, text } from "../state/store";
+import { ofThisText, selection } from "../state/store";
+import { subjectQuestion as question, subjectText as text } from "../state/subject";
 import { isEmbedded, notice } from "../state/ui";
 import { settled, stage, survey } from "../state/view";
 import { ErrorCount, IconButton, SideBySide, useRowInView } from "./rows";
@@ -101,13 +102,18 @@ function Filter({ unchanged }: { unchanged: number }): JSX.Element {
 }
 
 function Verdict({ is_changed, errors, findings, comparison }: StageSummary): JSX.Element {
-  if (comparison?.verdict === "differs") return <span class={`count ${errors ? "bad" : "warning"}`}>differs</span>;
+  if (comparison?.verdict === "differs")
+    return <span class={`count ${errors ? "bad" : "warning"}`}>differs</span>;
   if (!is_changed) return <span class="count">no change</span>;
   if (errors > 0) return <ErrorCount errors={errors} />;
   if (findings.some(({ severity }) => severity === "warning"))
     return <span class="count warning">warning</span>;
   if (comparison) {
-    return <span class="count" title={comparison.reason}>{SHORT[comparison.verdict]}</span>;
+    return (
+      <span class="count" title={comparison.reason}>
+        {SHORT[comparison.verdict]}
+      </span>
+    );
   }
   if (findings.some(({ code }) => code === "not-checked")) return <span class="count">partly checked</span>;
   return <ErrorCount errors={0} />;

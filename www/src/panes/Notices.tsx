@@ -5,14 +5,17 @@ import { PASTE_KEYS } from "../chrome/Header";
 import { Message, sentence } from "../chrome/Message";
 import { choosePasses } from "../chrome/PassPicker";
 import { MAX_NOTE } from "../chrome/Share";
+import { ClangNotices } from "../clang/ClangNotices";
+import { CompileButton, isRefused } from "../clang/Compiler";
+import { output, usesClang } from "../clang/compile";
 import { hasUnsaved } from "../drafts/drafts";
 import { LoadError } from "../engine/engine";
 import { examples } from "../examples";
 import type { Diagnostic } from "../generated/Diagnostic";
-import { lessons, startLesson } from "../lessons";
 import { look, selection, text } from "../state/store";
 import { notice, showDialog, update } from "../state/ui";
-import { crash, dialect, problem, retry, survey } from "../state/view";
+import { answer, crash, dialect, problem, retry, survey } from "../state/view";
+import { lessons, startLesson } from "../teach/lessons";
 
 type Props = { tone: "error" | "warning" | "info"; text: string; children?: ComponentChildren };
 
@@ -86,7 +89,7 @@ function Invitation(): JSX.Element {
       <h2>
         Paste with <kbd>{PASTE_KEYS}</kbd>, or drop a file
       </h2>
-      <p>LLVM IR, MIR, ClangIR, Swift SIL or C++. A whole bug report or a pass log will do too.</p>
+      <p>LLVM IR, MIR, ClangIR, Swift SIL, C or C++. A whole bug report or a pass log will do too.</p>
       <p>Nothing leaves your browser.</p>
       <Action label="Or open an example" run={() => showDialog("examples")} />
     </div>
@@ -112,14 +115,25 @@ export function Notices(): JSX.Element | null {
   }
   if (!survey.value) return <p class="empty late">Loading the engine. You can paste and edit meanwhile.</p>;
   if (text.value.trim() === "") return <Invitation />;
+  return (
+    <>
+      {usesClang.value && <ClangNotices />}
+      {(!usesClang.value || (output.value && answer.value?.text === output.value.text)) && <Problems />}
+    </>
+  );
+}
+
+function Problems(): JSX.Element | null {
+  if (!survey.value) return null;
   const { misfit, idle_bugs, passes, named_pass } = survey.value;
-  const guide = lessons.find(({ bug }) => bug === passes.find(({ pass }) => pass === named_pass)?.bug);
+  const guide = lessons.find(({ bug }) => bug && bug === passes.find(({ pass }) => pass === named_pass)?.bug);
   const fitting = passes.filter(({ reads }) => dialect.value && reads.includes(dialect.value));
   return (
     <>
       {problem.value && (
         <Notice tone="error" text={problemText(problem.value)}>
-          {guide && <Action label={`Take the ${named_pass} lesson`} run={() => startLesson(guide)} />}
+          {guide && <Action label={`Take the ${named_pass} lesson`} run={() => startLesson(guide.name)} />}
+          {isRefused() && <CompileButton isPrimary />}
         </Notice>
       )}
       {misfit && (

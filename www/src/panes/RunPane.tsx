@@ -2,6 +2,7 @@
 
 import type { JSX } from "preact";
 import { Message, sentence } from "../chrome/Message";
+import { usesClang } from "../clang/compile";
 import type { Run } from "../generated/Run";
 import { inspection, isStale } from "../state/view";
 import { Timeline } from "./Timeline";
@@ -38,14 +39,24 @@ export function RunPane(): JSX.Element | null {
   );
 }
 
-function ending({ execution: { ending, function: name } }: Run): string {
-  return ending.kind === "exited" ? `${name} returned ${ending.status}` : `${name} did not return`;
+/** `subject` is what the function is called in the clause. */
+export function ending({ execution }: Run, subject = execution.function): string {
+  const { ending, result, has_called_exit } = execution;
+  if (ending.kind !== "exited") return `${subject} did not return`;
+  if (has_called_exit) return `${subject} ended the program with exit(${ending.status})`;
+  return result === null ? `${subject} returned` : `${subject} returned ${result}`;
 }
 
-function Printed({ run: { lines, execution } }: { run: Run }): JSX.Element {
+export function Printed({
+  run: { lines, execution },
+  isTerse,
+}: {
+  run: Run;
+  isTerse?: boolean;
+}): JSX.Element {
   return (
     <div>
-      {lines.length === 0 && <p class="quiet">Nothing is printed.</p>}
+      {lines.length === 0 && !isTerse && <p class="quiet">Nothing is printed.</p>}
       <ol class="printed">
         {lines.map(({ text, is_call, mark }, index) => (
           <li
@@ -61,7 +72,7 @@ function Printed({ run: { lines, execution } }: { run: Run }): JSX.Element {
       {execution.findings.map(({ severity, message, line }) => (
         <p key={`${line} ${message}`} class={`notice ${severity}`}>
           <span>
-            Line {line}: <Message text={message} />.
+            <Message text={sentence(usesClang.value ? message : `line ${line}: ${message}`)} />
           </span>
         </p>
       ))}

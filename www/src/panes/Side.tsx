@@ -2,45 +2,32 @@
 
 import { computed } from "@preact/signals";
 import type { JSX } from "preact";
-import { LessonBar } from "../chrome/LessonBar";
-import { Message } from "../chrome/Message";
 import { BugSwitches } from "../chrome/PassPicker";
-import type { Panel } from "../generated/Panel";
-import { lesson } from "../lessons";
 import { inspection, isLog, survey } from "../state/view";
+import { ExerciseBar } from "../teach/ExerciseBar";
+import { exercise } from "../teach/exercises";
+import { LessonBar } from "../teach/LessonBar";
+import { lesson } from "../teach/lessons";
+import { AnalysisSteps } from "./Analysis";
 import { LogStages } from "./LogStages";
+import { PassState } from "./PassState";
 import { Stages } from "./Stages";
 
-export const hasStages = computed(() => isLog.value || (survey.value?.stages.length ?? 0) > 1);
+export const hasStages = computed(() => {
+  if (inspection.value?.study) return true;
+  return !exercise.value && (isLog.value || (survey.value?.stages.length ?? 0) > 1);
+});
 
 export function Side(): JSX.Element | null {
-  if (!hasStages.value && !lesson.value) return null;
-  const panel = inspection.value?.panel;
+  if (!hasStages.value && !lesson.value && !exercise.value) return null;
+  const { panel, study } = inspection.value ?? {};
   return (
     <aside class="side" aria-label="Stages and steps">
       <LessonBar />
+      <ExerciseBar />
       <BugSwitches />
-      {hasStages.value && (isLog.value ? <LogStages /> : <Stages />)}
+      {hasStages.value && (study ? <AnalysisSteps /> : isLog.value ? <LogStages /> : <Stages />)}
       {panel && <PassState {...panel} />}
     </aside>
-  );
-}
-
-/** The pass's own state at a step, such as its worklist. */
-function PassState({ title, rows }: Panel): JSX.Element {
-  return (
-    <section class="pass-state" aria-label={title}>
-      <h2>
-        <Message text={title} />
-      </h2>
-      <ol {...{ tabindex: 0 }}>
-        {rows.map(({ label, text, tone }, index) => (
-          <li key={`${index} ${label}`} class={tone}>
-            <b>{label}</b>
-            <code>{text.replaceAll("`", "")}</code>
-          </li>
-        ))}
-      </ol>
-    </section>
   );
 }

@@ -1,10 +1,14 @@
 import type { JSX } from "preact";
 import { TextActions } from "../chrome/TextActions";
+import { Compiler } from "../clang/Compiler";
+import { outcome, usesClang } from "../clang/compile";
 import { Editor } from "../editor/Editor";
+import { editorDialect } from "../editor/places";
 import type { Dialect } from "../generated/Dialect";
 import { choose, options, text } from "../state/store";
-import { phonePane, showDialog } from "../state/ui";
-import { dialect, isLog, problem, stage, survey } from "../state/view";
+import { phonePane } from "../state/ui";
+import { isLog, problem, stage, survey } from "../state/view";
+import { exercise } from "../teach/exercises";
 import { Notice, problemText } from "./Notices";
 
 export const DIALECTS: Record<Dialect, string> = {
@@ -16,6 +20,10 @@ export const DIALECTS: Record<Dialect, string> = {
 };
 
 const MAX_LISTED = 20;
+
+function nameOf(dialect: Dialect): string {
+  return outcome.value?.language === "c" ? "C" : DIALECTS[dialect];
+}
 
 /** The editor, under what the text is read as. */
 export function Source(): JSX.Element {
@@ -31,7 +39,9 @@ export function Source(): JSX.Element {
             choose({ dialect: (currentTarget.value || null) as Dialect | null })
           }
         >
-          <option value="">{dialect.value && !forced ? DIALECTS[dialect.value] : "Any language"}</option>
+          <option value="">
+            {editorDialect.value && !forced ? nameOf(editorDialect.value) : "Any language"}
+          </option>
           {Object.entries(DIALECTS).map(([name, title]) => (
             <option key={name} value={name}>
               As {title}
@@ -41,40 +51,22 @@ export function Source(): JSX.Element {
         <span class="gap" />
         <TextActions />
       </div>
-      <SnippetPicker />
+      {!usesClang.value && !exercise.value && <SnippetPicker />}
       <Editor />
       <Problem />
-      <Compiler />
+      {!exercise.value && <Compiler />}
     </section>
   );
 }
 
 /** On a phone, the result and its message are out of sight while one types. */
 function Problem(): JSX.Element | null {
-  if (!problem.value || phonePane.value !== "editor" || text.value.trim() === "") return null;
+  if (!problem.value || usesClang.value || phonePane.value !== "editor" || text.value.trim() === "")
+    return null;
   return (
     <div class="phone-only">
       <Notice tone="error" text={problemText(problem.value)} />
     </div>
-  );
-}
-
-/** How the text becomes the IR on show, or the next kind. */
-function Compiler(): JSX.Element | null {
-  if (dialect.value === "cpp") {
-    return (
-      <p class="compiler">
-        The IR is our lowering of this C++, not Clang’s: a clean result does not clear Clang.
-      </p>
-    );
-  }
-  if (!survey.value?.llc) return null;
-  return (
-    <p class="compiler">
-      <button type="button" onClick={() => showDialog("llc")}>
-        Get its MIR
-      </button>
-    </p>
   );
 }
 

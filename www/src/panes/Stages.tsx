@@ -24,10 +24,10 @@ export function Stages(): JSX.Element {
   );
 }
 
-function Stepper(): JSX.Element {
-  const { steps = [], steps_after = [] } = inspection.value ?? {};
+export function Stepper(): JSX.Element {
+  const { steps = [], steps_after = [], study } = inspection.value ?? {};
   const count = steps.length;
-  const isOutput = stage.value === steps_after.length;
+  const isOutput = Boolean(study) || stage.value === steps_after.length;
   const taken = step.value ?? (isOutput ? count : (steps_after[stage.value - 1] ?? 0));
   return (
     <div class="bar stepper">
@@ -47,7 +47,7 @@ function Stepper(): JSX.Element {
           />
         </>
       )}
-      <SideBySide />
+      {!study && <SideBySide />}
     </div>
   );
 }
@@ -71,7 +71,7 @@ function StageRow({ index }: { index: number }): JSX.Element {
   );
 }
 
-function Steps(): JSX.Element | null {
+export function Steps(): JSX.Element | null {
   const { steps = [], steps_after = [] } = inspection.value ?? {};
   // The steps that are about the chosen instruction stand out.
   const start = selection.value.op === null ? undefined : chosenRange.value?.[0];
@@ -117,7 +117,8 @@ function StepRow({ number, kind, message, isRelated }: Step & { isRelated: boole
       <button type="button" aria-current={number === step.value} onClick={() => goToStep(number)}>
         <span class="place">{number}</span>
         <span class="words">
-          <span class={`badge ${kind}`}>{SIGNS[kind]}</span> <Message text={message} />
+          {!inspection.value?.study && <span class={`badge ${kind}`}>{SIGNS[kind]}</span>}{" "}
+          <Message text={message} />
         </span>
       </button>
     </li>

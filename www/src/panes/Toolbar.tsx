@@ -6,9 +6,10 @@ import { PassPicker } from "../chrome/PassPicker";
 import { Tabs } from "../chrome/Tabs";
 import type { Dialect } from "../generated/Dialect";
 import type { Tab } from "../generated/Tab";
-import { choose, look, options, viewpoint } from "../state/store";
-import { isPresenting, isRevealed, showsEditor, toggleEditor } from "../state/ui";
-import { dialect, inspection, isLog, ownFindings, problem, survey } from "../state/view";
+import { look, options, viewpoint } from "../state/store";
+import { showsEditor, toggleEditor } from "../state/ui";
+import { dialect, isLog } from "../state/view";
+import { FunctionPicker } from "./FunctionPicker";
 
 const TABS: [Tab, string][] = [
   ["graph", "Graph"],
@@ -54,30 +55,5 @@ export function Toolbar(): JSX.Element {
       <span class="gap" />
       <PassPicker />
     </div>
-  );
-}
-
-function FunctionPicker(): JSX.Element | null {
-  const { functions = [], stages = [] } = survey.value ?? {};
-  if (functions.length === 0) return null;
-  const isConcealed = isPresenting.value && !isRevealed.value;
-  const findings = isLog.value ? stages.flatMap((each) => each.findings) : ownFindings.value;
-  const faulty = new Set(
-    findings.flatMap((finding) => (finding.severity === "error" ? [finding.function] : [])),
-  );
-  return (
-    <select
-      class="function"
-      aria-label="Function"
-      value={problem.value?.function || inspection.value?.function}
-      onChange={({ currentTarget }) => choose({ function: currentTarget.value })}
-    >
-      {functions.map(({ name, title }) => (
-        <option key={name} value={name}>
-          {title.slice(0, 120)}
-          {faulty.has(name) && !isConcealed ? " (error)" : ""}
-        </option>
-      ))}
-    </select>
   );
 }

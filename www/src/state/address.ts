@@ -2,8 +2,8 @@
 
 import { batch, signal } from "@preact/signals";
 import { draftId } from "../drafts/autosave";
-import { engine } from "../engine/engine";
 import { type Change, open, type Sketch, type State, state, toSketch } from "./store";
+import { linkTo } from "./subject";
 import { isEmbedded } from "./ui";
 import { settled } from "./view";
 
@@ -80,8 +80,7 @@ async function writeLink(now: State): Promise<void> {
   if (now.text.length > LONG_TEXT) await settled();
   if (isOutdated()) return;
 
-  const { text, selection, ...question } = now;
-  const hash = await engine.ask(text, "link", question, selection).catch(() => "");
+  const hash = await linkTo(now).catch(() => "");
   if (isOutdated()) return;
 
   write("replaceState", location.pathname + location.search + (hash.length < MAX_ADDRESS ? hash : ""));

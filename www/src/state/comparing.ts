@@ -2,7 +2,8 @@
 
 import { effect } from "@preact/signals";
 import { engine, messageOf } from "../engine/engine";
-import { ofThisText, text } from "./store";
+import { ofThisText } from "./store";
+import { subjectText as text } from "./subject";
 import { answer, isBusy, retry } from "./view";
 
 const SLICE_MS = 100;

@@ -1,11 +1,11 @@
 // Files in and out. A file is a text to paste, or a whole state that Share saved.
 
-import { parseDraft } from "../drafts/format";
+import { parseDraft, printDraft } from "../drafts/format";
 import { engine, messageOf } from "../engine/engine";
-import { open, paste } from "./store";
+import { open, paste, type Sketch } from "./store";
 import { complain, notice } from "./ui";
 
-export const STATE_ENDING = ".edgecase.json";
+const STATE_ENDING = ".edgecase.json";
 const MAX_TEXT_MIB = 32;
 const MAX_TEXT = MAX_TEXT_MIB << 20;
 
@@ -56,6 +56,11 @@ export function acceptDrops(): void {
     void openFiles(files);
   };
   addEventListener("drop", drop, { capture: true });
+}
+
+export function saveState(name: string, state: Sketch): void {
+  const json = printDraft({ saved: Date.now(), state });
+  download(name + STATE_ENDING, new Blob([json], { type: "application/json" }));
 }
 
 export function download(name: string, content: Blob): void {

@@ -3,7 +3,8 @@
 import { listDrafts, loadDraft } from "../drafts/drafts";
 import { engine, LoadError, messageOf } from "../engine/engine";
 import { examples, sketchOf } from "../examples";
-import { lessons, startLesson } from "../lessons";
+import { exercises, sketchOf as sketchOfExercise } from "../teach/exercises";
+import { lessons, startLesson } from "../teach/lessons";
 import { type Entry, fragment, keepAddress, openDraftHere, openHere, renewAddress } from "./address";
 import { current, open, type Sketch, text } from "./store";
 import { complain, isEmbedded, notice, showDialog } from "./ui";
@@ -26,14 +27,17 @@ async function navigate(): Promise<void> {
   if (location.hash.length <= 1) return openLatest();
 
   const names = new URLSearchParams(location.hash.slice(1));
-  const name = names.get("example") ?? names.get("lesson");
+  const name = names.get("example") ?? names.get("lesson") ?? names.get("exercise");
   if (name === null) return openLink(location.hash);
 
   const example = examples.find((example) => example.name === names.get("example"));
-  const guide = lessons.find(({ bug }) => bug === names.get("lesson"));
+  const guide = lessons.find((guide) => guide.name === names.get("lesson"));
+  const homework = exercises.find((each) => each.name === names.get("exercise"));
+  const stop = Number(names.get("stop")) - 1;
   if (example) return openHere(sketchOf(example));
-  if (guide) return startLesson(guide);
-  return refuse(`There is no example or lesson called \`${name}\`.`);
+  if (guide) return startLesson(guide.name, stop in guide.stops ? stop : 0);
+  if (homework) return openHere(sketchOfExercise(homework.exercise));
+  return refuse(`There is no example, lesson or exercise called \`${name}\`.`);
 }
 
 /** Starts a wait. What it returns says whether the user has since gone elsewhere, or changed the text. */

@@ -112,18 +112,20 @@ export function valueAt(spot: Spot | null, name: string): number | null {
 export function goToStep(step: number): void {
   const count = inspection.peek()?.steps.length ?? 0;
   if (count === 0) return;
-  if (step > 0) goTo({ step: Math.min(count, step) });
+  if (step > 0 || viewpoint.peek().analysis) goTo({ step: Math.max(1, Math.min(count, step)) });
   else goTo({ stage: 0 }, { both: false });
 }
 
 /** From the output, forwards starts again at the first step, and backwards at the last. */
 export function stepBy(delta: 1 | -1): void {
-  const { step, stage } = viewpoint.peek();
+  const { step, analysis } = viewpoint.peek();
+  const asked = analysis ? null : viewpoint.peek().stage;
   const [count, ends] = [inspection.peek()?.steps.length ?? 0, inspection.peek()?.steps_after ?? []];
   // How many steps lie behind the stage that was chosen, unless it is the last.
-  const taken = stage === 0 ? 0 : stage !== null && stage < ends.length ? ends[stage - 1] : undefined;
+  const taken = asked === 0 ? 0 : asked !== null && asked < ends.length ? ends[asked - 1] : undefined;
 
-  if (step !== null && step + delta > count && count > 0) goTo({ stage: ends.length });
+  if (step !== null && step + delta > count && count > 0)
+    goTo({ stage: analysis ? stage.peek() : ends.length });
   else if (step !== null) goToStep(step + delta);
   else if (taken !== undefined) goToStep(delta > 0 ? taken + 1 : taken);
   else goToStep(delta > 0 ? 1 : count);

@@ -8,7 +8,7 @@ import type { Question } from "../generated/Question";
 import type { Selection } from "../generated/Selection";
 import type { Viewpoint } from "../generated/Viewpoint";
 
-export type State = Question & { text: string; selection: Selection };
+export type State = Omit<Question, "source"> & { text: string; selection: Selection };
 /** A state as it is stored or written down, where fields may be missing. */
 export type Sketch = { text: string; options?: Partial<Options>; sight?: Partial<OnScreen> };
 
@@ -35,8 +35,22 @@ const BLANK: State = {
     unfolded: [],
     jumps: false,
     bare: false,
+    analysis: null,
+    order: null,
+    arguments: [],
+    taken: null,
   },
-  selection: { steps: false, block: null, op: null, value: null, overlay: null, note: null },
+  selection: {
+    steps: false,
+    block: null,
+    op: null,
+    value: null,
+    overlay: null,
+    note: null,
+    clang: null,
+    tour: null,
+    exercise: null,
+  },
 };
 
 export const current = signal<{ state: State; change: Change } | null>(null);
@@ -116,7 +130,10 @@ export function paste(text: string): void {
 
 /** `removed` counts the characters of the old text that were deleted or typed over. */
 export function edit(text: string, removed: number): void {
-  set({ kind: "edit", removed }, { ...patched(state.peek(), {}, { op: null, finding: null }), text });
+  set(
+    { kind: "edit", removed },
+    { ...patched(state.peek(), {}, { op: null, finding: null, taken: null, tour: null }), text },
+  );
 }
 
 export function choose(
@@ -125,17 +142,20 @@ export function choose(
   kind: "choice" | "look" = "choice",
 ): void {
   const leavesFunction = "function" in patch || "snippet" in patch;
-  const reset = leavesFunction ? { block: null, op: null, value: null, unfolded: [] } : { stage: null };
-  set({ kind }, patched(state.peek(), patch, { step: null, finding: null, ...reset, ...then }));
+  const reset = leavesFunction
+    ? { block: null, op: null, value: null, unfolded: [], arguments: [] }
+    : { stage: null };
+  set({ kind }, patched(state.peek(), patch, { step: null, finding: null, taken: null, ...reset, ...then }));
 }
 
 export function look(patch: Partial<OnScreen>): void {
   set({ kind: "tab" in patch ? "choice" : "look" }, patched(state.peek(), {}, patch));
 }
 
-/** A stage, or a step between two. Never both, so that they cannot disagree. */
+/** A stage, or a step between two. Never both, so that they cannot disagree, but an analysis is of one stage. */
 export type Moment = { stage: number } | { step: number };
 
 export function goTo(moment: Moment, then: Partial<OnScreen> = {}): void {
-  look({ stage: null, step: null, finding: null, op: null, ...moment, ...then });
+  const { analysis, stage } = viewpoint.peek();
+  look({ stage: analysis ? stage : null, step: null, finding: null, op: null, ...moment, ...then });
 }

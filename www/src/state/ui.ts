@@ -10,14 +10,16 @@ const flags = new URLSearchParams(location.search);
 /** For an iframe: less chrome, and no drafts or history. */
 export const isEmbedded = flags.has("embed");
 export const isPresenting = signal(flags.has("present"));
-/** While presenting: whether findings are shown. */
+/** Whether findings that were concealed have been asked for. */
 export const isRevealed = ofThisText(false, "another text");
 export const showsEditor = signal(!isPresenting.peek());
 
 export const notice = ofThisText<Notice | null>(null, "any edit");
 /** Loads a newer release, once there is one. */
 export const update = signal<(() => void) | null>(null);
-export const dialog = signal<"examples" | "share" | "drafts" | "help" | "reduce" | "llc" | null>(null);
+export const dialog = signal<"examples" | "share" | "drafts" | "help" | "reduce" | "llc" | "teach" | null>(
+  null,
+);
 /** The one pane that a phone has room for. */
 export const phonePane = signal<"editor" | "result" | "lists">("result");
 
@@ -29,6 +31,12 @@ export function present(isOn: boolean): void {
   isPresenting.value = isOn;
   isRevealed.value = false;
   showsEditor.value = !isOn;
+
+  // Or a reload would start presenting again.
+  if (isOn || !flags.has("present")) return;
+  flags.delete("present");
+  const search = String(flags) && `?${flags}`;
+  history.replaceState(history.state, "", location.pathname + search + location.hash);
 }
 
 export function toggleEditor(): void {

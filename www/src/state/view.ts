@@ -1,6 +1,7 @@
 // Keeps the engine's view of the state up to date. Changes that come while it works are taken together.
 
 import { batch, computed, effect, signal } from "@preact/signals";
+import { isOutputStale } from "../clang/compile";
 import { engine } from "../engine/engine";
 import type { Bug } from "../generated/Bug";
 import type { Diagnostic } from "../generated/Diagnostic";
@@ -8,7 +9,8 @@ import type { Inspection } from "../generated/Inspection";
 import type { Options } from "../generated/Options";
 import type { Question } from "../generated/Question";
 import type { View } from "../generated/View";
-import { choose, current, generation, look, ofThisText, options, question, selection, text } from "./store";
+import { choose, current, generation, look, ofThisText, options, selection } from "./store";
+import { subjectQuestion as question, subjectText as text } from "./subject";
 
 type Asked = { text: string; question: Question; generation: number };
 
@@ -20,7 +22,7 @@ export const problem = computed(() => answer.value?.view.problem ?? null);
 export const inspection = signal<Inspection | null>(null);
 export const crash = ofThisText<Error | null>(null, "another text");
 export const isBusy = signal(false);
-export const isStale = computed(() => problem.value !== null || crash.value !== null);
+export const isStale = computed(() => problem.value !== null || crash.value !== null || isOutputStale.value);
 
 export const snippet = computed(() => survey.value?.snippets[(answer.value?.view.snippet ?? 1) - 1] ?? null);
 export const dialect = computed(() => snippet.value?.dialect ?? null);
@@ -43,7 +45,7 @@ export const effectiveOptions = computed((): Options => {
   const isUsed = (bug: Bug): boolean | undefined =>
     survey.value?.passes.some((own) => own.bug === bug && passes.includes(own.pass));
   return {
-    ...options.value,
+    ...question.value.options,
     passes,
     bugs: options.value.bugs.filter(isUsed),
     snippet: answer.value?.view.snippet ?? null,
@@ -83,7 +85,7 @@ function show(view: View, from: Asked): void {
   const [previous, old] = [answer.peek(), inspection.peek()];
   const isNewText = previous?.generation !== from.generation;
   // The graph of another text, snippet or function would only mislead.
-  const isSameCode = !isNewText && previous.question.options === from.question.options;
+  const isSameCode = !isNewText && previous.question.options === from.question.options && from.text !== "";
   batch(() => {
     answer.value = { view, ...from };
     crash.value = null;
@@ -133,7 +135,9 @@ export function settled(): Promise<void> {
 }
 
 effect(() => {
-  if (!current.value || isAsked()) return;
+  // Clang's output changes without the state.
+  const isDue = asked?.text !== text.value || asked.question !== question.value || !isAsked();
+  if (!current.value || !isDue) return;
   // Short texts follow each key; long ones wait for a pause in the typing.
   const delay = current.value.change.kind === "edit" ? Math.min(300, text.peek().length / 1000) : 0;
   const timer = setTimeout(refresh, delay);

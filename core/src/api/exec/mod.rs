@@ -229,10 +229,8 @@ pub(crate) fn load(
     let parsed = Parsed::new(module, index)?;
     let error = parsed.findings.iter().find(|finding| finding.is_error()).cloned();
     let error = match (error, module) {
-        // The checkers of the other dialects find faults that a run is there to show.
-        (None, Module::Llvm(_)) => {
-            crate::check::meaning(module, &parsed.function).into_iter().find(Finding::is_error)
-        }
+        // The other checkers find faults that a run is there to show.
+        (None, Module::Llvm(module)) => crate::check::llvm_error(module, &parsed.function),
         (error, _) => error,
     };
     match error {

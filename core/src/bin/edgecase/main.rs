@@ -1,11 +1,13 @@
 //! The `edgecase` command. Exit status: 0 fine, 1 an error was found, 2 wrong usage or unreadable input.
 
+mod analyze;
 mod args;
 mod compare;
 mod exec;
 mod file;
 mod graph;
 mod link;
+mod mark;
 mod reduce;
 mod render;
 mod run;
@@ -39,6 +41,10 @@ enum Command {
     Stages(stages::Stages),
     /// Print a small input that has the same finding
     Reduce(reduce::Reduce),
+    /// Print the dominators or a dataflow analysis of each function
+    Analyze(analyze::Analyze),
+    /// Tell whether an answer solves an exercise
+    Mark(mark::Mark),
     /// Print a link that opens the text in the page
     Link(link::Link),
 }
@@ -56,6 +62,8 @@ fn main() -> ExitCode {
         Command::Compare(command) => command.execute(),
         Command::Stages(command) => command.execute(),
         Command::Reduce(command) => command.execute(),
+        Command::Analyze(command) => command.execute(),
+        Command::Mark(command) => command.execute(),
     };
     ExitCode::from(verdict.map(u8::from).unwrap_or_else(|message| {
         file::eprint(&message);

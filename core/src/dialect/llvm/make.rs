@@ -1,10 +1,11 @@
 //! What passes and edits construct.
 
 use super::Module;
-use super::lexer::{Lexer, TokenKind};
+use super::holes::parts;
+use super::lexer::{Lexer, Token, TokenKind};
 use crate::dialect::Syntax;
-use crate::ir::template::{BLOCK, SUCC, USE};
-use crate::ir::{Function, Op, OpId, Props, Rewriter};
+use crate::ir::template::{BLOCK, DEF, SUCC, USE};
+use crate::ir::{BlockId, Function, Op, OpId, Props, Rewriter, ValueId};
 use crate::text::splice;
 
 /// The text of function `index` under another name.
@@ -17,6 +18,54 @@ pub fn renamed(module: &Module<'_>, index: usize, name: &str) -> Option<String> 
 /// An unconditional branch, still without its successor.
 pub fn jump() -> Op {
     Op::new("br", Props::TERMINATOR, format!("br label %{SUCC}"))
+}
+
+/// The tokens between the `opcode` of a plain `load` or `store` and its first comma.
+fn first_part<'a>(op: &'a Op, opcode: &str) -> Vec<Token<'a>> {
+    let tokens: Vec<_> =
+        Lexer::tokens(op.text()).skip_while(|it| it.text != opcode).skip(1).collect();
+    parts(&tokens).next().unwrap_or_default().to_vec()
+}
+
+fn text_of<'a>(op: &'a Op, tokens: &[Token<'_>]) -> &'a str {
+    let ends = tokens.first().zip(tokens.last());
+    ends.map_or("", |(first, last)| &op.text()[first.span.to(last.span).range()])
+}
+
+/// A PHI of the type that the plain `load` reads, still without its result.
+pub fn phi(f: &Function, load: OpId, entries: impl Iterator<Item = (ValueId, BlockId)>) -> Op {
+    let (values, blocks): (Vec<_>, Vec<_>) = entries.unzip();
+    let ty = text_of(&f[load], &first_part(&f[load], "load"));
+    let entries = vec![format!("[ {USE}, %{BLOCK} ]"); values.len()].join(", ");
+    Op::new("phi", Props::PHI, format!("{DEF} = phi {ty} {entries}"))
+        .using(values)
+        .mentioning(blocks)
+}
+
+/// What a plain `store` writes, as a literal if it is a constant. `load`, which may have been erased, reads
+/// the same type.
+pub fn stored_value(rw: &mut Rewriter, store: OpId, load: OpId) -> ValueId {
+    if let [value, _address] = rw[store].operands() {
+        return *value;
+    }
+    let type_length = first_part(rw.dead_or_alive(load), "load").len();
+    let typed = first_part(&rw[store], "store");
+    let constant = text_of(&rw[store], typed.get(type_length..).unwrap_or_default()).to_owned();
+    rw.literal(&constant)
+}
+
+/// Whether a literal is free of poison and of expressions, which might make some.
+pub fn is_plain_constant(literal: &str) -> bool {
+    Lexer::tokens(literal).all(|token| !matches!(token.text, "poison" | "("))
+}
+
+/// As LLVM names the PHIs of a variable, unless that has only a number.
+pub fn name_for_version(variable: &str, count: usize) -> Option<String> {
+    let name = variable.strip_prefix('%').filter(|name| name.parse::<u32>().is_err())?;
+    Some(match name.strip_suffix('"') {
+        Some(open) => format!("{open}.{count}\""),
+        None => format!("{name}.{count}"),
+    })
 }
 
 /// Takes each entry that `goes`, by its number, out of a PHI.

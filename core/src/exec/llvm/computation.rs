@@ -363,3 +363,13 @@ fn lane_index(
     };
     Ok(at.filter(|&at| at < vector.lanes().len()).ok_or_else(|| cx.poison(Cause::Lane)))
 }
+
+/// What an instruction on small integers makes of these, unless that is poison or undefined.
+pub fn fold(module: &Module<'_>, instruction: &Instruction, operands: &[u64]) -> Option<u64> {
+    let Ok(Some((Computation::Lanewise(operation), _))) = Computation::of(module, instruction)
+    else {
+        return None;
+    };
+    let operands: Vec<_> = operands.iter().copied().map(Value::Bits).collect();
+    operation.quickly(&mut operands.iter(), &Context::new(&mut super::Hardware))?.word()
+}

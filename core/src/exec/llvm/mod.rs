@@ -28,6 +28,7 @@ mod variadic;
 mod watch;
 mod world;
 
+pub use computation::fold;
 pub use memory::{Byte, Memory, Object, ObjectId, Storage};
 pub use notation::{blank_argument, parse_argument, spell, split_list};
 pub use program::Program;

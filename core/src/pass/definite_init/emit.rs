@@ -1,6 +1,6 @@
 //! The pieces that stores and destroys are rewritten from: instructions, diamonds and the tear-down of elements.
 
-use super::Table;
+use super::explain::{Moment, Table};
 use super::mask::Mask;
 use crate::dialect::sil;
 use crate::dialect::sil::make::{self, Instruction, Maker};
@@ -48,7 +48,9 @@ impl Emitter<'_> {
     ) {
         let (object, table) = (self.object, self.table);
         self.rw.step(kind, Subject::Op(op), |rw| words(rw, object));
-        self.rw.show(|rw| table.panel(rw, object, rw.dead_or_alive(op).block()));
+        let bits = self.mask.map_or(0, |mask| mask.bits);
+        let moment = Moment::Rewriting { block: self.rw.dead_or_alive(op).block(), bits };
+        self.rw.show(|rw| table.panel(rw, object, moment));
     }
 
     /// Branches on `condition` before `next`, and returns the jumps that end the true and the false arm.

@@ -1,12 +1,25 @@
 //! Puts the dataflow's result into steps, and into the panel beside the graph.
 
-use crate::ir::{BlockId, Panel, PanelRow, Rewriter, StepKind, Subject, Tone};
+use crate::ir::{Axes, BlockId, Cell, Fact, Grid, IN_AND_OUT, Panel, Rewriter, StepKind, Subject};
 use crate::semantics::sil_ownership::history::State;
 use crate::semantics::sil_variables::{Facts, Holder, Object, Purpose, Set, States};
 
 /// For each block in which the object lives, each element at the top and at the end.
 #[derive(Default)]
 pub struct Table(Vec<(BlockId, Vec<(Set, Set)>)>);
+
+/// How far the pass has come with an object.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Moment {
+    Start,
+    /// This row of the table.
+    Explaining(usize),
+    /// With so many bits in its mask.
+    Rewriting {
+        block: BlockId,
+        bits: usize,
+    },
+}
 
 impl Table {
     pub fn new(facts: &Facts<'_>) -> Table {
@@ -20,13 +33,42 @@ impl Table {
         Table(rows.collect())
     }
 
-    pub fn panel(&self, rw: &Rewriter, object: &Object, current: BlockId) -> Panel {
-        let row = |(block, states): &(BlockId, Vec<_>)| PanelRow {
-            label: rw[*block].name.to_string(),
-            text: changes(object, states, ""),
-            tone: if *block == current { Tone::Current } else { Tone::Plain },
+    /// Blocks by elements.
+    pub fn panel(&self, rw: &Rewriter, object: &Object, moment: Moment) -> Panel {
+        let (current, known, bits) = match moment {
+            Moment::Start => (None, 0, 0),
+            Moment::Explaining(row) => (Some(row), row + 1, 0),
+            Moment::Rewriting { block, bits } => {
+                (self.0.iter().position(|row| row.0 == block), self.0.len(), bits)
+            }
         };
-        Panel { title: format!("Is {} set?", object.name), rows: self.0.iter().map(row).collect() }
+        let fact = |element: usize| Fact {
+            name: object.element_name(element).to_owned(),
+            detail: if element < bits { format!("bit {element}") } else { String::new() },
+        };
+        let facts: Vec<_> = (0..object.width()).map(fact).collect();
+        let blocks: Vec<_> = self.0.iter().map(|(block, _)| rw[*block].name.to_string()).collect();
+
+        let cell = |row: usize, side: usize, element: usize| {
+            let Some(&(top, end)) = self.0[row].1.get(element).filter(|_| row < known) else {
+                return Cell::default();
+            };
+            let why = match side {
+                0 => "this is where the ways into the block agree or differ",
+                _ if top == end => "the block leaves it as it is",
+                _ => "the block changes it",
+            };
+            let change = (moment == Moment::Explaining(row)).then(|| why.to_owned());
+            Cell { text: word([top, end][side]).to_owned(), change }
+        };
+        let mut legend = "Partial is set on some paths only.".to_owned();
+        if bits > object.width() {
+            legend += &format!(" Bit {} says whether `self` has been stored.", object.width());
+        }
+        let axes =
+            Axes { blocks: &blocks, sides: IN_AND_OUT, facts: &facts, current, changed_facts: &[] };
+        let grid = Some(Grid::new(axes, &legend, cell));
+        Panel { title: format!("Is `{}` set?", object.name), rows: Vec::new(), grid }
     }
 }
 
@@ -38,11 +80,11 @@ fn word(state: Set) -> &'static str {
     }
 }
 
-/// `a: no → yes, b: partial`.
-fn changes(object: &Object, states: &[(Set, Set)], quote: &str) -> String {
+/// `` `a`: no → yes, `b`: partial ``.
+fn changes(object: &Object, states: &[(Set, Set)]) -> String {
     let change = |(element, &(top, end)): (usize, &(Set, Set))| {
         let later = if top == end { String::new() } else { format!(" → {}", word(end)) };
-        format!("{quote}{}{quote}: {}{later}", object.element_name(element), word(top))
+        format!("`{}`: {}{later}", object.element_name(element), word(top))
     };
     states.iter().enumerate().map(change).collect::<Vec<_>>().join(", ")
 }
@@ -83,12 +125,11 @@ pub fn states(rw: &mut Rewriter, object: &Object, table: &Table) {
             ),
         }
     });
-    rw.show(|rw| table.panel(rw, object, rw[object.marker].block()));
-    for (block, states) in table.0.iter().filter(|_| object.width() > 0) {
-        let words = |rw: &Rewriter| {
-            format!("Set in `{}`? {}", rw[*block].name, changes(object, states, "`"))
-        };
+    rw.show(|rw| table.panel(rw, object, Moment::Start));
+    for (row, (block, states)) in table.0.iter().enumerate().filter(|_| object.width() > 0) {
+        let words =
+            |rw: &Rewriter| format!("Set in `{}`? {}", rw[*block].name, changes(object, states));
         rw.step(StepKind::Note, Subject::Block(*block), words);
-        rw.show(|rw| table.panel(rw, object, *block));
+        rw.show(|rw| table.panel(rw, object, Moment::Explaining(row)));
     }
 }

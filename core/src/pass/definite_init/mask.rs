@@ -12,7 +12,7 @@ use crate::semantics::sil_variables::{Set, States, source};
 #[derive(Clone, Copy)]
 pub struct Mask {
     slot: ValueId,
-    bits: usize,
+    pub bits: usize,
     /// Trivial elements need no destroy, so their bits only matter to a test of all bits.
     counts_trivial: bool,
 }
@@ -64,7 +64,13 @@ impl Emitter<'_> {
         }
         plan.marks.iter().for_each(|mark| self.set_bits(mark.at, mark.elements.clone()));
         self.step(StepKind::Change, object.marker, |_, object| {
-            let size = if bits == 1 { "one bit".to_owned() } else { format!("{bits} bits") };
+            let meaning = |bit| format!("bit {bit} for `{}`", object.element_name(bit));
+            let meanings: Vec<_> = (0..object.width()).take(8).map(meaning).collect();
+            let more = if bits > meanings.len() { ", and so on" } else { "" };
+            let size = match bits {
+                1 => "one bit".to_owned(),
+                _ => format!("{bits} bits: {}{more}", meanings.join(", ")),
+            };
             format!(
                 "Only the path taken tells what of `{}` is set, so a mask keeps track in {size}",
                 object.name

@@ -69,6 +69,7 @@ impl<'a> Splits<'a> {
         Panel {
             title: "Requests to split an edge".to_owned(),
             rows: recorded.chain(queued).collect(),
+            grid: None,
         }
     }
 

@@ -52,5 +52,5 @@ pub fn panel(
         }
     }
     rows.extend(more(hidden));
-    Panel { title: format!("Worklist: {} queued", worklist.waiting().count()), rows }
+    Panel { title: format!("Worklist: {} queued", worklist.waiting().count()), rows, grid: None }
 }

@@ -4,14 +4,13 @@
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
-use crate::analysis::{Digraph, Dominators, Node};
+use crate::analysis::{Digraph, Dominators, Frontiers, Node, frontiers};
 
 pub struct Dominance {
     /// The places in the dominator tree's preorder of each node and those that it dominates.
     subtrees: Vec<Range<usize>>,
-    frontiers: Vec<SmallVec<[Node; 2]>>,
+    frontiers: Frontiers,
 }
 
 pub struct Skeleton {
@@ -25,23 +24,9 @@ pub struct Skeleton {
 impl Dominance {
     pub fn new(graph: &Digraph) -> Dominance {
         let dominators = Dominators::new(graph);
-        let mut frontiers = vec![SmallVec::<[Node; 2]>::new(); graph.len()];
-        for to in 0..graph.len() {
-            for &from in
-                graph.predecessors(to).iter().filter(|&&from| dominators.is_reachable(from))
-            {
-                let mut runner = Some(from);
-                while let Some(node) = runner.filter(|_| runner != dominators.parent(to))
-                    && frontiers[node].last() != Some(&to)
-                {
-                    frontiers[node].push(to);
-                    runner = dominators.parent(node);
-                }
-            }
-        }
         Dominance {
             subtrees: (0..graph.len()).map(|node| dominators.subtree(node)).collect(),
-            frontiers,
+            frontiers: frontiers(graph, &dominators),
         }
     }
 

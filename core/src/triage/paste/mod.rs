@@ -8,6 +8,7 @@ mod advice;
 mod clues;
 pub mod complaints;
 mod gutter;
+mod program;
 mod rows;
 mod run;
 mod scrub;
@@ -20,6 +21,7 @@ mod tests;
 
 pub use advice::Refusal;
 use gutter::Gutter;
+pub use program::program;
 use rows::{Margin, Row};
 use run::Run;
 use sign::Language;

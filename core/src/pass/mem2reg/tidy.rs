@@ -1,0 +1,73 @@
+//! Drops the new PHIs that choose nothing, since all their entries are one value.
+
+use rustc_hash::FxHashSet;
+
+use super::{Shape, Variable};
+use crate::dialect::llvm::Module;
+use crate::dialect::llvm::view::{Attr, Constant, Instruction};
+use crate::ir::{Def, Function, OpId, Props, Rewriter, StepKind, Subject, ValueId};
+
+pub fn all(module: &Module<'_>, rw: &mut Rewriter, shape: &Shape, variables: &[Variable]) {
+    let mut open: Vec<OpId> = variables.iter().flat_map(|it| &it.phis).rev().copied().collect();
+    let own: FxHashSet<OpId> = open.iter().copied().collect();
+    while let Some(phi) = open.pop() {
+        if !rw.contains(phi) {
+            continue;
+        }
+        let Some(only) = only_value(module, rw, shape, phi) else { continue };
+
+        let result = rw[phi].results()[0];
+        open.extend(rw[result].uses().iter().map(|used| used.op).filter(|op| own.contains(op)));
+        rw.replace_uses(result, only);
+        rw.erase(phi);
+        rw.step(StepKind::Change, Subject::Op(phi), |rw| {
+            format!("`{}` can only be `{}`, so this PHI goes", rw[result].name, rw[only].name)
+        });
+    }
+}
+
+/// An entry that is `undef` may be taken to be any value that is no poison, and poison any at all.
+fn only_value(module: &Module<'_>, f: &Function, shape: &Shape, phi: OpId) -> Option<ValueId> {
+    let Ok(Instruction::Phi { incoming, .. }) = module.instruction(f, phi) else { return None };
+    let (mut only, mut undef, mut poison) = (None, None, None);
+    for ((operand, _), &value) in incoming.iter().zip(f[phi].operands()) {
+        match operand.constant() {
+            Some(Constant::Undef) => undef = Some(value),
+            Some(Constant::Poison) => poison = Some(value),
+            _ if f[phi].results() == [value] => {}
+            _ if only.get_or_insert((operand, value)).0 != operand => return None,
+            _ => {}
+        }
+    }
+    let Some((_, only)) = only else { return undef.or(poison) };
+
+    // Where it comes in on every edge, it dominates the PHI.
+    let is_everywhere = undef.or(poison).is_none();
+    let dominates = f[only].defining_op().is_none_or(|op| {
+        let [home, here] = [op, phi].map(|op| shape.cfg.node(f[op].block()));
+        home != here && !f[op].is(Props::TERMINATOR) && shape.dominators.dominates(home, here)
+    });
+    let is_safe = undef.is_none() || is_never_poison(module, f, only);
+    Some(only).filter(|_| is_everywhere || dominates && is_safe)
+}
+
+/// Whether `value` is there throughout the function, and is no poison.
+pub fn is_fixed(module: &Module<'_>, f: &Function, value: ValueId) -> bool {
+    f[value].defining_op().is_none() && is_never_poison(module, f, value)
+}
+
+fn is_never_poison(module: &Module<'_>, f: &Function, value: ValueId) -> bool {
+    match f[value].def() {
+        Def::Literal => crate::dialect::llvm::make::is_plain_constant(&f[value].name),
+        Def::Argument(entry) => module.header(f).and_then(Result::ok).is_some_and(|header| {
+            let mut parameters = f[entry].args().iter().zip(&header.parameters);
+            parameters.any(|(&own, it)| own == value && it.attributes.has(Attr::NOUNDEF))
+        }),
+        Def::Result(op) => match module.instruction(f, op) {
+            Ok(Instruction::Alloca { .. } | Instruction::Freeze { .. }) => true,
+            Ok(Instruction::Call(call)) => call.result_attributes.has(Attr::NOUNDEF),
+            _ => false,
+        },
+        Def::Undefined => false,
+    }
+}
