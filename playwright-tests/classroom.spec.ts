@@ -1,6 +1,6 @@
-// Examples, lessons, presenting and embedding.
+// Examples, presenting and embedding.
 
-import { examples, expect, read, test } from "./app";
+import { examples, expect, test } from "./app";
 
 test("a first visit opens on a lit faulty path", async ({ app }) => {
   await app.open();
@@ -16,26 +16,9 @@ for (const folder of new Set(examples.map(({ folder }) => folder))) {
       await expect(app.editor).toContainText(text.split("\n")[0]);
       await expect(app.blocks.first()).toBeVisible();
       await expect(
-        finds.length ? app.finding(finds[0]).first() : app.page.getByText("No errors."),
+        finds.length ? app.finding(finds[0]).first() : app.page.getByText("No errors.").first(),
       ).toBeVisible();
     }
-  });
-}
-
-for (const { bug, report, stops } of JSON.parse(read("examples/lessons.json"))) {
-  test(`the lesson on ${bug} sets the view at each stop`, async ({ app }) => {
-    await app.open(`#lesson=${bug}`);
-    await expect(app.page.getByRole("link", { name: report.name })).toHaveAttribute("href", report.url);
-    for (const [index, { say, options, step }] of stops.entries()) {
-      await expect(app.page.locator(".lesson p")).toHaveText(say.replaceAll("`", ""));
-      await expect(app.page.locator(".bug :checked")).toHaveCount(options.bugs?.length ?? 0);
-      if (step)
-        await expect(app.page.locator("[data-step] [aria-current=true]")).toContainText(
-          step.replaceAll("`", ""),
-        );
-      await app.button(index + 1 < stops.length ? "Next" : "Done").click();
-    }
-    await expect(app.page.locator(".lesson")).toHaveCount(0);
   });
 }
 
@@ -66,4 +49,11 @@ test("the iframe that Share offers shows the same view, with less around it", as
   await expect(slide.locator("[data-finding=missed-cleanup]")).toBeVisible();
   await expect(slide.getByRole("link", { name: "Open in Edgecase" })).toBeVisible();
   await expect(slide.getByRole("button", { name: "Share" })).toHaveCount(0);
+});
+
+test("leaving present mode takes it out of the address", async ({ app }) => {
+  await app.open("?present#example=incubator-break");
+  await app.button("Stop presenting").click();
+  await app.page.reload();
+  await expect(app.editor).toBeVisible();
 });

@@ -7,12 +7,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use edgecase::page::{Playground, Question, Viewpoint};
 use edgecase::{Bug, Options, Pass, Severity};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-const PASSES: [Pass; 4] =
-    [Pass::FlattenCfg, Pass::MachineSink, Pass::DefiniteInit, Pass::SilCombine];
+const PASSES: [Pass; 5] =
+    [Pass::FlattenCfg, Pass::MachineSink, Pass::DefiniteInit, Pass::SilCombine, Pass::Mem2Reg];
 
 #[derive(Deserialize)]
 struct Example {
@@ -29,14 +30,18 @@ struct Example {
 
 #[derive(Deserialize)]
 struct Lesson {
-    bug: Bug,
+    bug: Option<Bug>,
     example: String,
     stops: Vec<Stop>,
 }
 
 #[derive(Deserialize)]
 struct Stop {
+    example: Option<String>,
+    #[serde(default)]
     options: Options,
+    #[serde(default)]
+    sight: Viewpoint,
     step: Option<String>,
 }
 
@@ -99,18 +104,19 @@ fn each_pass_has_four_examples_from_a_starter_to_its_bug() {
 #[test]
 fn each_bug_has_a_lesson_whose_steps_exist() {
     let (all, lessons) = (examples(), json::<Vec<Lesson>>("../examples/lessons.json"));
-    assert!(lessons.iter().map(|lesson| lesson.bug).eq(PASSES.map(Pass::bug)));
-    for Lesson { example, stops, .. } in lessons {
-        let text = &all.iter().find(|other| other.name == example).unwrap().text;
-        assert!((5..=8).contains(&stops.len()), "{example}");
-        for (options, words) in
-            stops.iter().filter_map(|stop| Some((&stop.options, stop.step.as_ref()?)))
-        {
-            let steps = edgecase::explain(text, options).unwrap().steps;
-            assert!(
-                steps.iter().any(|step| step.message.contains(words)),
-                "{example} has no step \"{words}\""
-            );
+    assert!(lessons.iter().filter_map(|lesson| lesson.bug).eq(PASSES.map(Pass::bug)));
+    for lesson in lessons {
+        assert!((5..=8).contains(&lesson.stops.len()), "{}", lesson.example);
+        for Stop { example, options, sight, step } in lesson.stops {
+            let example = example.unwrap_or(lesson.example.clone());
+            let mut playground = Playground::default();
+            playground
+                .set_text(all.iter().find(|other| other.name == example).unwrap().text.clone());
+
+            let question = Question { options, viewpoint: sight, source: None };
+            let steps = playground.view(&question).inspection.unwrap().steps;
+            let exists = |words: &String| steps.iter().any(|step| step.message.contains(words));
+            assert!(step.as_ref().is_none_or(exists), "{example} has no step {step:?}");
         }
     }
 }

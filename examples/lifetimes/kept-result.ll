@@ -4,11 +4,12 @@
 %struct.Ticket = type { i8 }
 %struct.Commit = type { i8 }
 
-define void @_Z5issuev(ptr sret(%struct.Ticket) %agg.result) personality ptr @__gxx_personality_v0 {
+define void @_Z5issuev(ptr sret(%struct.Ticket) %agg.result) mustprogress personality ptr @__gxx_personality_v0 {
 entry:
   %result.ptr = alloca ptr
   %commit = alloca %struct.Commit
   store ptr %agg.result, ptr %result.ptr
+  call void @_ZN6CommitC1Ev(ptr %commit)
   call void @_Z4drawv(ptr sret(%struct.Ticket) %agg.result) nounwind
   invoke void @_ZN6CommitD1Ev(ptr %commit) to label %done unwind label %lpad
 
@@ -22,6 +23,7 @@ lpad:
 }
 
 declare void @_Z4drawv(ptr sret(%struct.Ticket)) nounwind
+declare void @_ZN6CommitC1Ev(ptr)
 declare void @_ZN6CommitD1Ev(ptr)
 declare void @_ZN6TicketD1Ev(ptr) nounwind
 declare i32 @__gxx_personality_v0(...)

@@ -1,10 +1,10 @@
 //! Why a difference between two runs may be no fault, though the interpreter has seen it. Each doubt here
 //! holds for all inputs, and rules out `differs`.
 
-use super::library::is_library_function;
+use super::library::{Routine, is_library_function, routine};
 use super::pair::{Pair, Side};
 use crate::dialect::llvm::view::{
-    Attr, Attributes, Captures, Flags, FloatType, Instruction, Operand, Tail, Type,
+    Attr, Attributes, Captures, Flags, FloatType, Instruction, ModRef, Operand, Tail, Type,
 };
 
 pub fn doubt(pair: &Pair<'_>) -> Option<String> {
@@ -22,6 +22,14 @@ pub fn doubt(pair: &Pair<'_>) -> Option<String> {
         "before may capture a pointer against its `captures`"
     } else if passes_slot_to_tail_call(before) {
         "before passes a stack slot to a `tail` call"
+    } else if may_write_a_fixed_copy(before) {
+        "before may write a `byval` parameter against its attributes"
+    } else if uses_size_of_difference(before) {
+        "C leaves open by how much `memcmp` says that two texts differ"
+    } else if stores_padding(before) {
+        "it is not settled whether the padding of a stored struct is `undef` or poison"
+    } else if is_library_function(&before.header.name) && before.header != pair.after.header {
+        "LLVM knows this function by name, and so its attributes"
     } else {
         return gains_knowledge_of_callee(pair);
     };
@@ -111,6 +119,41 @@ fn may_break_captures(side: &Side<'_>) -> bool {
             }
             _ => true,
         })
+    })
+}
+
+fn may_write_a_fixed_copy(side: &Side<'_>) -> bool {
+    let allowed = side.header.attributes.memory().arguments;
+    side.header.parameters.iter().zip(side.parameters()).any(|(parameter, &id)| {
+        let is_fixed = !(parameter.attributes.access() & allowed).contains(ModRef::WRITE);
+        let writes = |(_, user): &(_, &Instruction)| matches!(user, Instruction::Store { .. });
+        parameter.attributes.is_by_value() && is_fixed && side.final_uses(id).iter().any(writes)
+    })
+}
+
+/// Only its sign is defined, and only a comparison with zero keeps to that.
+fn uses_size_of_difference(side: &Side<'_>) -> bool {
+    let f = side.function;
+    let is_sign_test = |op| {
+        matches!(side.instruction(op), Some(Instruction::IntCompare { left, right, .. })
+            if [left, right].iter().any(|operand| operand.unsigned() == Some(0)))
+    };
+    side.ops.iter().any(|&op| {
+        let call = side.instruction(op).and_then(Instruction::call);
+        let mut uses = f[op].results().iter().flat_map(|&result| f.real_uses(result));
+        matches!(
+            call.and_then(|call| routine(side.module, call)),
+            Some(Routine::CompareBytes { .. })
+        ) && !uses.all(|used| is_sign_test(used.op))
+    })
+}
+
+fn stores_padding(side: &Side<'_>) -> bool {
+    let size = |ty: &Type| side.module.layout(ty).map_or(0, |layout| layout.store_size);
+    side.instructions().any(|instruction| {
+        let Instruction::Store { value, .. } = instruction else { return false };
+        let body = side.module.fields(&value.ty);
+        body.is_some_and(|body| body.fields.iter().map(size).sum::<u64>() < size(&value.ty))
     })
 }
 

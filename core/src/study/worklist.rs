@@ -195,7 +195,10 @@ impl<'a, P: Explained> Run<'a, P> {
         let (own, others): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.is_end);
         let tell = |change: &&Change| {
             let news = self.problem.news(change.fact, self.states[1][node][change.fact]);
-            format!("{news}, as {}", self.why(node, change))
+            match self.problem.cause(node, change.fact) {
+                Some(cause) => format!("{news}, as {cause}"),
+                None => format!("{news}, from {}", self.side(false)),
+            }
         };
         let mut told: Vec<_> = own.iter().take(TOLD).map(tell).collect();
         if own.len() > TOLD {

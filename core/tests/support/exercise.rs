@@ -1,19 +1,28 @@
 //! Runs everything on one text. It may be refused, but nothing may panic or hang. The property tests
 //! and the fuzzer both call this.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use edgecase::page::{self, Playground, Question, State};
 use edgecase::{GraphFormat, Options, Pass, Reducer};
 
-const PIPELINES: [&[Pass]; 5] = [
+const PIPELINES: [&[Pass]; 6] = [
     &[],
     &[Pass::FlattenCfg],
     &[Pass::MachineSink],
+    &[Pass::Mem2Reg],
     &[Pass::SilCombine],
     &[Pass::DefiniteInit, Pass::SilCombine],
 ];
 
+fn compare_briefly(text: &str, options: &Options) {
+    let asked = AtomicUsize::new(0);
+    let _ = edgecase::compare(text, options, &|| asked.fetch_add(1, Ordering::Relaxed) > 100);
+}
+
 pub fn exercise(text: &str) {
-    let _ = (page::decode(text), edgecase::stages(text));
+    let _ = page::decode(text);
+    let _ = edgecase::stages(text);
     // The text itself decides about the rest, so that a fuzzer covers every choice.
     let choice = text.len();
     for passes in PIPELINES {
@@ -35,6 +44,7 @@ pub fn exercise(text: &str) {
             |finding| finding.place.line > 0 && text.get(finding.place.bytes.clone()).is_some()
         ));
         let _ = edgecase::exec_with_limit(text, &options, 20_000);
+        compare_briefly(text, &options);
         let _ = edgecase::graph(text, &options, GraphFormat::Json);
         if let Some(mut reducer) =
             report.findings.first().and_then(|first| Reducer::new(text, &options, &first.code).ok())
@@ -45,12 +55,16 @@ pub fn exercise(text: &str) {
             ["graph", "output", "diff", "run"][choice / 2 % 4],
             (!choice.is_multiple_of(3)).then_some(choice % 17),
         );
-        let sight = serde_json::json!({ "tab": tab, "step": step, "both": true, "value": "%0" });
+        let analyses = ["dominators", "liveness", "reaching-stores", "constants"];
+        let sight = serde_json::json!({
+            "tab": tab, "step": step, "both": true, "value": "%0", "analysis": analyses.get(choice % 7),
+        });
         let state =
             State { text: text.to_owned(), options, sight: serde_json::from_value(sight).unwrap() };
         assert_eq!(page::decode(&page::encode(&state)).unwrap(), state);
 
-        let question = Question { options: state.options, viewpoint: state.sight.viewpoint };
+        let question =
+            Question { options: state.options, viewpoint: state.sight.viewpoint, source: None };
         let mut playground = Playground::default();
         playground.set_text(state.text);
         playground.view(&question);

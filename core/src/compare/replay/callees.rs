@@ -141,7 +141,8 @@ fn judge(attributes: &Attributes, mut arguments: impl Iterator<Item = Attributes
     if !attributes.is_complete() || attributes.iter().any(allocates) || arguments.any(initializes) {
         Acquaintance::Vague
     } else if attributes.has(Attr::NORETURN)
-        || [memory.other, memory.inaccessible].contains(&ModRef::all())
+        || memory.other == ModRef::all()
+        || memory.inaccessible == ModRef::all() && !attributes.has(Attr::WILLRETURN)
     {
         Acquaintance::Noticed
     } else if memory.writes() {

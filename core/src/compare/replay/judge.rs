@@ -9,7 +9,7 @@ use crate::compare::input::Target;
 use crate::compare::library::prints_its_arguments;
 use crate::dialect::llvm::view::{Attr, ModRef};
 use crate::exec::Ending;
-use crate::exec::llvm::{Byte, Memory, Object, ObjectId, Outcome, Pointer, Value};
+use crate::exec::llvm::{Byte, Memory, Object, ObjectId, Outcome, Pointer, Survey, Value};
 
 /// Where two runs were seen to differ.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -236,6 +236,9 @@ impl Judge<'_> {
                 .map(|(old, new)| self.value(old, new))
                 .max()
                 .unwrap_or(Fit::Yes),
+            (Value::Varying(_), Value::Poison(_)) => {
+                old.survey().map_or(Fit::Perhaps, |old| self.unseen(&old))
+            }
             (_, Value::Poison(_)) => Fit::No,
             (Value::Undef(old), Value::Undef(new)) => {
                 let mask = &old.mask;
@@ -249,9 +252,7 @@ impl Judge<'_> {
                 .to_number()
                 .map_or(Fit::Perhaps, |new| (new | &old.mask == &old.bits | &old.mask).into()),
             (Value::Varying(_), _) => old.survey().map_or(Fit::Perhaps, |old| {
-                let unseen =
-                    if old.is_complete || self.is_certified { Fit::No } else { Fit::Perhaps };
-                old.samples.iter().map(|old| self.value(old, new)).fold(unseen, Fit::min)
+                old.samples.iter().map(|old| self.value(old, new)).fold(self.unseen(&old), Fit::min)
             }),
             (Value::Pointer(old), Value::Pointer(new)) => {
                 self.objects(old.object, new.object, old.address == new.address)
@@ -266,6 +267,12 @@ impl Judge<'_> {
             }
             _ => Fit::No,
         }
+    }
+
+    /// Whether something that `survey` has not come across might fit.
+    fn unseen(&self, survey: &Survey) -> Fit {
+        let is_ruled_out = survey.is_complete || self.is_certified && !survey.has_choices;
+        if is_ruled_out { Fit::No } else { Fit::Perhaps }
     }
 
     /// For two pointers into these objects.

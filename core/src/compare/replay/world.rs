@@ -93,6 +93,9 @@ impl World for Outside<'_> {
 
         let attributes = call.site.function_attributes(call.declaration);
         let mut event = self.event(call, &attributes);
+        if call.declaration.is_some_and(|callee| !call.site.fits(callee)) {
+            self.doubt = Some("a call does not fit its callee".into());
+        }
         let Ok(shape) = Shape::of(self.side.module, &call.site.result) else {
             self.doubt = Some(format!("the interpreter cannot make a `{}`", call.site.result));
             return Reply::Exit;
@@ -184,6 +187,10 @@ impl<'w> Outside<'w> {
                     answer.leaves = Leaving::Returns
                 }
                 _ => {}
+            }
+            if attributes.has(Attr::NORETURN) && answer.leaves == Leaving::Returns {
+                answer.leaves = Leaving::Exits;
+                self.answers.resize(self.answers.len().max(number + 1), Answer::default());
             }
             answer.writes.retain(|write| {
                 self.may_write(write, attributes, memory) && self.may_name(&write.value, memory)

@@ -40,6 +40,13 @@ pub struct Layout {
     pub align: u64,
 }
 
+impl Layout {
+    /// From one element to the next. The lanes of a vector have no padding between them.
+    pub fn stride(self, is_lane: bool) -> u64 {
+        if is_lane { self.store_size } else { self.size }
+    }
+}
+
 #[derive(Debug)]
 pub struct StructLayout {
     pub layout: Layout,

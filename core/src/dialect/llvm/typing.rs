@@ -79,6 +79,7 @@ impl Module<'_> {
         let (mut bytes, mut scaled) = (0_i64, Vec::new());
         let mut ty = source;
         for (place, index) in indices.iter().enumerate() {
+            let is_lane = place > 0 && ty.lanes().is_some();
             match ty {
                 _ if place == 0 => {}
                 Type::Array { element, .. } | Type::Vector { element, .. } => ty = element,
@@ -92,9 +93,10 @@ impl Module<'_> {
             match index.signed() {
                 Some(0) => {}
                 Some(count) => {
-                    bytes = bytes.wrapping_add(count.wrapping_mul(self.layout(ty)?.size as i64));
+                    bytes = bytes
+                        .wrapping_add(count.wrapping_mul(self.layout(ty)?.stride(is_lane) as i64));
                 }
-                None => scaled.push((index, self.layout(ty)?.size)),
+                None => scaled.push((index, self.layout(ty)?.stride(is_lane))),
             }
         }
         Some((bytes, scaled))

@@ -50,6 +50,7 @@ impl Address {
 
         let (mut terms, mut operands, mut ty) = (Vec::new(), vec![base], source);
         for (place, index) in indices.iter().enumerate() {
+            let is_lane = place > 0 && ty.lanes().is_some();
             match ty {
                 _ if place == 0 => {}
                 Type::Array { element, .. } | Type::Vector { element, .. } => ty = element,
@@ -66,7 +67,7 @@ impl Address {
             }
             if index.unsigned() != Some(0) {
                 let width = Scalar::of(module, &index.ty)?.width();
-                terms.push(Term { bytes: layout(module, ty)?.size, width: Some(width) });
+                terms.push(Term { bytes: layout(module, ty)?.stride(is_lane), width: Some(width) });
                 operands.push(index);
             }
         }
@@ -104,6 +105,12 @@ impl Address {
             if let Some(poison @ Value::Poison(_)) = self.on_fixed(samples, memory, cx) {
                 return Ok(poison);
             }
+        }
+
+        let is_exhausted = surveys.iter().all(|survey| survey.is_complete)
+            && surveys.iter().filter(|survey| survey.varies()).count() < 2;
+        if !self.flags.is_empty() && !is_exhausted {
+            cx.approximate("an address that depends on `undef` is only approximated");
         }
 
         let (base, indices) = operands.split_first().ok_or_else(mistyped)?;

@@ -19,6 +19,8 @@ pub struct Promises {
     is_defined: bool,
     is_not_null: bool,
     align: u64,
+    /// What is aligned lies so far before the pointer.
+    misalignment: u64,
     /// In each list, one range holds the value.
     ranges: Vec<Vec<(Value, Value)>>,
     excluded_classes: u16,
@@ -37,6 +39,8 @@ impl Promises {
         let mut promises = Promises::none(module, ty);
         promises.is_defined = attributes.has(Attr::NOUNDEF);
         promises.is_not_null = attributes.has(Attr::NONNULL);
+        let copied = attributes.pointee().filter(|_| attributes.is_by_value());
+        promises.bytes = copied.and_then(|ty| module.layout(ty)).map_or(0, |layout| layout.size);
         for attribute in attributes.iter() {
             match *attribute {
                 // That of a copy is no promise of the original.
@@ -65,8 +69,9 @@ impl Promises {
         match (bundle.tag.as_str(), rest) {
             ("noundef", []) => {}
             ("nonnull", []) => promises.is_not_null = true,
-            ("align", [align]) => {
-                promises.align = align.unsigned().filter(|it| it.is_power_of_two())?
+            ("align", [align, offset @ ..]) => {
+                promises.align = align.unsigned().filter(|it| it.is_power_of_two())?;
+                promises.misalignment = offset.first().map_or(Some(0), |it| it.unsigned())?;
             }
             ("dereferenceable", [bytes]) => promises.bytes = bytes.unsigned()?,
             _ => return None,
@@ -164,7 +169,8 @@ impl Promises {
         match self.scalar? {
             Scalar::Pointer(_) if self.is_not_null && value.word()? == 0 => Some(Cause::Null),
             Scalar::Pointer(_) => {
-                (value.word()? % self.align.max(1) != 0).then_some(Cause::Alignment)
+                (value.word()?.wrapping_sub(self.misalignment) % self.align.max(1) != 0)
+                    .then_some(Cause::Alignment)
             }
             Scalar::Float(ty) => (class::of(value.low().ok()?, ty) & self.excluded_classes != 0)
                 .then_some(Cause::Class),

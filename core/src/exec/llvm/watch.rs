@@ -109,6 +109,11 @@ impl Watch {
             cx.approximate("`dead_on_return` is not modelled");
         }
 
+        let is_passed = touch.basis.is_some_and(Basis::is_parameter);
+        if is_passed && touch.object.is_constant && !self.allowed(touch).contains(touch.kind) {
+            cx.approximate("it is not settled whether `memory` covers a constant");
+        }
+
         let Some(attribute) = breach else { return Ok(()) };
         if touch.basis.is_none() || self.has_called_out {
             cx.approximate("it is not known which parameter a pointer is based on");
@@ -118,10 +123,14 @@ impl Watch {
         Err(stop(UNDEFINED, format!("this {verb} {}, against {attribute}", touch.object.quoted())))
     }
 
+    fn allowed(&self, touch: &Touch<'_>) -> ModRef {
+        let is_by_argument = touch.basis.unwrap_or_default().is_parameter();
+        if is_by_argument { self.rules.memory.arguments } else { self.rules.memory.other }
+    }
+
     fn forbids(&self, touch: &Touch<'_>) -> Option<&'static str> {
         let (rules, basis) = (&self.rules, touch.basis.unwrap_or_default());
-        let allowed =
-            if basis.is_parameter() { rules.memory.arguments } else { rules.memory.other };
+        let allowed = self.allowed(touch);
         let barred = if touch.kind == ModRef::READ { rules.unreadable } else { rules.unwritable };
         if barred & basis.bit() != 0 {
             Some("the attributes of its parameter")

@@ -140,6 +140,7 @@ impl<'a> Renamer<'a> {
 
 fn clauses(all: impl Iterator<Item = String>) -> String {
     let mut all: Vec<_> = all.take(7).collect();
+    all.dedup();
     if let Some(last) = all.get_mut(6) {
         *last = "and so on".into();
     }

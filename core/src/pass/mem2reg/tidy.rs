@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::{Shape, Variable};
-use crate::dialect::llvm::Module;
 use crate::dialect::llvm::view::{Attr, Constant, Instruction};
+use crate::dialect::llvm::{Module, make};
 use crate::ir::{Def, Function, OpId, Props, Rewriter, StepKind, Subject, ValueId};
 
 pub fn all(module: &Module<'_>, rw: &mut Rewriter, shape: &Shape, variables: &[Variable]) {
@@ -58,7 +58,7 @@ pub fn is_fixed(module: &Module<'_>, f: &Function, value: ValueId) -> bool {
 
 fn is_never_poison(module: &Module<'_>, f: &Function, value: ValueId) -> bool {
     match f[value].def() {
-        Def::Literal => crate::dialect::llvm::make::is_plain_constant(&f[value].name),
+        Def::Literal => make::is_plain_constant(&f[value].name),
         Def::Argument(entry) => module.header(f).and_then(Result::ok).is_some_and(|header| {
             let mut parameters = f[entry].args().iter().zip(&header.parameters);
             parameters.any(|(&own, it)| own == value && it.attributes.has(Attr::NOUNDEF))

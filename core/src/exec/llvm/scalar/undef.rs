@@ -33,6 +33,8 @@ pub struct Recipe {
 pub struct Survey {
     pub samples: Vec<Value>,
     pub is_complete: bool,
+    /// Something else than `undef` was chosen too, and always alike.
+    pub has_choices: bool,
 }
 
 pub fn apply(operation: &Operation, operands: &[Value], cx: &mut Context<'_>) -> Result<Value> {
@@ -170,7 +172,8 @@ impl Survey {
 
         cx.steps += trial.steps + 4 * samples.len() as u64 * u64::from(1 + size(value));
         cx.approximation = cx.approximation.or(trial.approximation);
-        Ok(Survey { samples, is_complete: free_bits <= MAX_EXHAUSTED && trial.choices == 0 })
+        let has_choices = trial.choices > 0;
+        Ok(Survey { samples, is_complete: free_bits <= MAX_EXHAUSTED && !has_choices, has_choices })
     }
 
     pub fn varies(&self) -> bool {

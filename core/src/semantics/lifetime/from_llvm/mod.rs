@@ -21,7 +21,7 @@ use objects::Finder;
 
 use super::{Doubt, Event, Lifetimes, Model, Object, Refusal, Role, Unjudged};
 use crate::dialect::llvm::Module;
-use crate::dialect::llvm::view::{Attr, Header};
+use crate::dialect::llvm::view::Attr;
 use crate::ir::{Function, OpId, Props};
 
 /// Whether `f` may have had objects. A bare listing with no slot and no landing pad is about other things.
@@ -76,7 +76,8 @@ fn read<'a>(module: &'a Module<'a>, f: &'a Function) -> Result<Lifetimes<'a>, Re
     if flow.has_hidden_flags && form != Form::SplitCoroutine {
         objects.iter_mut().for_each(|object| _ = object.doubt.get_or_insert(Doubt::Inlined));
     }
-    if lacks_attributes(&header) {
+    // Only another object, or a landing pad, leaves anything that may throw after the result is built.
+    if !form::shows_attributes(&header) && (objects.len() > 1 || header.personality.is_some()) {
         let result = objects.iter().find(|object| object.role == Role::Result);
         unjudged.extend(result.and_then(|result| doubted(result, Doubt::UnknownUnwinding)));
     }
@@ -89,11 +90,6 @@ fn is_out_of_line(module: &Module<'_>, object: &Object<'_>) -> bool {
     let destructor = object.destructor.and_then(|symbol| module.function(symbol)?.as_ref().ok());
     destructor.is_some_and(|header| !header.is_definition)
         && object.events.iter().any(|event| event.1 == Event::Construct)
-}
-
-/// Only a function with a personality has anything to do that may throw after it has built its result.
-fn lacks_attributes(header: &Header) -> bool {
-    header.personality.is_some() && !form::shows_attributes(header)
 }
 
 /// The ops after `op` in the text.
