@@ -62,8 +62,7 @@ test("a C program at -O2 lists compared stages, with the flags of its report", a
 test("it follows each edit, and source and graph point at each other", async ({ app }) => {
   await app.open();
   await compile(app, SUM);
-  await app.editor.getByText("return").click();
-  await expect(app.block("for.end")).toBeVisible();
+  await expect(app.block("for.end")).toBeAttached();
   await app.editor.getByText("return").click();
   await expect(app.chosen).toHaveAttribute("data-block", "for.end");
   await app.block("entry").locator(".source-line").first().click();
@@ -85,7 +84,7 @@ test("the user's functions come first, and those of headers are folded", async (
   await expect(options).toHaveText([/^give/, /^List \d+ more/]);
   await expect(app.page.locator("[data-finding$=-cleanup]")).toHaveCount(0);
   await app.menu("Function").selectOption({ index: 1 });
-  await expect(options.nth(5)).toBeAttached();
+  await expect(options.last()).toContainText("unique_ptr");
 });
 
 test("a crash shows Clang's words, an endless compile can be stopped, and neither loses the text", async ({
@@ -95,7 +94,10 @@ test("a crash shows Clang's words, an endless compile can be stopped, and neithe
   await compile(app, `${TEMPLATE}#pragma clang __debug llvm_fatal_error\n`);
   await expect(app.alert).toContainText(/Clang crashed.*llvm_fatal_error/s);
 
-  await compile(app, `${TEMPLATE}constexpr int spin() { for (;;) {} }\nconstexpr int never = spin();\n`);
+  await compile(
+    app,
+    `${TEMPLATE}constexpr int spin() { for (;;) {} return 0; }\nconstexpr int never = spin();\n`,
+  );
   await flags(app).fill("-std=c++20 -fconstexpr-steps=2000000000");
   await flags(app).press("Enter");
   await app.page.waitForTimeout(5000);

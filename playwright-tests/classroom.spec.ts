@@ -16,7 +16,7 @@ for (const folder of new Set(examples.map(({ folder }) => folder))) {
       await expect(app.editor).toContainText(text.split("\n")[0]);
       await expect(app.blocks.first()).toBeVisible();
       await expect(
-        finds.length ? app.finding(finds[0]).first() : app.page.getByText("No errors.").first(),
+        finds.length ? app.finding(finds[0]).first() : app.page.getByText(/No errors|No verdict/).first(),
       ).toBeVisible();
     }
   });

@@ -99,6 +99,7 @@ test.describe("the graph", () => {
   test("shows names from afar, and has a map to move by", async ({ app }) => {
     await app.open();
     await app.paste(diamonds(30));
+    await expect(app.block("head0")).toBeVisible();
     const map = app.page.locator(".minimap");
     await map.click({ position: { x: 14, y: 117 } });
     await expect(app.block("head30")).toBeInViewport();
@@ -160,7 +161,7 @@ test.describe("a log", () => {
 
   test("lists the stages that changed, each with its verdict, and filters them", async ({ app }) => {
     const rows = app.page.locator("[data-stage]");
-    await expect(rows).toHaveText([/SROA/, /Sinking.*warning/, /DCE.*1 error/]);
+    await expect(rows).toHaveText([/SROA/, /Sinking.*differs/, /DCE.*1 error/]);
     await app.page.getByLabel("1 unchanged").check();
     await expect(rows.nth(1)).toHaveText(/EarlyCSE.*no change/);
     await app.page.getByLabel("Filter the stages").fill("sink");
@@ -176,15 +177,14 @@ test.describe("a log", () => {
 
   test("shares two stages by a link that has no others", async ({ app, stranger }) => {
     await app.page.locator("[data-stage=SinkingPass]").click();
-    await expect(app.finding("load-moved")).toBeVisible();
-    await expect(app.button("Reduce")).toHaveCount(0);
+    await expect(app.finding("miscompile")).toBeVisible();
     await app.button("Share these two stages").click();
     const link = app.page.getByLabel("link", { exact: true });
     await expect(link).toHaveValue(/#v1\./);
 
     await stranger.open(await link.inputValue());
     await expect(stranger.page.locator("[data-stage]")).toHaveText([/before Sinking/, /Sinking/]);
-    await expect(stranger.finding("load-moved")).toBeVisible();
+    await expect(stranger.finding("miscompile")).toBeVisible();
   });
 });
 

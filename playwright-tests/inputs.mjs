@@ -41,7 +41,7 @@ done:
 `;
 const [LOAD, STORE, USE] = ["  %x = load i32, ptr %p", "  store i32 1, ptr %p", "  call void @use(i32 %x)"];
 
-/** Its second stage changes nothing, its third has a warning, and its last an error. */
+/** Its second stage changes nothing, its third computes something else, and its last is invalid. */
 export const LOG = [
   dump("SROAPass", `${LOAD}\n${STORE}`, USE),
   dump("EarlyCSEPass", `${LOAD}\n${STORE}`, USE),

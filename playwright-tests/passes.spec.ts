@@ -81,6 +81,7 @@ int main() {
 
 test("definite-init: the diamond, each element's state, and the early end_borrow", async ({ app }) => {
   await app.paste(read("examples/definite-init/early-end-borrow.sil"));
+  await app.page.getByLabel("Jumps").check();
   await expect(app.blocks).toHaveCount(4);
   await app.menu("Pass").selectOption("definite-init");
   await expect(app.blocks).toHaveCount(7);

@@ -21,7 +21,8 @@ test("after a panic the worker is restarted, and the text is still there", async
 
 test("typing goes on while the worker hangs, and it is restarted in the end", async ({ app }) => {
   await app.page.clock.install();
-  await app.open("#example=critical-edge");
+  await app.page.goto("#example=critical-edge");
+  await expect(app.page.locator("[data-verdict]")).toBeVisible();
   await app.page.workers()[0].evaluate(() => {
     self.onmessage = () => {
       for (;;);
@@ -73,7 +74,7 @@ test("a link outlasts an engine that does not load", async ({ app }) => {
 
 test("the text goes to the engine once for each edit, and a selection asks for no view", async ({ app }) => {
   await app.open("#example=critical-edge");
-  await expect(app.blocks).toHaveCount(4);
+  await expect(app.page.locator("[data-verdict]")).toBeVisible();
   await app.page.evaluate(() => {
     const post = Worker.prototype.postMessage;
     window.requests = [];

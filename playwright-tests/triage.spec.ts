@@ -61,13 +61,13 @@ test("prose that names a pass is offered its lesson", async ({ app }) => {
 test("a log opens on the stage that breaks, and follows an instruction", async ({ app }) => {
   await app.paste(LOG);
   const current = app.page.locator("[data-stage]:has([aria-current=true])");
-  await expect(current).toHaveAttribute("data-stage", "DCEPass");
-  await expect(app.page.locator("[data-stage=SinkingPass]")).toContainText("warning");
+  await expect(current).toHaveAttribute("data-stage", "SinkingPass");
+  await expect(app.page.locator("[data-stage=DCEPass]")).toContainText("1 error");
   await app.page.locator("[data-stage=SROAPass]").click();
   await app.block("entry").getByText("load").click();
   await app.button("Next stage that touches it").click();
   await expect(current).toHaveAttribute("data-stage", "SinkingPass");
-  await expect(app.block("then").locator(".row.moved")).toContainText("load");
+  await expect(app.block("then").last().locator(".row.moved")).toContainText("load");
   await app.tab("Diff").click();
   await expect(app.page.locator(".cm-changedLine").first()).toBeVisible();
 });

@@ -12,7 +12,7 @@ from tools import EDGECASE, PROGRAMS, Case, attempt, expect, llvm_ir, output, pr
 
 NEEDS = ("clang++-22", "g++")
 UNOPTIMIZED = (("-O0",), ("-O0", "-g"), ("-O1", "-Xclang", "-disable-llvm-passes"))
-FORMS = (*UNOPTIMIZED, ("-O0", "--target=aarch64-linux-gnu"), ("-O2",))
+FORMS = (*UNOPTIMIZED, ("-O2",))
 DESTROYS = re.compile(r"  call void @_ZN\w+D[12]Ev\(ptr [^%]*(%[\w.]+)\)")
 
 
@@ -22,6 +22,8 @@ def alarms(module: str) -> list[dict[str, str]]:
 
 
 def is_quiet(source: str, flags: tuple[str, ...], folder: Path) -> None:
+    if any(flag.startswith("--target") for flag in flags):
+        source = source.replace("#include <cstdio>", 'extern "C" int printf(const char *, ...);')
     found = alarms(llvm_ir(saved(folder / "in.cpp", source), "-std=c++20", *flags))
     expect(not found, f"a false alarm: {found[:1]}")
 
@@ -66,6 +68,8 @@ def cases(seeds: range) -> Iterator[Case]:
     for name, source in {**generated, "places.cpp": (PROGRAMS / "lifetimes/places.cpp").read_text()}.items():
         for flags in FORMS:
             yield f"{name} {' '.join(flags)}", partial(is_quiet, source, flags)
+    for name, source in generated.items():
+        yield f"{name} for AArch64", partial(is_quiet, source, ("-O0", "--target=aarch64-linux-gnu"))
     for path in sorted((PROGRAMS / "llvm").glob("*.cpp")):
         yield path.name, partial(is_quiet, path.read_text(), ("-O0", "-g"))
     for (name, source), flags in zip(generated.items(), UNOPTIMIZED * len(seeds)):

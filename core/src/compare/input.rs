@@ -95,3 +95,23 @@ impl Region {
 impl Given {
     pub const ZERO: Given = Given::Number(BigUint::ZERO);
 }
+
+impl Input {
+    /// Moves the arguments that point into a region, and what it holds, until the lowest is at its start.
+    pub fn rebase(&mut self, region: usize) {
+        let target = Target::Region(region);
+        let pointers = self.arguments.iter_mut().flatten().filter_map(|given| match given {
+            Given::Pointer(own, offset) if *own == target => Some(offset),
+            _ => None,
+        });
+        let pointers: Vec<&mut u64> = pointers.collect();
+        let Some(lowest) = pointers.iter().map(|offset| **offset).min() else { return };
+        pointers.into_iter().for_each(|offset| *offset -= lowest);
+
+        self.contents.retain(|write| write.target != target || write.offset >= lowest);
+        self.contents
+            .iter_mut()
+            .filter(|write| write.target == target)
+            .for_each(|it| it.offset -= lowest);
+    }
+}

@@ -69,6 +69,10 @@ impl Shrinker<'_, '_> {
         let width = self.replayer.stage.width;
         for index in 0..self.found.input.regions.len() {
             let plain = Region::plain(index, width);
+            self.attempt(|input| {
+                input.regions[index] = plain.clone();
+                input.rebase(index);
+            });
             if !self.attempt(|input| input.regions[index] = plain.clone()) {
                 self.attempt(|input| input.regions[index].address = plain.address);
                 self.attempt(|input| input.regions[index].size = plain.size);

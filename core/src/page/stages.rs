@@ -1,5 +1,6 @@
 //! A pass log in the page. Its stages are checked a slice at a time, and parsed again to be shown.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::Question;
@@ -31,7 +32,11 @@ pub struct Touched {
 }
 
 pub(super) fn summarize(log: &Log, survey: &mut Survey) {
-    let mut seen = rustc_hash::FxHashSet::default();
+    // `@src` and `@tgt` go by those names.
+    let targets = log.stages.iter().filter(|it| !log.has_banners && it.own_name != it.function);
+    let paired: FxHashSet<_> = targets.map(|stage| &stage.function).collect();
+
+    let mut seen = FxHashSet::default();
     for stage in &log.stages {
         if seen.insert(&stage.function) {
             let (name, title) = (stage.function.clone(), demangle(&stage.function));
@@ -42,8 +47,9 @@ pub(super) fn summarize(log: &Log, survey: &mut Survey) {
                 is_library: false,
             });
         }
+        let has_own_name = paired.contains(&stage.function);
         survey.stages.push(StageSummary {
-            pass: stage.pass.clone(),
+            pass: if has_own_name { format!("@{}", stage.own_name) } else { stage.pass.clone() },
             function: stage.function.clone(),
             is_changed: stage.is_changed,
             is_fragment: stage.is_fragment(),

@@ -50,6 +50,8 @@ function textCalls(playground: Playground) {
 
 /** The browser compiles the wasm while it downloads. */
 const ready = init().then(() => new Playground());
+// A failure is the answer to the first request, which may not have come yet.
+ready.catch(() => {});
 
 function answer(playground: Playground, { name, args, text }: Request): Reply {
   try {

@@ -103,7 +103,7 @@ export class Camera {
       return;
     }
     const [across, down] = this.size;
-    const k = Math.max(smallest, Math.min(0.85 * largest, this.scaleFor(focus), across / whole.width));
+    const k = smallest;
     // Of a block that is too wide, its lines' starts.
     const leftPart = { ...start, x: start.x - PADDING / 2, width: across / k };
     const middle = [whole, focus, start].find(({ width }) => width * k <= across) ?? leftPart;
@@ -135,6 +135,7 @@ export class Camera {
   /** Shows `now` where `before` was. */
   follow(before: Rect, now: Rect): void {
     const { x, y, k } = this.now;
+    this.isMoved = true;
     this.move(x + (before.x - now.x) * k, y + (before.y - now.y) * k, k);
   }
 

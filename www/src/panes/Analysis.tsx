@@ -6,6 +6,7 @@ import type { Order } from "../generated/Order";
 import { goTo, look, viewpoint } from "../state/store";
 import { dialect, inspection, stage, step } from "../state/view";
 import { Notice } from "./Notices";
+import { PassState } from "./PassState";
 import { Stepper, Steps } from "./Stages";
 
 const ANALYSES: Record<Analysis, string> = {
@@ -47,13 +48,14 @@ export function AnalysisPicker(): JSX.Element | null {
 }
 
 export function AnalysisSteps(): JSX.Element | null {
-  const study = inspection.value?.study;
+  const { study, panel } = inspection.value ?? {};
   if (!study) return null;
   if (study.problem) return <Notice tone="warning" text={`This is not analyzed: ${study.problem}`} />;
   return (
     <section class="stages analysis" aria-label="Steps of the analysis">
       {study.visits && <Worklist count={study.visits[0]} order={study.visits[1]} />}
       <Stepper />
+      {panel && <PassState {...panel} />}
       <Steps />
       <button
         type="button"

@@ -23,6 +23,8 @@ export function LogStages(): JSX.Element {
     .map(([index, each], place) => ({ ...each, index, number: place + 1 }));
   const unchanged = own.filter(({ is_changed }) => !is_changed).length;
 
+  const isShort = stages.length <= 2;
+
   const wanted = filter.value.trim().toLowerCase();
   const listed = own.filter(({ index, pass, is_changed }) => {
     const isCurrent = index === stage.value;
@@ -31,7 +33,7 @@ export function LogStages(): JSX.Element {
   const list = useRowInView(`${stage.value} ${listed.length}`);
 
   return (
-    <section class="stages log" aria-label="Stages">
+    <section class={`stages log ${isShort ? "short" : ""}`} aria-label="Stages">
       <div class="bar stepper">
         <span class="group">
           <IconButton label="Previous change" sign="‹" run={() => turnStage(-1)} />
@@ -40,14 +42,14 @@ export function LogStages(): JSX.Element {
         <span class="gap" />
         <SideBySide />
       </div>
-      <Filter unchanged={unchanged} />
+      {(!isShort || unchanged > 0) && <Filter unchanged={unchanged} />}
       <ul class="list" ref={list}>
         {listed.length === 0 && <li class="clean">No stage in the list has that name.</li>}
         {listed.map(({ index, number, ...each }) => (
           <li key={index} data-stage={each.pass} class={each.is_changed ? "" : "unchanged"}>
             <button type="button" aria-current={index === stage.value} onClick={() => goToStage(index)}>
               <span class="place">{number}</span>
-              <span class="words">
+              <span class="words" title={each.pass}>
                 {each.pass}
                 {each.is_fragment && <span class="quiet"> (in part)</span>}
               </span>
@@ -63,7 +65,7 @@ export function LogStages(): JSX.Element {
             Next stage that touches it
           </button>
         )}
-        {own[0]?.index !== stage.value && !isEmbedded && (
+        {own[0]?.index !== stage.value && !isEmbedded && !isShort && (
           <button type="button" onClick={shareTwoStages}>
             Share these two stages
           </button>

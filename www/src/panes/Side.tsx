@@ -27,7 +27,7 @@ export function Side(): JSX.Element | null {
       <ExerciseBar />
       <BugSwitches />
       {hasStages.value && (study ? <AnalysisSteps /> : isLog.value ? <LogStages /> : <Stages />)}
-      {panel && <PassState {...panel} />}
+      {panel && !study && <PassState {...panel} />}
     </aside>
   );
 }

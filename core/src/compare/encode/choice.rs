@@ -1,7 +1,9 @@
 //! What a function is free to choose. A value that depends on `undef` is a circuit over variables that
 //! each use replaces by new ones.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::value::{Lane, Scalar, Value};
 use super::{Encoder, Observed};
@@ -27,6 +29,8 @@ pub struct Choice {
     pub bits: Word,
     /// It is made for the second use of an [`Observed`] value.
     pub is_echo: bool,
+    /// A hash of the opcodes that have used it. It stays when instructions change places.
+    pub history: u64,
 }
 
 impl Encoder<'_, '_> {
@@ -37,7 +41,12 @@ impl Encoder<'_, '_> {
             let index = self.out.choices.len();
             self.undef_bits.extend(bits.iter().enumerate().map(|(at, &bit)| (bit, (index, at))));
         }
-        self.out.choices.push(Choice { source, bits: bits.clone(), is_echo: self.is_echoing });
+        self.out.choices.push(Choice {
+            source,
+            bits: bits.clone(),
+            is_echo: self.is_echoing,
+            history: 0,
+        });
         bits
     }
 
@@ -60,9 +69,15 @@ impl Encoder<'_, '_> {
         let mut copies = FxHashMap::<usize, Word>::default();
         c.substitute(bits, Taint::UNDEF, |variable| {
             let (index, at) = self.undef_bits[&variable];
-            let (source, width) =
-                (self.out.choices[index].source, self.out.choices[index].bits.len());
-            copies.entry(index).or_insert_with(|| self.new_choice(source, width, taint))[at]
+            let Choice { source, history, ref bits, .. } = self.out.choices[index];
+            let width = bits.len();
+            let copy = || {
+                let bits = self.new_choice(source, width, taint);
+                let last = self.out.choices.len() - 1;
+                self.out.choices[last].history = FxBuildHasher.hash_one((history, self.opcode));
+                bits
+            };
+            copies.entry(index).or_insert_with(copy)[at]
         })
     }
 

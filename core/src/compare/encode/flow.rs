@@ -112,6 +112,7 @@ impl Encoder<'_, '_> {
         let c = self.c;
         let side = self.side;
         let Some(instruction) = side.instruction(op) else { return Ok(()) };
+        self.opcode = &side.function[op].name;
         match instruction {
             Instruction::Phi { .. } | Instruction::Debug { .. } => {}
             Instruction::Jump { to } => self.go(*to, self.now.clone(), agenda)?,

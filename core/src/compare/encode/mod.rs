@@ -145,6 +145,8 @@ struct Encoder<'a, 'o> {
     bounds: Bounds,
     shape: flow::Shape,
     block: BlockId,
+    /// That of the instruction under way.
+    opcode: &'a str,
     now: Position,
     /// Each value as the present turn of its loop has it, and as the last turn that ran left it.
     values: FxHashMap<ValueId, Value>,
@@ -195,6 +197,7 @@ pub fn encode<'a>(
         bounds,
         shape: flow::Shape::new(side.function)?,
         block: side.entry,
+        opcode: "",
         now: Position { is_reached: TRUE, memory: START, calls },
         values: FxHashMap::default(),
         last_values: FxHashMap::default(),

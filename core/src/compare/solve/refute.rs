@@ -136,26 +136,29 @@ impl<'a> Problem<'a> {
         side.choices.iter().filter(|it| it.bits.iter().any(|bit| support.contains(bit))).collect()
     }
 
-    /// Chooses as the later version does: each in turn, or else always as it does the first time.
+    /// Chooses as the later version does, if it can where that has the same history: each in turn, or else always as it does the first time.
     fn imitation(&self, roots: &[Bit], is_in_turn: bool) -> Strategy {
         let support = self.outside.c.support(roots, Taint::all());
         let mut models = FxHashMap::<_, Vec<&Word>>::default();
+        let keys = |choice: &Choice| {
+            let key = |is_echo, history| (choice.source, is_echo, choice.bits.len(), history);
+            [key(choice.is_echo, Some(choice.history)), key(choice.is_echo, None), key(false, None)]
+        };
         for choice in Self::live(&self.after, &support) {
-            models
-                .entry((choice.source, choice.is_echo, choice.bits.len()))
-                .or_default()
-                .push(&choice.bits);
+            for &key in &keys(choice)[..2] {
+                models.entry(key).or_default().push(&choice.bits);
+            }
         }
 
         let mut turns = FxHashMap::<_, usize>::default();
         let mut strategy = Strategy::default();
         for choice in Self::live(&self.before, &support) {
-            let key = (choice.source, choice.is_echo, choice.bits.len());
-            let turn = turns.entry(key).or_default();
-            if let Some(models) = models.get(&key).or(models.get(&(key.0, false, key.2))) {
-                let model = models[(*turn).min(models.len() - 1)];
-                strategy.extend(choice.bits.iter().copied().zip(model.iter().copied()));
-            }
+            let mut found =
+                keys(choice).into_iter().filter_map(|key| Some((key, models.get(&key)?)));
+            let Some((key, models)) = found.next() else { continue };
+            let turn = turns.entry((key, choice.is_echo)).or_default();
+            let model = models[(*turn).min(models.len() - 1)];
+            strategy.extend(choice.bits.iter().copied().zip(model.iter().copied()));
             *turn += usize::from(is_in_turn);
         }
         strategy

@@ -5,6 +5,7 @@
 //! hands each load the value that reaches it, and [`tidy`] drops the PHIs that choose nothing.
 
 mod place;
+mod poison;
 mod rename;
 mod tidy;
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::tidy::is_fixed;
+use super::poison::is_fixed;
 use super::{Shape, Variable};
 use crate::analysis::Node;
 use crate::dialect::llvm::{Module, make};

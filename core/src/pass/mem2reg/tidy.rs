@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::poison::is_never_poison;
 use super::{Shape, Variable};
-use crate::dialect::llvm::view::{Attr, Constant, Instruction};
-use crate::dialect::llvm::{Module, make};
-use crate::ir::{Def, Function, OpId, Props, Rewriter, StepKind, Subject, ValueId};
+use crate::dialect::llvm::Module;
+use crate::dialect::llvm::view::{Constant, Instruction};
+use crate::ir::{Function, OpId, Props, Rewriter, StepKind, Subject, ValueId};
 
 pub fn all(module: &Module<'_>, rw: &mut Rewriter, shape: &Shape, variables: &[Variable]) {
     let mut open: Vec<OpId> = variables.iter().flat_map(|it| &it.phis).rev().copied().collect();
@@ -49,25 +50,4 @@ fn only_value(module: &Module<'_>, f: &Function, shape: &Shape, phi: OpId) -> Op
     });
     let is_safe = undef.is_none() || is_never_poison(module, f, only);
     Some(only).filter(|_| is_everywhere || dominates && is_safe)
-}
-
-/// Whether `value` is there throughout the function, and is no poison.
-pub fn is_fixed(module: &Module<'_>, f: &Function, value: ValueId) -> bool {
-    f[value].defining_op().is_none() && is_never_poison(module, f, value)
-}
-
-fn is_never_poison(module: &Module<'_>, f: &Function, value: ValueId) -> bool {
-    match f[value].def() {
-        Def::Literal => make::is_plain_constant(&f[value].name),
-        Def::Argument(entry) => module.header(f).and_then(Result::ok).is_some_and(|header| {
-            let mut parameters = f[entry].args().iter().zip(&header.parameters);
-            parameters.any(|(&own, it)| own == value && it.attributes.has(Attr::NOUNDEF))
-        }),
-        Def::Result(op) => match module.instruction(f, op) {
-            Ok(Instruction::Alloca { .. } | Instruction::Freeze { .. }) => true,
-            Ok(Instruction::Call(call)) => call.result_attributes.has(Attr::NOUNDEF),
-            _ => false,
-        },
-        Def::Undefined => false,
-    }
 }
