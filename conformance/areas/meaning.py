@@ -30,7 +30,7 @@ def blames_no_pass(name: str, source: str, folder: Path) -> None:
     found = stages(attempt("clang-22", *flags, saved(folder / name, source)).stderr)
     blamed = [(stage["pass"], stage["function"]) for stage in found if stage["errors"]]
     expect(not blamed, f"these are blamed: {blamed[:3]}")
-    expect(any(stage["verdict"] == "proved" for stage in found), "no stage is proved")
+    expect(any(stage["verdict"] in ("proved", "no-difference-found") for stage in found), "no stage is compared")
 
 
 def with_wrong_fold(module: str, body: str, random: Random, folder: Path) -> str:

@@ -50,7 +50,7 @@ impl Document<'_> {
             let compared = compare_stages(&log, self.text, &chosen);
             let first =
                 compared.iter().position(|each| each.comparison.verdict == Verdict::Differs)?;
-            log.stages[chosen[first]].as_pair(self.text)
+            log.as_pair(self.text, &log.stages[chosen[first]])
         });
         wrong.ok_or_else(|| {
             Error::usage("there is no `miscompile` to keep: no two versions of a function were seen to differ")

@@ -6,7 +6,6 @@
 pub mod cir;
 mod itanium;
 mod libc;
-#[allow(dead_code, unused_imports)]
 pub mod llvm;
 mod memory;
 mod trace;

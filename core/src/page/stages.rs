@@ -15,7 +15,7 @@ use crate::document::pair::Pair;
 use crate::document::version::FunctionRef;
 use crate::text::Severity;
 use crate::triage::log::{Cause, Dump, Log, Touch};
-use crate::triage::paste;
+use crate::triage::paste::{self, Snippet};
 
 /// How much of a log is checked before the page gets an answer.
 const SLICE_BYTES: usize = 1 << 20;
@@ -133,7 +133,8 @@ pub(super) fn excerpt(log: &Log, text: &str, index: usize) -> Option<String> {
     let write = |is_whole: bool| {
         let mut excerpt = String::new();
         for (when, dump) in [("Before", stage.before.as_ref()?), ("After", &stage.dump)] {
-            let input = Input::open(Locator::new(text), dump.snippet(text)).ok()?;
+            let snippet = Snippet { source: log.with_layouts(text, dump), dialect: dump.dialect };
+            let input = Input::open(Locator::new(text), snippet).ok()?;
             let function = input.module().outlines().get(dump.outline)?.span;
             let code = if is_whole { input.text() } else { &input.text()[function.range()] };
             let pass = stage.pass.trim_start_matches("before ");

@@ -5,7 +5,7 @@ use super::lexer::{Token, TokenKind};
 use super::view::{
     Access, Attr, Call, Callee, GlobalKind, Instruction, Intrinsic, Memory, ModRef, Ordering,
 };
-use crate::ir::{Function, Op, OpId, Props};
+use crate::ir::{Function, Op, Props};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effects {
@@ -15,8 +15,7 @@ pub struct Effects {
     pub is_ordered: bool,
     pub may_unwind: bool,
     pub may_not_return: bool,
-    /// False where the worst is assumed because the text lacks a declaration or an attribute group, or
-    /// because the op is not understood.
+    /// False where the worst is assumed because the text lacks a declaration or an attribute group.
     pub is_known: bool,
 }
 
@@ -27,13 +26,6 @@ impl Effects {
         may_unwind: false,
         may_not_return: false,
         is_known: true,
-    };
-    const UNKNOWN: Effects = Effects {
-        memory: Memory::ANY,
-        is_ordered: true,
-        may_unwind: true,
-        may_not_return: true,
-        is_known: false,
     };
 
     /// Whether it would show if the op did not run, though nothing uses its result.
@@ -49,11 +41,6 @@ impl Effects {
 }
 
 impl Module<'_> {
-    pub fn effects(&self, f: &Function, op: OpId) -> Effects {
-        self.instruction(f, op)
-            .map_or(Effects::UNKNOWN, |instruction| self.effects_of(&instruction))
-    }
-
     pub fn effects_of(&self, instruction: &Instruction) -> Effects {
         use Instruction::*;
         let any_memory = Effects { memory: Memory::ANY, ..Effects::NONE };

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::ir::template::{BLOCK, SUCC};
 use crate::text::{Finding, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,7 +159,11 @@ impl<'a> Lexer<'a> {
             self.at += 1;
             self.skip_name();
         }
-        if self.at == start && kind != TokenKind::Metadata { TokenKind::Broken } else { kind }
+        match first.map(|&byte| char::from(byte)) {
+            _ if self.at > start || kind == TokenKind::Metadata => kind,
+            Some(SUCC | BLOCK) => TokenKind::Other,
+            _ => TokenKind::Broken,
+        }
     }
 
     fn string(&mut self, kind: TokenKind) -> TokenKind {
@@ -167,6 +172,11 @@ impl<'a> Lexer<'a> {
         self.at += end.map_or(0, |end| end + 1);
         end.map_or(TokenKind::Broken, |_| kind)
     }
+}
+
+/// Each `%name` of `text` as it is written: a value, a block or a type.
+pub fn local_names(text: &str) -> impl Iterator<Item = &str> {
+    Lexer::tokens(text).filter(|token| token.kind == TokenKind::Local).map(|token| token.text)
 }
 
 #[cold]

@@ -1,9 +1,6 @@
 //! LLVM IR, from typed pointers to LLVM 22. The parser reads only structure: names, blocks and what each
 //! opcode does. Types, constants, attributes and metadata stay text until a [view] of them is asked for.
 
-// The views describe all of the language, and not each part has a reader yet.
-#![allow(dead_code)]
-
 mod alias;
 mod classes;
 pub mod debug;
@@ -27,4 +24,5 @@ pub mod view;
 
 pub use classes::{Language, callee_symbol};
 pub use layout::Layout;
+pub use lexer::local_names;
 pub use module::Module;

@@ -146,12 +146,6 @@ impl Module<'_> {
         Reader::of_op(self, f, &f[op]).attachments()
     }
 
-    /// The node that `op` has as its `!kind`, if the text holds it.
-    pub fn attachment(&self, f: &Function, op: OpId, kind: &str) -> Option<Metadata> {
-        let attachment = self.attachments(f, op).ok()?.into_iter().find(|it| it.kind == kind)?;
-        self.resolve(&attachment.node).cloned()
-    }
-
     /// None for a fragment that has no header. It is decoded anew each time.
     pub fn header(&self, f: &Function) -> Option<Decoded<Header>> {
         (!f.header.is_empty()).then(|| Reader::new(self, &f.header).header())
@@ -189,16 +183,6 @@ impl<'a> Module<'a> {
     /// Cheaper than [`Module::global`], which reads the initializer.
     pub fn global_kind(&self, name: &str) -> Option<GlobalKind> {
         self.symbols.globals.get(name).map(|global| global.0)
-    }
-
-    /// The names of all variables and aliases, in the order of the text.
-    pub fn globals(&self) -> Vec<&'a str> {
-        in_order(self.symbols.globals.iter().map(|(&name, global)| (global.1.start, name)))
-    }
-
-    /// The names of all functions, declared or defined, in the order of the text.
-    pub fn functions(&self) -> Vec<&'a str> {
-        in_order(self.symbols.functions.iter().map(|(&name, header)| (header.start, name)))
     }
 
     /// The body of a struct. None for any other type, and for an opaque one.
@@ -258,10 +242,4 @@ impl<'a> Module<'a> {
     pub(super) fn layout_cache(&self, name: &str) -> Option<&OnceLock<Arc<StructLayout>>> {
         self.symbols.structs.get(name).map(|named| &named.layout)
     }
-}
-
-fn in_order<'a>(names: impl Iterator<Item = (u32, &'a str)>) -> Vec<&'a str> {
-    let mut names: Vec<_> = names.collect();
-    names.sort_unstable();
-    names.into_iter().map(|(_, name)| name).collect()
 }

@@ -127,10 +127,12 @@ fn a_call_has_the_attributes_of_its_callee_and_its_groups() {
     let memory = Memory { arguments: ModRef::all(), ..Memory::everywhere(ModRef::READ) };
     assert_eq!((attributes.memory(), attributes.string("key")), (memory, Some("value")));
     assert!(callee.unwrap().attributes.is_complete() && attributes.lacks_a_group());
-    let effects = module.effects(&f, op);
+    let effects = module.effects_of(&module.instruction(&f, op).unwrap());
     assert!(!effects.may_unwind && effects.may_not_return && !effects.is_known);
 
-    assert_eq!(module.attachment(&f, op, "range").unwrap().elements()[1].number(), Some(7));
+    let range =
+        module.attachments(&f, op).unwrap().into_iter().find(|it| it.kind == "range").unwrap();
+    assert_eq!(module.resolve(&range.node).unwrap().elements()[1].number(), Some(7));
 }
 
 #[test]
@@ -143,7 +145,6 @@ fn globals_and_nodes_are_decoded_when_asked_for() {
         @other = weak alias i32, ptr @outside
         !0 = distinct !DILocalVariable(name: "x\22", line: 3, flags: DIFlagA | DIFlagB, scope: !1)"#,
     );
-    assert_eq!(module.globals(), ["a b", "outside", "other"]);
     let global = |name| module.global(name).unwrap().clone().unwrap();
     assert_eq!((global("outside").initializer, global("outside").align), (None, Some(4)));
     assert_eq!(global("other").initializer.unwrap().unwrap().global(), Some("outside"));

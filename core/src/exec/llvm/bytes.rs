@@ -240,10 +240,10 @@ pub fn regroup(
     let new_lane = |start: usize| {
         let (mut bits, mut mask) = (BigUint::ZERO, BigUint::ZERO);
         let end = (start + to as usize).min(total);
-        for index in start / from_bits..end.div_ceil(from_bits) {
-            let Some((more_bits, more_mask)) = lanes[index].to_masked() else {
-                return lanes[index].clone();
-            };
+        let covered =
+            lanes.iter().enumerate().take(end.div_ceil(from_bits)).skip(start / from_bits);
+        for (index, lane) in covered {
+            let Some((more_bits, more_mask)) = lane.to_masked() else { return lane.clone() };
             let at = index * from_bits;
             let placed =
                 |part: BigUint| part << at.saturating_sub(start) >> start.saturating_sub(at);

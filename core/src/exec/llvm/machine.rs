@@ -105,7 +105,6 @@ impl<'p, 'w> Machine<'p, 'w> {
             memory: self.memory,
             trace: self.trace,
             steps: self.cx.steps,
-            choices: self.cx.choices,
             approximation: self
                 .cx
                 .approximation

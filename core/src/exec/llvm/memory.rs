@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::{Index, IndexMut};
 
-use compact_str::{CompactString, format_compact};
+use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use super::shape::{Scalar, Shape};

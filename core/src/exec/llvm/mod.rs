@@ -34,8 +34,8 @@ pub use notation::{blank_argument, parse_argument, spell, split_list};
 pub use program::Program;
 pub use scalar::Survey;
 pub use shape::{Scalar, Shape};
-pub use value::{Basis, Pointer, Undef, Value};
-pub use world::{Call, Context, Hardware, Reply, World};
+pub use value::{Pointer, Value};
+pub use world::{Call, Hardware, Reply, World};
 
 use super::Trace;
 use crate::ir::{BlockId, OpId};
@@ -65,8 +65,6 @@ pub struct Run {
     pub memory: Memory,
     pub trace: Trace,
     pub steps: u64,
-    /// How often the world was asked to choose.
-    pub choices: u64,
     /// The first thing that was not modelled exactly.
     pub approximation: Option<(Span, &'static str)>,
     /// The instructions that the outermost call of the function ran.

@@ -10,6 +10,7 @@
 //! | `history`, `fingerprint` | follows one function: what has changed, and since when |
 //! | `loops` | sets the dump of one loop into its function |
 //! | `inspect` | checks stages |
+//! | `layouts` | lends the dump of one function the types of its module |
 //! | `verdicts` | compares each with the one before |
 //! | `hazards`, `evidence` | where that cannot be done, warns of what has moved |
 
@@ -20,6 +21,7 @@ mod fingerprint;
 mod hazards;
 mod history;
 mod inspect;
+mod layouts;
 mod loops;
 mod reader;
 #[cfg(test)]
@@ -39,6 +41,8 @@ pub struct Log {
     pub has_banners: bool,
     /// What the compiler's own verifier says of some stage. Places lie in the paste.
     complaints: Vec<Finding>,
+    /// In the order of the text.
+    modules: Vec<layouts::Layouts>,
 }
 
 /// One function at one moment.

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::banner::{self, Banner, Sequel};
 use super::history::{History, Listing};
+use super::layouts::Layouts;
 use super::{Cause, Dump, Extent, Log, Stage, fingerprint};
 use crate::dialect::{Dialect, Module};
 use crate::text::Span;
@@ -55,7 +56,8 @@ impl Log {
         let located = complaints(pasted, None, || pieces.clone()).into_iter().filter_map(|said| {
             Some(said.finding.in_paste(&pieces[said.about?.piece].snippet(pasted).source))
         });
-        Some(Log { complaints: located.collect(), stages: reader.stages, has_banners })
+        let Reader { stages, modules, .. } = reader;
+        Some(Log { complaints: located.collect(), stages, modules, has_banners })
     }
 }
 
@@ -64,6 +66,7 @@ struct Reader<'a> {
     pasted: &'a str,
     stages: Vec<Stage>,
     functions: FxHashMap<String, History>,
+    modules: Vec<Layouts>,
     budget: usize,
     /// A dump of the function that a pass ran on then proves a change, even one that its text does not show.
     prints_only_changes: bool,
@@ -84,6 +87,8 @@ impl Reader<'_> {
             // Lowering may have gone on into a dialect that Edgecase does not read.
             return;
         };
+
+        self.modules.extend(Layouts::of(self.pasted, piece));
 
         let mut names = FxHashSet::default();
         each_listing(self.pasted, piece, banner.function, |mut stage, listing| {

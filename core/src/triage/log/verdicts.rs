@@ -56,7 +56,7 @@ impl Log {
         for group in chosen.chunk_by(is_together) {
             let first = &self.stages[group[0]];
             let dumps = [first.before.as_ref().unwrap_or(&first.dump), &first.dump];
-            let sources = LazyCell::new(|| dumps.map(|dump| dump.snippet(pasted).source));
+            let sources = LazyCell::new(|| dumps.map(|dump| self.with_layouts(pasted, dump)));
             let modules = LazyCell::new(|| {
                 sources.each_ref().map(|source| Module::open(Dialect::Llvm, source.text()))
             });
@@ -92,11 +92,16 @@ impl Log {
             return Compared::not("one of the two cannot be read");
         };
 
-        let comparison = compare::compare(
+        let mut comparison = compare::compare(
             Version { module: old_module, function: &old },
             Version { module: new_module, function: &new },
             limits,
         );
+        if comparison.verdict == Verdict::Differs && stage.cause == Cause::AcrossFunctions {
+            let reason = "the pass looks across functions, and may know more than this one shows";
+            comparison = Comparison::not_compared(reason);
+        }
+
         let mut findings = Vec::from_iter(comparison.finding(&new));
         if stage.cause == Cause::Unknown {
             findings.iter_mut().for_each(|finding| {
@@ -112,31 +117,31 @@ impl Log {
         }
         Compared { comparison, findings }
     }
-}
 
-impl Stage {
-    /// The function before and after it, as `@src` and `@tgt`, with what else its dump declares.
-    pub fn as_pair(&self, pasted: &str) -> Option<String> {
-        let before = self.before.as_ref()?;
-        let [old, new] = [before, &self.dump].map(|dump| dump.snippet(pasted).source);
+    /// The function before and after `stage`, as `@src` and `@tgt`, with what else its dump declares.
+    pub fn as_pair(&self, pasted: &str, stage: &Stage) -> Option<String> {
+        let before = stage.before.as_ref()?;
+        let [old, new] = [before, &stage.dump].map(|dump| self.with_layouts(pasted, dump));
         let [old_module, new_module] = [&old, &new].map(|source| llvm::Module::open(source.text()));
         let source = llvm::make::renamed(&old_module, before.outline, "src")?;
-        let target = llvm::make::renamed(&new_module, self.dump.outline, "tgt")?;
+        let target = llvm::make::renamed(&new_module, stage.dump.outline, "tgt")?;
 
         // Other sources and targets would be taken for the pair.
         let outlines = new_module.outlines().iter().enumerate();
         let edits = outlines.filter_map(|(index, outline)| {
             let is_rival = outline.name.starts_with("src")
                 || outline.name.starts_with("tgt")
-                || outline.name == self.function;
-            match index == self.dump.outline {
+                || outline.name == stage.function;
+            match index == stage.dump.outline {
                 true => Some((outline.span, format!("{}\n\n{target}", source.trim_ascii_end()))),
                 false => is_rival.then(|| (outline.span, String::new())),
             }
         });
         Some(splice(new.text(), edits))
     }
+}
 
+impl Stage {
     pub fn is_comparable(&self) -> bool {
         self.obstacle().is_none()
     }
@@ -150,8 +155,6 @@ impl Stage {
             Some("the pass printed nothing")
         } else if self.is_fragment() || self.before.is_none() {
             Some("the log has only a part of the function")
-        } else if self.cause == Cause::AcrossFunctions {
-            Some("the pass looks across functions, and may know more than this one shows")
         } else {
             None
         }

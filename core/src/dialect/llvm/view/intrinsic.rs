@@ -89,11 +89,6 @@ impl Intrinsic {
         self as u16 <= Intrinsic::ExpectWithProbability as u16
     }
 
-    pub fn is_debug(self) -> bool {
-        use Intrinsic::*;
-        matches!(self, DbgValue | DbgDeclare | DbgAssign | DbgLabel | DbgAddr)
-    }
-
     /// Known only for those that always return, and never unwind.
     pub fn memory(self) -> Option<Memory> {
         use Intrinsic::*;

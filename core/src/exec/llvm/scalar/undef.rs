@@ -13,7 +13,7 @@ use super::{Opcode, Operation};
 use crate::dialect::llvm::view::{BinaryOp, CastOp, Flags};
 use crate::exec::Result;
 use crate::exec::llvm::value::{Undef, Value, mistyped, ones};
-use crate::exec::llvm::world::{Context, Hardware, World};
+use crate::exec::llvm::world::{Context, Hardware};
 
 /// A recipe of more operations gives way to a mask.
 const MAX_SIZE: u32 = 32;
@@ -128,16 +128,12 @@ fn resolve(value: &Value, pick: &mut Pick<'_>, cx: &mut Context<'_>) -> Result<V
 }
 
 impl Value {
-    /// What one use of it sees: nothing in that depends on `undef`.
-    pub fn sample(&self, world: &mut dyn World) -> Value {
-        self.sampled(&mut Context::new(world)).unwrap_or(Value::POISON)
-    }
-
     /// Some of what the uses of a scalar may see.
     pub fn survey(&self) -> Option<Survey> {
         Survey::of(self, &mut Context::new(&mut Hardware)).ok()
     }
 
+    /// What one use of it sees: nothing in that depends on `undef`.
     pub(in crate::exec::llvm) fn sampled(&self, cx: &mut Context<'_>) -> Result<Value> {
         self.map(&mut |scalar| resolve(scalar, &mut |undef, cx| cx.choose_number(undef.width), cx))
     }
