@@ -6,10 +6,14 @@ PORT ?= 4173
 PROFILE ?= release
 CARGO_TARGET_DIR ?= target
 
-.PHONY: run build test lint conformance bench wasm
+.PHONY: run dev build test browsers lint conformance bench wasm engine
 
 run: build
 	vite preview www --port $(PORT) --strictPort
+
+dev: export PROFILE = quick
+dev: engine
+	vite www --port $(PORT) --strictPort
 
 build: wasm
 	vite build www
@@ -18,6 +22,9 @@ test: build
 	scripts/setup browser
 	cargo test --locked
 	playwright test --config playwright-tests
+
+browsers: build
+	xvfb-run --auto-servernum node --test playwright-tests/browsers.mjs
 
 lint: wasm
 	cargo fmt --all --check
@@ -34,10 +41,12 @@ bench: build
 	cargo build --locked --release
 	python3 conformance/bench.py
 
-# The engine of the page, and the TypeScript types of what it is sent and sends back.
-wasm:
+# The engine, and the TypeScript types of what it is sent and sends back.
+wasm: engine
+	TS_RS_EXPORT_DIR=$(CURDIR)/www/src/generated cargo test --locked --quiet --lib --features typescript export_bindings
+
+engine:
 	scripts/setup page
 	cargo build --locked --package edgecase-web --target wasm32-unknown-unknown --profile $(PROFILE)
 	wasm-bindgen --target web --remove-name-section --out-dir www/src/generated/wasm \
 		$(CARGO_TARGET_DIR)/wasm32-unknown-unknown/$(PROFILE)/edgecase_web.wasm
-	TS_RS_EXPORT_DIR=$(CURDIR)/www/src/generated cargo test --locked --quiet --lib --features typescript export_bindings

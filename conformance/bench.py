@@ -9,14 +9,14 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 from typing import NamedTuple
 
 import generate
 import shapes
-from tools import EDGECASE, HERE, PROGRAMS, SWIFT, expect, llvm_ir, missing, output, saved
+from tools import EDGECASE, HERE, PROGRAMS, SWIFT, attempt, expect, llvm_ir, missing, output, saved
 
-NEEDS = ("clang-22", "clang++-22", "opt-22", "llc-22", "dot", "time", SWIFT)
+NEEDS = ("clang-22", "clang++-22", "opt-22", "llc-22", "lli-22", "dot", "time", SWIFT)
 RUNS = 9
 SINK = (EDGECASE, "run", "-p", "machine-sink")
 OPT = ("opt-22", "-S", "-passes=sink")
@@ -123,15 +123,46 @@ def growth(folder: Path) -> None:
 
 
 def crowds(folder: Path) -> None:
+    def guards(loops: int) -> str:
+        return llvm_ir(saved(folder / "in.cpp", shapes.cpp(1, loops)), "-O0")
+
     table("Ten times the input: time, memory", "Command", "Growth")
     kinds: list[tuple[str, Callable[[int], str], int, Command]] = [
         ("SIL, 10,000 live values", shapes.live_values, 1000, ("reduce", "--finding", "leak")),
         ("LLVM IR, 20,000 exits into one PHI", shapes.many_exits, 2000, ("reduce", "--finding", "undefined-value")),
         ("SIL, a `switch_enum` of 5,000 cases", lambda cases: shapes.wide_sil(1, cases), 500, ("run", "-p", "sil-combine")),
+        ("LLVM IR, 2,000 objects with destructors in one function", guards, 100, ("check",)),
+        ("LLVM IR, a loop of 2,000,000 turns", shapes.counting, 200_000, ("exec",)),
+        ("LLVM IR, a pair of 2,000 instructions each", shapes.long_pair, 200, ("compare",)),
     ]
     for name, shape, count, command in kinds:
         texts = [saved(folder / f"{each}.txt", shape(each)) for each in (count, 10 * count)]
         row(name, f"`{' '.join(command)}`", ratio(command, texts))
+
+
+def meaning(folder: Path) -> None:
+    table("Running and comparing", "")
+    pairs = [saved(folder / f"{seed}.ll", folded_pair(seed)) for seed in range(100)]
+    times = [once((EDGECASE, "compare"), pair).seconds for pair in pairs]
+    row("Nine in ten of 100 pairs that InstCombine made", f"{quantiles(times, n=10)[-1] * 1000:,.0f} ms")
+
+    source = saved(folder / "in.c", generate.c(1, 1, 6))
+    flags = ("-w", "-O2", "-S", "-emit-llvm", "-mllvm", "-print-changed", "-o", "/dev/null")
+    log = saved(folder / "in.log", attempt("clang-22", *flags, source).stderr)
+    row(f"The `-O2` log of {len(source.read_text().splitlines())} lines of C", *costs(((EDGECASE, "stages"), log)))
+
+    for program in sorted((PROGRAMS / "llvm").glob("*.c")):
+        ir, lli = saved(folder / "in.ll", llvm_ir(program, "-O0")), ("lli-22", "-force-interpreter")
+        # LLVM's interpreter lacks many intrinsics.
+        if attempt(*lli, ir).returncode == 0:
+            ours, theirs = costs(((EDGECASE, "exec"), ir), (lli, ir))
+            row(f"`exec` on `{program.name}`", f"{ours}, {theirs.seconds / ours.seconds:.1f}x as fast as `lli`")
+
+
+def folded_pair(seed: int) -> str:
+    source = generate.arithmetic(seed)
+    folded = output("opt-22", "-S", "-passes=instcombine<no-verify-fixpoint>", stdin=source)
+    return source + folded.replace("@src", "@tgt").replace("source_filename", "; source_filename")
 
 
 def in_the_browser(folder: Path) -> None:
@@ -143,11 +174,13 @@ def in_the_browser(folder: Path) -> None:
     row(work, f"{ours:,.0f} ms, {theirs / ours:.1f}x as fast as `opt`")
     for blocks, milliseconds in page["paint"].items():
         row(f"Edit to paint with `machine-sink`, {int(blocks):,} blocks", f"{milliseconds:,.0f} ms")
-    row("First visit, gzipped", f"{page['bytes'] / 1000:,.0f} KB")
+    row("Edit to verdict, for a pair of ten lines", f"{page['verdict']:,.0f} ms")
+    row("First graph on a first visit, at 20 Mbit/s", f"{page['first']:,.0f} ms")
+    row("First visit, gzipped, without Clang", f"{page['bytes'] / 1000:,.0f} KB")
 
 
 def main() -> int:
-    parts = {"tools": beside_the_tools, "growth": growth, "crowds": crowds, "browser": in_the_browser}
+    parts = {"tools": beside_the_tools, "growth": growth, "crowds": crowds, "meaning": meaning, "browser": in_the_browser}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only

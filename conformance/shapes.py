@@ -124,3 +124,28 @@ def wide_sil(functions: int, links: int) -> str:
     head = f": $@convention(thin) (E) -> E {{\nbb0(%e : $E):\n  switch_enum %e : $E{arms}\n"
     definitions = "".join(f"sil [ossa] @f{f} {head}{body}done(%r : $E):\n  return %r : $E\n}}\n" for f in range(functions))
     return f"sil_stage canonical\nimport Builtin\nenum E {{\n{cases}}}\n{definitions}"
+
+
+def counting(turns: int) -> str:
+    return f"""define i32 @main() {{
+entry:
+  %slot = alloca i32
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store i32 %i, ptr %slot
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, {turns}
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 0
+}}
+"""
+
+
+def long_pair(links: int) -> str:
+    def function(name: str, doubling: str) -> str:
+        body = "".join(f"  %y{i} = {doubling.format(i)}\n  %x{i + 1} = xor i32 %y{i}, %k\n" for i in range(links // 2))
+        return f"define i32 @{name}(i32 noundef %x0, i32 noundef %k) {{\n{body}  ret i32 %x{links // 2}\n}}\n"
+
+    return function("src", "mul i32 %x{}, 2") + function("tgt", "shl i32 %x{}, 1")

@@ -2,7 +2,10 @@
 // and prints JSON.
 
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { extname, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
@@ -12,12 +15,18 @@ import { diamonds } from "./inputs.mjs";
 
 const [file, rival, ...rivalArguments] = process.argv.slice(2);
 const outDir = fileURLToPath(new URL("../www/dist", import.meta.url));
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".wasm": "application/wasm",
+};
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** A first visit fetches every file, since it keeps them for use offline. */
+/** A first visit fetches every file but Clang's, since it keeps them for use offline. */
 function firstVisit() {
-  const files = readdirSync(outDir, { recursive: true, withFileTypes: true }).filter((entry) =>
-    entry.isFile(),
+  const files = readdirSync(outDir, { recursive: true, withFileTypes: true }).filter(
+    (entry) => entry.isFile() && !relative(outDir, entry.parentPath).startsWith("clang"),
   );
   return files.reduce(
     (sum, file) => sum + gzipSync(readFileSync(`${file.parentPath}/${file.name}`)).length,
@@ -48,6 +57,53 @@ async function editToPaint(page, blocks) {
     );
     times.push((await updates())[count]);
   }
+  return median(times);
+}
+
+/** A key turns a right fold into a wrong one, and the next one back. */
+async function editToVerdict(page) {
+  const half = (name, shift) =>
+    `define i32 @${name}(i32 %x, i32 %y) {\n  %s = add i32 %x, %y\n  %r = ${shift}\n  ret i32 %r\n}\n`;
+  const buffer = Buffer.from(half("src", "udiv i32 %s, 2") + half("tgt", "lshr i32 %s, 1"));
+  await page.locator("input[type=file]").setInputFiles({ name: "f.ll", mimeType: "text/plain", buffer });
+  await page.getByRole("textbox", { name: "Reproducer" }).getByText("lshr").click();
+  await page.keyboard.press("End");
+  const times = [];
+  for (let key = 0; key < 9; key++) {
+    await page.waitForTimeout(500);
+    const start = performance.now();
+    await page.keyboard.press(key % 2 ? "Backspace" : "1");
+    const selector = `[data-verdict=${key % 2 ? "proved" : "differs"}]`;
+    await page.waitForFunction((selector) => document.querySelector(selector), selector);
+    times.push(performance.now() - start);
+  }
+  return median(times);
+}
+
+/** Each visit is in a new profile. The server sends files gzipped, as hosts do. */
+async function firstGraph(browser) {
+  const bodies = new Map();
+  const host = createServer((request, response) => {
+    const name = request.url === "/" ? "/index.html" : request.url;
+    if (!bodies.has(name)) bodies.set(name, gzipSync(readFileSync(outDir + name)));
+    const headers = { "Content-Type": TYPES[extname(name)] ?? "text/plain", "Content-Encoding": "gzip" };
+    // All requests share one line of 20 Mbit/s, with a round trip of 20 ms.
+    host.freeAt = Math.max(host.freeAt ?? 0, performance.now() + 20) + bodies.get(name).length / 2500;
+    setTimeout(() => response.writeHead(200, headers).end(bodies.get(name)), host.freeAt - performance.now());
+  }).listen(0, "localhost");
+  await once(host, "listening");
+
+  const times = [];
+  for (let visit = 0; visit < 9; visit++) {
+    const page = await browser.newPage({ serviceWorkers: "block" });
+    await page.goto(`http://localhost:${host.address().port}/`);
+    const drawn = await page.waitForFunction(
+      () => document.querySelector("[data-block]") && performance.now(),
+    );
+    times.push(await drawn.jsonValue());
+    await page.context().close();
+  }
+  host.close();
   return median(times);
 }
 
@@ -89,8 +145,9 @@ const browser = await chromium.launch(launchOptions);
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
 await page.goto(server.resolvedUrls.local[0]);
 await page.locator("[data-block]").first().waitFor();
+const verdict = await editToVerdict(page);
 const paint = { 100: await editToPaint(page, 100), 2000: await editToPaint(page, 2000) };
 const view = await race(page);
-console.log(JSON.stringify({ bytes: firstVisit(), paint, view }));
+console.log(JSON.stringify({ bytes: firstVisit(), first: await firstGraph(browser), paint, verdict, view }));
 await browser.close();
 await server.close();

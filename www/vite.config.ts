@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { defineConfig, type Plugin } from "vite";
 import { VitePWA } from "vite-plugin-pwa";
 import { clang } from "./vite.clang.ts";
+import { engine } from "./vite.engine.ts";
 
 const release = /^version = "(.*)"/m.exec(
   readFileSync(new URL("../Cargo.toml", import.meta.url), "utf8"),
@@ -40,6 +41,7 @@ export default defineConfig({
   plugins: [
     contentSecurityPolicy,
     clang(),
+    engine(),
     VitePWA({
       injectRegister: false,
       manifest: {

@@ -89,12 +89,12 @@ fn decide(module: &sil::Module<'_>, layout: &Layout<'_>, explains: bool) -> Vec<
     let mut decisions = Vec::new();
     let mut errors = 0;
     for marker in sil_variables::markers(layout.f) {
-        if errors >= MAX_FAULTS {
-            let findings = vec![too_many(layout.f[marker].span)];
-            decisions.push(Decision { marker, findings, plan: None });
+        let Some(judged) = sil_variables::judge(module, layout, marker, explains) else { continue };
+        if let Some(next) = judged.findings.iter().find(|it| it.is_error() && errors >= MAX_FAULTS)
+        {
+            decisions.push(Decision { marker, findings: vec![too_many(next.span)], plan: None });
             break;
         }
-        let Some(judged) = sil_variables::judge(module, layout, marker, explains) else { continue };
         errors += judged.findings.iter().filter(|finding| finding.is_error()).count();
         let plan = judged.facts.map(|facts| (Plan::new(&facts, explains), facts.object));
         decisions.push(Decision { marker, findings: judged.findings, plan });
