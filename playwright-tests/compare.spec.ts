@@ -35,7 +35,9 @@ test("a log opens on the first stage that differs, and each stage has its verdic
   await expect(app.moment).toContainText("differs");
   await expect(app.page.locator("[data-stage=ReassociatePass]")).toContainText("proved");
 
-  await app.page.locator("[data-stage=InlinerPass] button").click();
+  await app.paste(read("core/tests/fixtures/stages/what-llvm-knows.log"));
+  await app.menu("Function").selectOption({ index: 0 });
+  await app.page.locator("[data-stage=IPSCCPPass] button").click();
   await expect(verdict(app)).toHaveAttribute("data-verdict", "not-compared");
   await expect(verdict(app)).toContainText("looks across functions");
 });

@@ -21,7 +21,8 @@ std::string measure(Graph graph) {
   mp::cpp_int product = 1;
   for (std::size_t vertex : order) {
     reach += std::pair(boost::icl::interval<int>::closed(0, distances[vertex]), std::set{graph[vertex]});
-    product = powm(product * distances[vertex] + 1, 3, mp::cpp_int("1000000007")) + gcd(product, sqrt(product));
+    product = powm(mp::cpp_int(product * distances[vertex] + 1), 3, mp::cpp_int("1000000007"));
+    product += gcd(product, mp::cpp_int(sqrt(product)));
   }
   return (mp::cpp_rational(product, reach.iterative_size()) / 3).convert_to<mp::cpp_rational>().str();
 }

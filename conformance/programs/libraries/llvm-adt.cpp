@@ -13,7 +13,6 @@
 #include <llvm/ADT/SmallBitVector.h>
 #include <llvm/ADT/SmallSet.h>
 #include <llvm/ADT/SmallString.h>
-#include <llvm/ADT/SparseBitVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -25,10 +24,8 @@
 using namespace llvm;
 
 template class llvm::SmallVectorImpl<std::string>;
-template class llvm::SmallVectorImpl<APInt>;
 template class llvm::StringMap<std::string>;
 template class llvm::MapVector<int, APSInt>;
-template class llvm::SparseBitVector<128>;
 template class llvm::IntervalMap<unsigned, unsigned>;
 
 Expected<APSInt> evaluate(StringRef name, const DenseMap<APInt, SmallString<8>> &known, json::Value extra) {
@@ -48,8 +45,8 @@ Expected<APSInt> evaluate(StringRef name, const DenseMap<APInt, SmallString<8>> 
 }
 
 std::string describe(StringRef name) {
-  Expected<APSInt> value = evaluate(name, {}, nullptr);
-  Error rest = handleErrors(joinErrors(value.takeError(), createFileError(name, Error::success())),
+  Expected<APSInt> value = evaluate(name, DenseMap<APInt, SmallString<8>>(), nullptr);
+  Error rest = handleErrors(joinErrors(value.takeError(), createFileError(name, createStringError("lost"))),
                             [](std::unique_ptr<StringError> error) -> Error { return Error(std::move(error)); },
                             [](const ECError &) {});
   SetVector<StringRef> parts(from_range, split(name, ','));

@@ -78,6 +78,12 @@ impl Coverage {
         if !whole.is_empty() {
             verdict += &format!(" Checked: {}.", list(whole, |check| functions(check.functions)));
         }
+        let follows_objects = |check: &Coverage| {
+            check.finished > 0 && Checks::DESTRUCTORS.titles().any(|it| it.1 == check.check)
+        };
+        if all.iter().any(follows_objects) {
+            verdict += " Only local objects and results are followed.";
+        }
         if !partial.is_empty() {
             let missed = |check: &Coverage| match check.finished {
                 0 => functions(check.functions),

@@ -18,6 +18,8 @@ pub fn doubt(pair: &Pair<'_>) -> Option<String> {
         "an attribute of the function is not modelled"
     } else if pair.sides().into_iter().any(lacks_its_layout) {
         "the text lacks the `target datalayout` that it depends on"
+    } else if before.instructions().any(|it| matches!(it, Instruction::IndirectBranch { .. })) {
+        "a `blockaddress` need not name the same block in both"
     } else if may_break_captures(before) {
         "before may capture a pointer against its `captures`"
     } else if passes_slot_to_tail_call(before) {

@@ -159,6 +159,8 @@ struct Reading {
     writes: bool,
     reads: usize,
     comparisons: usize,
+    /// All loads and calls of the function, if its address or a copy of it may lead to any of them.
+    possible_reads: usize,
 }
 
 fn reading(side: &Side<'_>, name: &str) -> Reading {
@@ -173,6 +175,7 @@ fn reading(side: &Side<'_>, name: &str) -> Reading {
     let mut pointers = FxHashSet::default();
     let mut contents = FxHashSet::default();
     let mut reading = Reading::default();
+    let mut has_escaped = false;
     for _ in 0..3 {
         reading = Reading::default();
         for &op in &side.ops {
@@ -194,6 +197,7 @@ fn reading(side: &Side<'_>, name: &str) -> Reading {
                     if takes_pointer =>
                 {
                     reading.reads += 1;
+                    has_escaped |= !matches!(instruction, Instruction::Load { .. });
                     contents.extend(results);
                 }
                 Instruction::IntCompare { .. }
@@ -211,6 +215,12 @@ fn reading(side: &Side<'_>, name: &str) -> Reading {
                 }
             }
         }
+    }
+
+    if has_escaped {
+        let may_read =
+            |it: &&Instruction| matches!(it, Instruction::Load { .. }) || it.call().is_some();
+        reading.possible_reads = side.instructions().filter(may_read).count();
     }
     reading
 }

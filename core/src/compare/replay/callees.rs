@@ -57,7 +57,9 @@ impl<'p> Callees<'p> {
         let has_body =
             |side: &Side<'_>, name: &str| declaration(side, name).map(|it| it.is_definition);
         let agree = |[one, other]: [&Side<'_>; 2]| {
-            other.calls().filter_map(Call::name).all(|name| {
+            let has_indirect_call = other.calls().any(|call| call.name().is_none());
+            let in_reach = pair.globals.iter().filter(|_| has_indirect_call).map(|it| &*it.name);
+            other.calls().filter_map(Call::name).chain(in_reach).all(|name| {
                 has_body(one, name) != Some(true) || has_body(other, name) == Some(true)
             })
         };

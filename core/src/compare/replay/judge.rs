@@ -62,6 +62,9 @@ impl Judge<'_> {
             ));
         }
         match self.difference(old, new) {
+            Err(_) if self.stops_at_library_call(old, new) => Judgement::Unsure(
+                "LLVM knows what a library function needs of its arguments".into(),
+            ),
             Err(_) if self.may_have_inlined(old, new) => {
                 Judgement::Unsure("a call is gone, and the text does not tell what it did".into())
             }
@@ -189,6 +192,20 @@ impl Judge<'_> {
                 return old.name.as_deref();
             }
         }
+    }
+
+    /// The later run breaks a promise about the arguments of a library call that the earlier one makes too.
+    fn stops_at_library_call(&self, old: &Record, new: &Record) -> bool {
+        let Outcome::Stopped(fault) = &new.run.outcome else { return false };
+        let after = &self.setting.pair.after;
+        let op = after.ops.iter().find(|&&op| after.function[op].span == fault.span);
+        let Some(call) = op.and_then(|&op| after.instruction(op)?.call()) else { return false };
+
+        let is_it = |event: &&Event| {
+            event.acquaintance == Acquaintance::Library && event.name.as_deref() == call.name()
+        };
+        old.others.iter().filter(is_it).count() > new.others.iter().filter(is_it).count()
+            && call.arguments.iter().any(|argument| argument.attributes.dereferenceable() > 1)
     }
 
     /// A callee of which nothing is known is called less, and from fewer places.

@@ -6,7 +6,7 @@ use super::callees::{Acquaintance, Callees};
 use super::choices::Choices;
 use super::stage::{Scene, assemble, store};
 use crate::compare::input::{Answer, Given, Input, Leaving, Target, Write};
-use crate::compare::library::{Routine, routine};
+use crate::compare::library::{Routine, is_library_function, routine};
 use crate::compare::numbers::{Numbers, Random, wrapped};
 use crate::compare::pair::{Pair, Side};
 use crate::dialect::llvm::view::{Attr, Attributes, Captures, ModRef, Type};
@@ -320,6 +320,10 @@ impl<'w> Outside<'w> {
             return Reply::Exit;
         }
 
+        if self.is_earlier && is_library_function(name) && passes_bad_pointer(call, memory) {
+            self.doubt = Some(format!("`@{name}` may need a pointer that it can read through"));
+        }
+
         // Where pointers point is left out, as a copy may be passed in place of an object.
         let mut random = Random(0);
         name.bytes().for_each(|byte| random.stir(byte.into()));
@@ -396,6 +400,15 @@ fn scalars_of(shape: &Shape) -> usize {
 
 fn is_alive(pointer: &Pointer, memory: &Memory) -> bool {
     memory.get(pointer.object).is_some_and(|object| object.is_alive)
+}
+
+/// Whether a pointer that is no constant of the text points at no byte.
+fn passes_bad_pointer(call: &Call<'_>, memory: &Memory) -> bool {
+    call.arguments.iter().zip(&call.site.arguments).any(|(value, argument)| {
+        let has_byte = matches!(value, Value::Pointer(it) if is_alive(it, memory)
+            && it.address.wrapping_sub(memory[it.object].address) < memory[it.object].size);
+        argument.operand.ty.is_pointer() && argument.operand.local().is_some() && !has_byte
+    })
 }
 
 /// Clears all of the object that `value` points into.

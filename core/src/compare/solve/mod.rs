@@ -184,7 +184,8 @@ impl Prover<'_, '_> {
 }
 
 const GAVE_UP: &str = "the solver gave up";
-const UNCONFIRMED: &str = "the solver's counterexample does not replay";
+const UNCONFIRMED: &str =
+    "the solver sees a difference that the runs do not count, as in a heap object that is returned";
 
 fn not_modelled(what: &str) -> String {
     format!("the solver does not model {what}")

@@ -67,7 +67,7 @@ fn list(mut items: Vec<String>) -> String {
 }
 
 fn callee(event: &Event) -> String {
-    event.name.as_ref().map_or("a pointer".into(), |name| format!("`@{name}`"))
+    event.name.as_ref().map_or("an unknown function".into(), |name| format!("`@{name}`"))
 }
 
 fn place(object: &Object, offset: u64) -> String {

@@ -7,7 +7,7 @@ mod printf;
 mod string;
 
 use super::trace::Trace;
-use super::{Result, UNDEFINED, stop};
+use super::{Result, UNDEFINED, stop, unsupported};
 use crate::text::{Finding, Span};
 
 /// A destructor that is to run when the program ends.
@@ -65,8 +65,25 @@ pub fn call<H: Host>(host: &mut H, symbol: &str) -> Answered<H> {
             return Ok(Some(answer));
         }
     }
+    if MISSING
+        .split(' ')
+        .any(|name| name == symbol.trim_start_matches("__isoc23_").trim_start_matches("__isoc99_"))
+    {
+        return Err(unsupported(&format!("`{symbol}` of the C library")));
+    }
     Ok(None)
 }
+
+/// What the standard says that they compute, so that zero would be a wrong answer. For those that ask the
+/// outside world, such as `rand` or `getenv`, it is a possible one.
+const MISSING: &str = "\
+    __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc __errno_location aligned_alloc asprintf atof atoi \
+    atol atoll bsearch bzero div isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct \
+    isspace isupper isxdigit ldiv lldiv longjmp memccpy mempcpy memrchr posix_memalign qsort sscanf \
+    strcasecmp strcoll strcspn strdup strncasecmp strncat strndup strnlen strpbrk strspn strstr strtod \
+    strtof strtok strtok_r strtol strtold strtoll strtoul strtoull tolower toupper vfprintf vprintf \
+    vsnprintf vsprintf wcscmp wcscpy wcslen acosh asinh atanh cbrt erf expm1 frexp hypot lgamma llround \
+    log1p lrint lround modf remainder tgamma";
 
 fn output<H: Host>(host: &mut H, symbol: &str) -> Answered<H> {
     let stream = match symbol {

@@ -10,7 +10,7 @@ use super::value::Value;
 use crate::dialect::demangle;
 use crate::dialect::llvm::view::{Attr, BinaryOp, Call, FloatType, Intrinsic, ModRef, Type};
 use crate::exec::libc::{self, Answer, AtExit, Host, Stream};
-use crate::exec::{BAD_MEMORY, Result, Trace, ends_in, stop};
+use crate::exec::{BAD_MEMORY, Result, Trace, ends_in, stop, unsupported};
 
 impl<'p> Machine<'p, '_> {
     pub fn call_library(
@@ -62,6 +62,8 @@ impl<'p> Machine<'p, '_> {
         self.trace.add_call(span, || (name(), spelled.collect()));
         if never_returns {
             return Err(ends_in(&name()));
+        } else if does_work_of_the_library(&name()) {
+            return Err(unsupported(&format!("`{}`, which has no body in the text", name())));
         }
 
         self.cx.approximate("a function has no body");
@@ -106,6 +108,12 @@ impl<'p> Machine<'p, '_> {
         self.memory.release(id);
         Ok(())
     }
+}
+
+/// Whether the program would go wrong if this function did nothing. What goes to a stream is in the log.
+fn does_work_of_the_library(name: &str) -> bool {
+    let is_harmless = ["ostream", "ios_base", "::~"].iter().any(|part| name.contains(part));
+    name.starts_with("std::") && !is_harmless
 }
 
 /// The operation that a function of `<math.h>` is.

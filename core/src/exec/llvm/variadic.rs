@@ -28,7 +28,7 @@ impl Machine<'_, '_> {
         let slot = self.memory.pointer_shape().size();
         let is_unix = !triple.contains("windows");
         match triple.split('-').next() {
-            Some("x86_64") if is_unix => ListLayout { size: 24, cursor: 8, slot: 8 },
+            Some("x86_64") if is_unix && slot == 8 => ListLayout { size: 24, cursor: 8, slot: 8 },
             Some("aarch64") if is_unix && !triple.contains("apple") => {
                 ListLayout { size: 32, cursor: 0, slot: 8 }
             }

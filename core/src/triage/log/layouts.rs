@@ -1,4 +1,4 @@
-//! The data layout and the named types, which the dump of one function leaves out.
+//! The target and the named types, which the dump of one function leaves out.
 //!
 //! No pass changes them, so the last dump of the whole module still tells them. That does not hold for
 //! declarations and attributes, which are therefore never borrowed.
@@ -34,14 +34,15 @@ impl Layouts {
             let source = self.piece.snippet(pasted).source;
             let definitions = source.text().lines().filter_map(|line| {
                 let (name, value) = line.split_once(" = ")?;
-                let is_wanted = name == DATA_LAYOUT || value.starts_with("type ");
+                let is_wanted = name.starts_with("target ") || value.starts_with("type ");
                 is_wanted.then(|| (name.to_owned(), line.to_owned()))
             });
             definitions.collect()
         });
 
         let (mut needed, mut seen) = (String::new(), FxHashSet::default());
-        let mut names: Vec<&str> = llvm::local_names(code).chain([DATA_LAYOUT]).collect();
+        let mut names: Vec<&str> =
+            llvm::local_names(code).chain([DATA_LAYOUT, "target triple"]).collect();
         while let Some(name) = names.pop() {
             if let Some(line) = lines.get(name).filter(|_| seen.insert(name)) {
                 needed.extend(["\n", line]);
