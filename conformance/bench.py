@@ -83,6 +83,9 @@ def beside_the_tools(folder: Path) -> None:
     inputs = {"generated C": generated_ir(folder, 750), "C++": saved(folder / "real.ll", llvm_ir(cpp))}
     for kind, ir in {**inputs, "C++ with `-g`": saved(folder / "debug.ll", llvm_ir(cpp, "-g"))}.items():
         race(f"LLVM IR of {kind}, {size(ir)}", SINK, ir, "opt -passes=sink", (OPT, ir))
+    ir = saved(folder / "plain.ll", llvm_ir(PROGRAMS / "libraries/std-text.cpp", "-std=c++20", "-O0"))
+    verify = (("opt-22", "-disable-output", "-passes=verify"), ir)
+    race(f"`check` on C++ at `-O0`, {size(ir)}", (EDGECASE, "check"), ir, "opt -passes=verify", verify)
     # llc is slow, and cannot read back all the debug information that it writes.
     for kind, ir in {**inputs, "generated C": generated_ir(folder, 100)}.items():
         mir = saved(folder / "in.mir", output(*LLC, "-stop-before=machine-sink", ir))
