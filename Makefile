@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/rust/bin:$(CURDIR)/node_mod
 export PLAYWRIGHT_BROWSERS_PATH := $(CURDIR)/.tools/browsers
 PORT ?= 4173
 # `make PROFILE=quick` rebuilds the engine faster.
-PROFILE ?= page
+PROFILE ?= release
 CARGO_TARGET_DIR ?= target
 
 .PHONY: run dev build test browsers lint conformance bench wasm engine

@@ -65,6 +65,7 @@ test("it follows each edit, and source and graph point at each other", async ({ 
   await expect(app.block("for.end")).toBeAttached();
   await app.editor.getByText("return").click();
   await expect(app.chosen).toHaveAttribute("data-block", "for.end");
+  await app.button("Fit").click();
   await app.block("entry").locator(".source-line").first().click();
   await expect(app.editor.locator(".is-chosen").first()).toContainText("int");
 
