@@ -7,7 +7,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { after, before, describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { Builder, By, Key, until } from "selenium-webdriver";
+import { Builder, By, Key, Select, until } from "selenium-webdriver";
 import { waitForServer } from "selenium-webdriver/http/util.js";
 import { findFreePort } from "selenium-webdriver/net/portprober.js";
 import { preview } from "vite";
@@ -16,7 +16,7 @@ const BROWSERS = {
   Firefox: ["geckodriver", { browserName: "firefox" }],
   WebKit: ["WebKitWebDriver", { browserName: "MiniBrowser" }],
 };
-const PATIENCE = 120_000;
+const PATIENCE = 60_000;
 
 const path = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
 const read = (name) => readFileSync(path(name), "utf8");
@@ -77,7 +77,7 @@ for (const [name, [program, capabilities]] of Object.entries(BROWSERS)) {
       await open(home);
       await paste(read("core/tests/fixtures/mem2reg/loop.ll").replaceAll("loop", "again"));
       await find('[data-block="again"]');
-      await (await find('select[aria-label=Pass] option[value="mem2reg"]')).click();
+      await new Select(await find(".pass select")).selectByVisibleText("mem2reg");
       const hasPhi = () =>
         driver.executeScript(() => /phi/.test(document.querySelector(".canvases").textContent));
       await driver.wait(hasPhi, PATIENCE);

@@ -20,6 +20,8 @@ mod symbols;
 mod tests;
 
 pub use advice::Refusal;
+use std::borrow::Cow;
+
 use gutter::Gutter;
 pub use program::program;
 use rows::{Margin, Row};
@@ -136,14 +138,19 @@ pub fn pieces(pasted: &str, within: Span) -> Vec<Piece> {
 /// The lines that a compiler has printed above its dumps, each with its words.
 pub fn banners(pasted: &str) -> Vec<(Span, String)> {
     let has = |words: &&str| memchr::memmem::find(pasted.as_bytes(), words.as_bytes()).is_some();
-    if !["IR Dump ", "*** SIL "].iter().any(has) {
+    if !["Dump", "***"].iter().any(has) {
         return Vec::new();
     }
 
     let rows = rows::rows(pasted, Span::new(0, pasted.len()), Margin::default());
     let banner = |row: Row<'_>| {
+        // A web page may have put other spaces in.
+        let code = match row.code() {
+            code if code.is_ascii() => Cow::Borrowed(code),
+            code => Cow::Owned(code.split_whitespace().collect::<Vec<_>>().join(" ")),
+        };
         let words =
-            gutter::peelings(row.code()).find_map(|code| sign::banner(code.trim_ascii_start()))?;
+            gutter::peelings(&code).find_map(|code| sign::banner(code.trim_ascii_start()))?;
         Some((row.span, words.to_owned()))
     };
     rows.filter_map(banner).collect()
