@@ -84,7 +84,7 @@ struct Guard {
 impl Control {
     pub fn new(module: &Module<'_>, f: &Function) -> Control {
         let mut control = Control::default();
-        control.cut(module, f, f.body(), Setting::default());
+        control.cut(module, f, f.body(), &Setting::default());
         (control.edges, control.lost_jump) = edges::find(module, f, &control);
         control
     }
@@ -108,34 +108,54 @@ impl Control {
         self.settings[f[f[op].block()].region()].is_cleanup
     }
 
-    fn cut(&mut self, module: &Module<'_>, f: &Function, region: RegionId, setting: Setting) {
+    /// A browser gives a level of nesting some 500 bytes of stack, so all but the walk is kept out of line.
+    fn cut(&mut self, module: &Module<'_>, f: &Function, region: RegionId, setting: &Setting) {
         let start = self.places.len() as u32;
         for block in f.blocks(region) {
-            self.starts.insert(block, self.nodes.len());
-            self.nodes.push(Run { block, ops: Vec::new() });
-            let mut is_cut = false;
+            self.start_block(block);
             for id in f.ops(block) {
-                let op = &f[id];
-                if is_cut || op.previous().is_some() && matches!(kind(op), Kind::Label | Kind::Case)
-                {
-                    self.nodes.push(Run { block, ops: Vec::new() });
-                }
-                let node = self.nodes.len() - 1;
-                self.nodes[node].ops.push(id);
-                self.places.insert(id, (node, self.places.len() as u32));
-                is_cut = !op.regions().is_empty() || setting.unwinds(module, f, id);
-                if !op.regions().is_empty() {
-                    for (inner, setting) in self.enter(f, id, &setting) {
-                        self.cut(module, f, inner, setting);
+                self.place(module, f, id, setting);
+                if !f[id].regions().is_empty() {
+                    for (inner, setting) in &self.enter(f, id, setting) {
+                        self.cut(module, f, *inner, setting);
                     }
                 }
             }
         }
-        self.settings
-            .insert(region, Setting { extent: start..self.places.len() as u32, ..setting });
+        self.close(region, setting, start);
+    }
+
+    #[inline(never)]
+    fn start_block(&mut self, block: BlockId) {
+        self.starts.insert(block, self.nodes.len());
+        self.nodes.push(Run { block, ops: Vec::new() });
+    }
+
+    /// Adds `id` to the last node, unless control can come in or go out between the two.
+    #[inline(never)]
+    fn place(&mut self, module: &Module<'_>, f: &Function, id: OpId, setting: &Setting) {
+        let is_cut = f[id].previous().is_some_and(|previous| {
+            matches!(kind(&f[id]), Kind::Label | Kind::Case)
+                || !f[previous].regions().is_empty()
+                || setting.unwinds(module, f, previous)
+        });
+        if is_cut {
+            self.nodes.push(Run { block: f[id].block(), ops: Vec::new() });
+        }
+
+        let node = self.nodes.len() - 1;
+        self.nodes[node].ops.push(id);
+        self.places.insert(id, (node, self.places.len() as u32));
+    }
+
+    #[inline(never)]
+    fn close(&mut self, region: RegionId, setting: &Setting, start: u32) {
+        let extent = start..self.places.len() as u32;
+        self.settings.insert(region, Setting { extent, ..setting.clone() });
     }
 
     /// The regions of `id`, each with its setting.
+    #[inline(never)]
     fn enter(&mut self, f: &Function, id: OpId, outer: &Setting) -> Vec<(RegionId, Setting)> {
         let (op, mut inner) = (&f[id], outer.clone());
         let parts: Vec<_> = op.regions().iter().copied().zip(roles(op)).collect();
