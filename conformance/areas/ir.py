@@ -1,5 +1,6 @@
 """LLVM IR: opt verifies what machine-sink makes of it, the program prints the same, and opt agrees on types."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -49,7 +50,7 @@ def mutant(lines: list[str], random: Random) -> tuple[int, str]:
 
 def agrees_on_types(name: str, source: str, flags: tuple[str, ...], folder: Path) -> None:
     module = llvm_ir(saved(folder / name, source), *flags)
-    expect("not-checked" not in output(EDGECASE, "check", "--format", "json", stdin=module), "it is not judged in full")
+    expect("types" in json.loads(output(EDGECASE, "check", "--format", "json", stdin=module))["checked"], "it is not judged in full")
     lines, random, missed = module.split("\n"), Random(source), []
     for _ in range(MUTANTS):
         at, line = mutant(lines, random)

@@ -23,7 +23,7 @@ def alarms(module: str) -> list[dict[str, str]]:
 
 def is_quiet(source: str, flags: tuple[str, ...], folder: Path) -> None:
     if any(flag.startswith("--target") for flag in flags):
-        source = source.replace("#include <cstdio>", 'extern "C" int printf(const char *, ...);')
+        source = source.replace("#include <cstdio>", 'extern "C" int printf(const char *, ...), puts(const char *);')
     found = alarms(llvm_ir(saved(folder / "in.cpp", source), "-std=c++20", *flags))
     expect(not found, f"a false alarm: {found[:1]}")
 

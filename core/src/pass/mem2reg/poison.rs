@@ -37,7 +37,7 @@ fn gives_no_poison(module: &Module<'_>, f: &Function, op: OpId, depth: u32) -> b
     };
     match module.instruction(f, op) {
         Ok(Instruction::Alloca { .. } | Instruction::Freeze { .. }) => true,
-        Ok(Instruction::Call(call)) => {
+        Ok(Instruction::Call(call) | Instruction::Invoke { call, .. }) => {
             call.returned_attributes(module.callee(&call)).has(Attr::NOUNDEF)
         }
         Ok(

@@ -6,7 +6,7 @@ use super::poison::is_never_poison;
 use super::{Shape, Variable};
 use crate::dialect::llvm::Module;
 use crate::dialect::llvm::view::{Constant, Instruction};
-use crate::ir::{Function, OpId, Props, Rewriter, StepKind, Subject, ValueId};
+use crate::ir::{Function, OpId, Rewriter, StepKind, Subject, ValueId};
 
 pub fn all(module: &Module<'_>, rw: &mut Rewriter, shape: &Shape, variables: &[Variable]) {
     let mut open: Vec<OpId> = variables.iter().flat_map(|it| &it.phis).rev().copied().collect();
@@ -46,7 +46,10 @@ fn only_value(module: &Module<'_>, f: &Function, shape: &Shape, phi: OpId) -> Op
     let is_everywhere = undef.or(poison).is_none();
     let dominates = f[only].defining_op().is_none_or(|op| {
         let [home, here] = [op, phi].map(|op| shape.cfg.node(f[op].block()));
-        home != here && !f[op].is(Props::TERMINATOR) && shape.dominators.dominates(home, here)
+        // The result of an `invoke` is only there on its first edge.
+        let start = f[op].successors().first().map_or(home, |edge| shape.cfg.node(edge.block));
+        let is_sole_way = f[op].successors().is_empty() || shape.cfg.predecessors(start) == [home];
+        start != here && is_sole_way && shape.dominators.dominates(start, here)
     });
     let is_safe = undef.is_none() || is_never_poison(module, f, only);
     Some(only).filter(|_| is_everywhere || dominates && is_safe)
