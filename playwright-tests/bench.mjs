@@ -39,6 +39,8 @@ async function editToPaint(page, blocks) {
     page.evaluate(() => performance.getEntriesByName("edgecase:update").map(({ duration }) => duration));
   const buffer = Buffer.from(diamonds(Math.round(blocks / 3)));
   await page.locator("input[type=file]").setInputFiles({ name: "f.ll", mimeType: "text/plain", buffer });
+  await page.getByRole("textbox", { name: "Reproducer" }).getByText("icmp").first().waitFor();
+  await page.waitForTimeout(1000);
   await page.getByLabel("Pass", { exact: true }).selectOption("machine-sink");
   await page.getByRole("button", { name: /^After/ }).waitFor();
   await page.getByRole("textbox", { name: "Reproducer" }).getByText("icmp").first().click();
@@ -48,6 +50,10 @@ async function editToPaint(page, blocks) {
   await page.keyboard.press("End");
   const times = [];
   for (let key = 0; key < 41; key++) {
+    // The comparison of the last edit brings an update of its own.
+    await page.waitForTimeout(150);
+    await page.waitForFunction(() => !document.querySelector(".progress.busy, .comparison progress"));
+    await page.locator("[data-verdict]").waitFor();
     await page.waitForTimeout(150);
     const count = (await updates()).length;
     await page.keyboard.press(key % 2 ? "Backspace" : "1");
@@ -145,8 +151,8 @@ const browser = await chromium.launch(launchOptions);
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
 await page.goto(server.resolvedUrls.local[0]);
 await page.locator("[data-block]").first().waitFor();
-const verdict = await editToVerdict(page);
 const paint = { 100: await editToPaint(page, 100), 2000: await editToPaint(page, 2000) };
+const verdict = await editToVerdict(page);
 const view = await race(page);
 console.log(JSON.stringify({ bytes: firstVisit(), first: await firstGraph(browser), paint, verdict, view }));
 await browser.close();
