@@ -3,10 +3,9 @@ export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/rust/bin:$(CURDIR)/node_mod
 export PLAYWRIGHT_BROWSERS_PATH := $(CURDIR)/.tools/browsers
 PORT ?= 4173
 # `make PROFILE=quick` rebuilds the engine faster.
-PROFILE ?= release
-CARGO_TARGET_DIR ?= target
+PROFILE ?= page
 
-.PHONY: run dev build test browsers lint conformance bench wasm engine
+.PHONY: run dev build test browsers lint conformance bench types engine
 
 run: build
 	vite preview www --port $(PORT) --strictPort
@@ -15,8 +14,8 @@ dev: export PROFILE = quick
 dev: engine
 	vite www --port $(PORT) --strictPort
 
-build: wasm
-	vite build www
+build: engine
+	vite build www --logLevel warn
 
 test: build
 	scripts/setup browser
@@ -26,7 +25,7 @@ test: build
 browsers: build
 	xvfb-run --auto-servernum node --test playwright-tests/browsers.mjs
 
-lint: wasm
+lint: types
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
 	biome ci
@@ -41,12 +40,9 @@ bench: build
 	cargo build --locked --release
 	python3 conformance/bench.py
 
-# The engine, and the TypeScript types of what it is sent and sends back.
-wasm: engine
+# What the engine is sent and sends back, for `tsc`.
+types: engine
 	TS_RS_EXPORT_DIR=$(CURDIR)/www/src/generated cargo test --locked --quiet --lib --features typescript export_bindings
 
 engine:
-	scripts/setup page
-	cargo build --locked --package edgecase-web --target wasm32-unknown-unknown --profile $(PROFILE)
-	wasm-bindgen --target web --remove-name-section --out-dir www/src/generated/wasm \
-		$(CARGO_TARGET_DIR)/wasm32-unknown-unknown/$(PROFILE)/edgecase_web.wasm
+	@scripts/engine $(PROFILE)
