@@ -122,8 +122,9 @@ async function sink({ worker, text }, round) {
   const { data } = await new Promise((resolve) =>
     worker.addEventListener("message", resolve, { once: true }),
   );
+  const view = JSON.parse(data.value);
   const time = performance.now() - start;
-  if (!data.value?.inspection?.output.text) throw new Error("the engine gave no output");
+  if (!view.inspection?.output.text) throw new Error("the engine gave no output");
   return time;
 }
 

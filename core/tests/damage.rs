@@ -6,6 +6,7 @@ mod exercise;
 #[path = "support/files.rs"]
 mod files;
 
+use edgecase::page::{Playground, Question};
 use exercise::exercise;
 use files::files;
 use proptest::prelude::*;
@@ -40,8 +41,8 @@ fn damaged(text: &str, damage: Damage, by_line: bool, [a, b]: [Index; 2]) -> Str
     pieces.concat()
 }
 
-#[test]
-fn damaged_input_never_panics() {
+/// Tries `check` on valid texts, each with a copy that is damaged up to `most` times.
+fn on_damaged(cases: u32, most: usize, check: impl Fn(&str, &str)) {
     let is_input = |path: &std::path::PathBuf| {
         path.extension().is_some_and(|ending| ending != "out" && ending != "json")
     };
@@ -52,7 +53,7 @@ fn damaged_input_never_panics() {
     let setting =
         |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
     let mut runner = TestRunner::new(ProptestConfig {
-        cases: setting("DAMAGE_CASES", 600),
+        cases: setting("DAMAGE_CASES", cases),
         rng_seed: RngSeed::Fixed(setting("DAMAGE_SEED", 1).into()),
         failure_persistence: None,
         max_shrink_iters: 0,
@@ -70,16 +71,44 @@ fn damaged_input_never_panics() {
     ]);
     let inputs = (
         prop::sample::select(texts),
-        prop::collection::vec((kinds, any::<bool>(), any::<[Index; 2]>()), 1..4),
+        prop::collection::vec((kinds, any::<bool>(), any::<[Index; 2]>()), 1..=most),
     );
     let inputs = inputs.prop_map(|(text, damages)| {
-        damages
-            .into_iter()
-            .fold(text, |text, (kind, by_line, at)| damaged(&text, kind, by_line, at))
+        let damage = |text: String, (kind, by_line, at)| damaged(&text, kind, by_line, at);
+        (damages.into_iter().fold(text.clone(), damage), text)
     });
-    let outcome = runner.run(&inputs, |text| {
-        exercise(&text);
+    let outcome = runner.run(&inputs, |(damaged, valid)| {
+        check(&valid, &damaged);
         Ok(())
     });
     outcome.unwrap();
+}
+
+#[test]
+fn damaged_input_never_panics() {
+    on_damaged(600, 3, |_, damaged| exercise(damaged));
+}
+
+/// The page reads only the edited function again, which must not show.
+#[test]
+fn the_view_after_an_edit_is_that_of_a_fresh_start() {
+    on_damaged(400, 1, |valid, damaged| {
+        let mut question = Question::default();
+        let mut edited = Playground::default();
+        edited.set_text(valid.to_owned());
+        let survey = edited.view(&question).survey;
+        let dialect = survey.snippets.first().map(|it| it.dialect);
+        let fitting =
+            survey.passes.iter().find(|it| dialect.is_some_and(|own| it.reads.contains(&own)));
+        question.options.passes.extend(fitting.map(|it| it.pass));
+        question.viewpoint = serde_json::from_str(r#"{"tab": "output"}"#).unwrap();
+        let view = |playground: &mut Playground, text: &str| {
+            playground.set_text(text.to_owned());
+            serde_json::to_string(&playground.view(&question)).unwrap()
+        };
+
+        let first = view(&mut edited, valid);
+        assert_eq!(view(&mut edited, damaged), view(&mut Playground::default(), damaged));
+        assert_eq!(view(&mut edited, valid), first);
+    });
 }

@@ -10,7 +10,7 @@ use web_sys::WorkerGlobalScope;
 
 use crate::types::{
     JsExercise, JsGraphFormat, JsHeadline, JsMark, JsOptions, JsProgram, JsProgress, JsQuestion,
-    JsSelection, JsSketch, JsState, JsTints, JsTouched, JsView,
+    JsSelection, JsSketch, JsState, JsTints, JsTouched,
 };
 
 /// Faster than the default, and the IR makes many small allocations.
@@ -41,8 +41,9 @@ impl Playground {
         Ok(())
     }
 
-    pub fn view(&mut self, question: JsQuestion) -> Result<JsView, JsError> {
-        JsView::of(&self.0.view(&question.read()?))
+    /// A `View` as JSON. One string reaches the page much faster than the objects of a large graph.
+    pub fn view(&mut self, question: JsQuestion) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&self.0.view(&question.read()?))?)
     }
 
     /// Compares what the view waits for, for about this long.

@@ -1,9 +1,7 @@
 //! The library's types as they cross the boundary. Each has a JavaScript twin, which is declared as the
 //! TypeScript type that is generated from it, so that both compilers check every call.
 
-use edgecase::page::{
-    Exercise, Headline, Program, Progress, Question, Selection, State, Touched, View,
-};
+use edgecase::page::{Exercise, Headline, Program, Progress, Question, Selection, State, Touched};
 use edgecase::{GraphFormat, Mark, Options};
 use serde::Serialize;
 use serde_wasm_bindgen::{Serializer, from_value};
@@ -57,4 +55,3 @@ outgoing!(JsProgram, Program, "import('../Program').Program");
 outgoing!(JsProgress, Progress<'_>, "import('../Progress').Progress");
 outgoing!(JsState, State, "import('../State').State");
 outgoing!(JsTouched, Option<Touched>, "import('../Touched').Touched | null");
-outgoing!(JsView, View<'_>, "import('../View').View");

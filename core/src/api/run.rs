@@ -1,6 +1,7 @@
 //! Runs the passes and the checkers.
 
-use crate::document::report::{Detail, report};
+use crate::document::judge::Detail;
+use crate::document::report::report;
 use crate::document::{Document, Error, Options, Report};
 
 /// The findings on every snippet of `text`, each after the passes if they read its dialect. Where the text has

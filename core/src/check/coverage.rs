@@ -50,6 +50,8 @@ pub struct Coverage {
     pub functions: usize,
     /// In how many of them it ran to its end.
     pub finished: usize,
+    #[serde(skip)]
+    kind: Checks,
 }
 
 impl Coverage {
@@ -57,6 +59,7 @@ impl Coverage {
     pub(crate) fn of(functions: &[Judged]) -> Vec<Coverage> {
         let count = |(check, title)| Coverage {
             check: title,
+            kind: check,
             functions: functions.iter().filter(|f| f.applicable.contains(check)).count(),
             finished: functions.iter().filter(|f| f.finished.contains(check)).count(),
         };
@@ -78,10 +81,7 @@ impl Coverage {
         if !whole.is_empty() {
             verdict += &format!(" Checked: {}.", list(whole, |check| functions(check.functions)));
         }
-        let follows_objects = |check: &Coverage| {
-            check.finished > 0 && Checks::DESTRUCTORS.titles().any(|it| it.1 == check.check)
-        };
-        if all.iter().any(follows_objects) {
+        if all.iter().any(|check| check.kind == Checks::DESTRUCTORS && check.finished > 0) {
             verdict += " Only local objects and results are followed.";
         }
         if !partial.is_empty() {

@@ -9,6 +9,7 @@ mod authorship;
 pub mod cir;
 mod edit;
 mod flow;
+mod gleanings;
 mod listing;
 pub mod llvm;
 mod location;
@@ -22,6 +23,8 @@ use std::ops::{Deref, Range};
 pub use authorship::Authorship;
 pub use edit::Edit;
 pub use flow::{Flow, FlowEdge, FlowNode};
+use gleanings::Consulted;
+pub use gleanings::Gleanings;
 pub use listing::Listing;
 pub use location::{Location, Locations};
 use serde::{Deserialize, Serialize};
@@ -83,14 +86,14 @@ pub struct Outline {
 }
 
 /// A block that text outside its function may name, and that renumbering gave another name.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Renamed {
     pub function: usize,
     pub old: String,
     pub new: String,
 }
 
-pub trait Syntax: Edit {
+pub trait Syntax: Edit + Gleanings {
     /// In the order of the text.
     fn outlines(&self) -> &[Outline];
 

@@ -71,8 +71,12 @@ impl<'a> Input<'a> {
         let plain = if self.snippet.dialect == Dialect::Cpp {
             readable.rev().max_by_key(|&index| outlines[index].span.range().len())
         } else {
-            let dialect = self.snippet.dialect;
-            readable.min_by_key(|&index| Authorship::of(dialect, self.text(), &outlines[index]))
+            // It takes demangling, so the search stops at the first of the user's.
+            let author = |&index: &usize| {
+                Authorship::of(self.snippet.dialect, self.text(), &outlines[index])
+            };
+            let own = readable.clone().find(|index| author(index) == Authorship::User);
+            own.or_else(|| readable.min_by_key(author))
         };
         Ok(suspect.or(faulty).or(plain).unwrap_or(0))
     }

@@ -8,6 +8,8 @@ mod decode;
 pub mod diagnostic;
 pub mod hints;
 pub mod input;
+pub mod judge;
+pub mod memo;
 mod options;
 pub mod pair;
 mod repeats;
@@ -24,8 +26,8 @@ pub use decode::{MAX_INPUT, decode_text};
 use diagnostic::Locator;
 pub use diagnostic::{Diagnostic, Error, Place, Related};
 use input::{Input, find_function};
+use judge::Detail;
 pub use options::Options;
-use report::Detail;
 pub use report::{Report, Step};
 
 use crate::pass::Pipeline;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::state::Viewpoint;
 use super::version::{FunctionRef, Version};
-use super::{Error, Step, report};
+use super::{Error, Step, judge};
 use crate::analysis::Matching;
 use crate::graph::Marks;
 use crate::ir::{BlockId, Event, Function, Journal, Snapshot};
@@ -33,7 +33,7 @@ impl<'a> Pair<'a> {
         // Stage `n` has had `n` passes. The input needs no steps in words.
         let mut stages: Vec<Outcome> =
             (0..=last).map(|count| replay.run(count, Journal::new(count > 0, None))).collect();
-        let mut steps = report::steps(
+        let mut steps = judge::steps(
             source.input,
             source.module,
             source.index,

@@ -1,17 +1,16 @@
-//! Runs the passes and the checkers over one snippet. Each core holds one function at a time.
-
-use std::ops::Range;
+//! The findings on one snippet, gathered from its functions. Each core holds one function at a time.
 
 use serde::Serialize;
 
 use super::input::{Input, find_function};
+use super::judge::{Detail, Judgement, Rewrites, judge};
 use super::threads::on_all_cores;
 use super::{Diagnostic, Error, Place, StageVerdict, comparisons, repeats};
-use crate::check::{Coverage, Judged, everything};
-use crate::dialect::{Module, Renamed};
-use crate::ir::{self, Journal, StepKind};
-use crate::pass::{Outcome, Parsed, Pipeline};
-use crate::text::{Finding, splice};
+use crate::check::{Coverage, Judged};
+use crate::dialect::Module;
+use crate::ir::StepKind;
+use crate::pass::Pipeline;
+use crate::text::Finding;
 use crate::triage::paste;
 
 /// What came of running the passes.
@@ -111,13 +110,6 @@ impl Report {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(crate) enum Detail {
-    Findings,
-    Output,
-    Steps,
-}
-
 /// On all functions, or only on the one called `function`.
 pub(crate) fn report(
     input: &Input<'_>,
@@ -127,143 +119,59 @@ pub(crate) fn report(
 ) -> Result<Report, Error> {
     let module = input.module();
     let only = function.map(|name| find_function(&module, name)).transpose()?;
-    Ok(reports(input, &module, only, &[pipeline], detail)?.remove(0))
+    let chosen = only.map_or(0..module.outlines().len(), |index| index..index + 1);
+    let functions = on_all_cores(chosen, |index| judge(input, &module, index, &[pipeline], detail));
+
+    let mut report = gather(input, &module, only, &functions, 0)?;
+    if detail >= Detail::Output {
+        report.output = Rewrites::of(&module, only, &functions, 0).apply(input.text(), &module);
+    }
+    Ok(report)
 }
 
-/// One for each pipeline, in one walk over the functions. Fails only if none of them can be read.
-pub(crate) fn reports(
+/// The report, without its output, on what pipeline number `pipeline` has made of `functions`. Those are all of
+/// the module, or the `only` one. Fails if none of them can be read.
+pub(crate) fn gather(
     input: &Input<'_>,
     module: &Module<'_>,
     only: Option<usize>,
-    pipelines: &[Pipeline<'_>],
-    detail: Detail,
-) -> Result<Vec<Report>, Error> {
-    let outlines = module.outlines();
+    functions: &[Judgement],
+    pipeline: usize,
+) -> Result<Report, Error> {
+    let (outlines, first) = (module.outlines(), only.unwrap_or(0));
     if outlines.is_empty() && !module.is_closed() {
         input.some_function(module)?;
     }
-    let chosen: Range<usize> = only.map_or(0..outlines.len(), |index| index..index + 1);
-    let functions =
-        on_all_cores(chosen.clone(), |index| judge(input, module, index, pipelines, detail));
-    if let Some(Err(first)) = functions.first()
+    if let Some(Err(unreadable)) = functions.first()
         && functions.iter().all(Result::is_err)
     {
-        return Err(input.diagnose(first, &outlines[chosen.start].name).into());
+        return Err(input.diagnose(unreadable, &outlines[first].name).into());
     }
 
-    let mut blank = Report { snippet: input.number, ..Report::default() };
+    let mut report = Report { snippet: input.number, ..Report::default() };
     if only.is_none() {
         let strays = paste::strays(input.text(), input.snippet.dialect, outlines);
-        blank.is_malformed = strays.iter().any(Finding::is_error);
-        blank.findings.extend(strays.iter().map(|stray| input.diagnose(stray, "")));
+        report.is_malformed = strays.iter().any(Finding::is_error);
+        report.findings.extend(strays.iter().map(|stray| input.diagnose(stray, "")));
     }
 
-    // For each pipeline: the report, the functions that have changed, and the blocks that were renamed.
-    let mut drafts = vec![(blank, Vec::new(), Vec::new()); pipelines.len()];
-    for (function, outline) in functions.into_iter().zip(&outlines[chosen]) {
-        let parts = function.unwrap_or_else(|unreadable| {
-            let findings = vec![input.diagnose(&unreadable, &outline.name)];
-            vec![
-                FunctionReport { findings, is_malformed: true, ..Default::default() };
-                pipelines.len()
-            ]
-        });
-        for ((report, edits, renamed), part) in drafts.iter_mut().zip(parts) {
-            report.findings.extend(part.findings);
-            report.steps.extend(part.steps);
-            report.judged.extend(part.judged);
-            report.is_malformed |= part.is_malformed;
-            edits.extend(part.text.map(|text| (outline.span, text)));
-            renamed.extend(part.renamed);
+    for (function, index) in functions.iter().zip(first..) {
+        let diagnose = |finding| input.diagnose(finding, &outlines[index].name);
+        match function {
+            Ok(parts) => {
+                let part = &parts[pipeline];
+                let complaints = input.complaints_about(index).filter(|_| !part.is_changed);
+                report.findings.extend(complaints.chain(&part.findings).map(diagnose));
+                report.steps.extend_from_slice(&part.steps);
+                report.judged.push(part.judged);
+                report.is_malformed |= part.is_malformed;
+            }
+            Err(unreadable) => {
+                report.findings.push(diagnose(unreadable));
+                report.is_malformed = true;
+            }
         }
     }
-
-    let finish = |(mut report, edits, renamed): (Report, Vec<_>, Vec<_>)| {
-        if detail >= Detail::Output {
-            report.output = splice(input.text(), edits);
-            module.mend(&mut report.output, &renamed);
-        }
-        repeats::fold(&mut report.findings);
-        report.counted()
-    };
-    Ok(drafts.into_iter().map(finish).collect())
-}
-
-/// What one function adds to a report.
-#[derive(Clone, Default)]
-struct FunctionReport {
-    findings: Vec<Diagnostic>,
-    steps: Vec<Step>,
-    /// None if it does not parse.
-    judged: Option<Judged>,
-    is_malformed: bool,
-    /// If it has changed, and the output is wanted.
-    text: Option<String>,
-    renamed: Vec<Renamed>,
-}
-
-/// One for each pipeline.
-fn judge(
-    input: &Input<'_>,
-    module: &Module<'_>,
-    index: usize,
-    pipelines: &[Pipeline<'_>],
-    detail: Detail,
-) -> Result<Vec<FunctionReport>, Finding> {
-    let name = &module.outlines()[index].name;
-    let mut reports = Vec::new();
-    // A function that one pipeline has left alone serves the next.
-    let mut untouched = None;
-    for pipeline in pipelines {
-        let parsed = untouched.take().map_or_else(|| Parsed::new(module, index), Ok)?;
-        let structure = parsed.findings.clone();
-        let explains = detail == Detail::Steps;
-        let before = if explains { everything(module, &parsed.function) } else { Vec::new() };
-
-        let outcome = pipeline.run(module, parsed, Journal::new(explains, None));
-        let is_changed = !outcome.events.is_empty();
-        let wants_text = is_changed && detail >= Detail::Output;
-        let complaints = input.complaints_about(index).filter(|_| !is_changed);
-        let findings = complaints.chain(outcome.findings());
-        reports.push(FunctionReport {
-            findings: findings.map(|finding| input.diagnose(finding, name)).collect(),
-            steps: steps(input, module, index, &before, &outcome),
-            judged: Some(Judged::new(module, &outcome.function, outcome.findings())),
-            is_malformed: outcome.was_malformed,
-            text: wants_text.then(|| module.listing(&outcome.function).text),
-            renamed: outcome.renamed,
-        });
-
-        if !is_changed {
-            untouched = Some(Parsed { index, function: outcome.function, findings: structure });
-        }
-    }
-    Ok(reports)
-}
-
-/// The steps of the passes, then one for each error among `before` that they repaired.
-pub(crate) fn steps(
-    input: &Input<'_>,
-    module: &Module<'_>,
-    index: usize,
-    before: &[Finding],
-    outcome: &Outcome,
-) -> Vec<Step> {
-    let is_gone =
-        |old: &&Finding| old.is_error() && !outcome.findings().any(|new| new.code == old.code);
-    let repairs = before.iter().filter(is_gone).map(|old| ir::Step {
-        kind: StepKind::Note,
-        message: format!("This repairs an error in the input: {}", old.message),
-        span: old.span,
-    });
-    let numbered = outcome.journal.steps.iter().cloned().chain(repairs).zip(1..);
-    let function = &module.outlines()[index].name;
-    let located = |(step, number): (ir::Step, usize)| Step {
-        number,
-        kind: step.kind,
-        message: step.message,
-        function: function.clone(),
-        place: input.place(step.span),
-    };
-    numbered.map(located).collect()
+    repeats::fold(&mut report.findings);
+    Ok(report.counted())
 }

@@ -86,7 +86,10 @@ impl Inspection {
 
         // At a step, the other functions are shown as they came in.
         let is_input = shown.subject.is_some() || survey.log.is_some();
-        let module = if is_input { shown.input.text() } else { &survey.stages[stage].output };
+        let whole = || match is_input {
+            true => shown.input.text().to_owned(),
+            false => survey.stages[stage].rewrites.apply(shown.input.text(), shown.module),
+        };
 
         let diagnose = |finding| {
             shown.input.locator.diagnose(finding, &function, |span| shown.origin_of_finding(span))
@@ -99,7 +102,7 @@ impl Inspection {
             panel: shown.panel.clone(),
             picture: Picture::new(shown, viewpoint, shown.emphasis(lit)),
             before: before.map(|before| Picture::new(before, viewpoint, before.emphasis(None))),
-            output: (viewpoint.tab == Tab::Output).then(|| Output::new(shown, module.to_owned())),
+            output: (viewpoint.tab == Tab::Output).then(|| Output::new(shown, whole())),
             diff: pair.in_order().filter(|_| viewpoint.tab == Tab::Diff).map(Diff::new),
             runs: (viewpoint.tab == Tab::Run && trace.is_none())
                 .then(|| Runs::new(text, &survey.options, &function)),

@@ -32,6 +32,7 @@ use crate::api::{Diagnostic, Error, GraphFormat, Mark, Options, Reducer};
 use crate::compare::Effort;
 use crate::document::diagnostic::Locator;
 use crate::document::input::find_function;
+use crate::document::memo::Memo;
 use crate::document::pair::Pair;
 pub use crate::document::state::{Exercise, OnScreen, Selection, State, Viewpoint};
 use crate::document::version::FunctionRef;
@@ -92,11 +93,15 @@ pub struct Playground {
     /// What the survey depends on: the options, and whether listings are taken as stages.
     surveyed: (Options, bool),
     survey: Option<Survey>,
+    /// It outlives the text, for the sake of the next one.
+    memo: Memo,
 }
 
 impl Playground {
     pub fn set_text(&mut self, text: String) {
-        *self = Playground { text, ..Playground::default() };
+        let old = std::mem::replace(&mut self.text, text);
+        self.survey =
+            self.survey.take().and_then(|it| it.after_edit(&old, &self.text, &mut self.memo));
     }
 
     pub fn text(&self) -> &str {
@@ -229,7 +234,8 @@ impl Playground {
         }
 
         let (options, compares) = &self.surveyed;
-        (&self.text, self.survey.get_or_insert_with(|| Survey::new(&self.text, options, *compares)))
+        let survey = || Survey::new(&self.text, options, *compares, &mut self.memo);
+        (&self.text, self.survey.get_or_insert_with(survey))
     }
 }
 

@@ -13,7 +13,7 @@ use crate::document::diagnostic::Locator;
 use crate::document::input::Input;
 use crate::document::pair::Pair;
 use crate::document::version::FunctionRef;
-use crate::text::Severity;
+use crate::text::{Severity, Span};
 use crate::triage::log::{Cause, Dump, Log, Touch};
 use crate::triage::paste::{self, Snippet};
 
@@ -45,6 +45,7 @@ pub(super) fn summarize(log: &Log, survey: &mut Survey) {
                 name,
                 source: None,
                 is_library: false,
+                span: Span::default(),
             });
         }
         let has_own_name = paired.contains(&stage.function);

@@ -84,9 +84,13 @@ impl Finding {
 
     /// With its places moved from `source` to the paste that it was cut from.
     pub fn in_paste(mut self, source: &Source<'_>) -> Finding {
-        self.span = source.origin(self.span);
-        self.related.iter_mut().for_each(|related| related.0 = source.origin(related.0));
+        self.relocate(|span| source.origin(span));
         self
+    }
+
+    pub fn relocate(&mut self, moved: impl Fn(Span) -> Span) {
+        self.span = moved(self.span);
+        self.related.iter_mut().for_each(|related| related.0 = moved(related.0));
     }
 
     pub fn is_error(&self) -> bool {

@@ -1,3 +1,5 @@
+use std::sync::OnceLock;
+
 use super::Span;
 
 /// One line of a text, without its line feed.
@@ -25,16 +27,14 @@ pub fn lines(text: &str, within: Span) -> impl Iterator<Item = Line<'_>> + Clone
 /// Turns byte offsets into lines and columns for people, and into UTF-16 offsets for the page.
 pub struct LineIndex<'a> {
     text: &'a str,
-    starts: Vec<u32>,
+    /// Of the lines, once one is asked for.
+    starts: OnceLock<Vec<u32>>,
     /// For each character beyond ASCII: its end, and how many more bytes than UTF-16 units lie before that.
     surplus: Vec<(u32, u32)>,
 }
 
 impl<'a> LineIndex<'a> {
     pub fn new(text: &'a str) -> Self {
-        // As in editors, a carriage return alone ends a line too.
-        let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
-        let breaks = ends.filter(|&at| !text[at..].starts_with("\r\n")).map(|at| at as u32 + 1);
         let mut surplus = Vec::new();
         if !text.is_ascii() {
             let mut total = 0;
@@ -43,13 +43,23 @@ impl<'a> LineIndex<'a> {
                 surplus.push(((at + c.len_utf8()) as u32, total));
             }
         }
-        LineIndex { text, starts: std::iter::once(0).chain(breaks).collect(), surplus }
+        LineIndex { text, starts: OnceLock::new(), surplus }
+    }
+
+    fn starts(&self) -> &[u32] {
+        self.starts.get_or_init(|| {
+            // As in editors, a carriage return alone ends a line too.
+            let bytes = self.text.as_bytes();
+            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes);
+            let breaks = ends.filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
+            std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect()
+        })
     }
 
     /// Both count from 1, the column in characters.
     pub fn line_and_column(&self, offset: u32) -> (usize, usize) {
-        let line = self.starts.partition_point(|&start| start <= offset);
-        let before = &self.text[self.starts[line - 1] as usize..offset as usize];
+        let line = self.starts().partition_point(|&start| start <= offset);
+        let before = &self.text[self.starts()[line - 1] as usize..offset as usize];
         (line, before.trim_start_matches('\u{feff}').chars().count() + 1)
     }
 

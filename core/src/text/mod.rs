@@ -9,7 +9,7 @@ mod source;
 mod span;
 
 pub use checks::Checks;
-pub use edit::{gaps, splice};
+pub use edit::{Difference, gaps, splice};
 pub use finding::{Finding, Severity};
 pub use lines::{Line, LineIndex, lines};
 pub use source::Source;

@@ -153,7 +153,7 @@ function failureOf({ ending, stdout, stderr, lastWords, cut }: Run): Failure | n
 function viewOf(ir: string, source: string): Promise<View> {
   const asked = { dialect: null, passes: [], bugs: [], function: wanted.peek(), snippet: null };
   const plain = { ...viewpoint.peek(), tab: "graph", analysis: null } as const;
-  return engine.ask(ir, "view", { options: asked, viewpoint: plain, source });
+  return engine.view(ir, { options: asked, viewpoint: plain, source });
 }
 
 export function compileAgain(): void {

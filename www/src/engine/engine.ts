@@ -1,5 +1,7 @@
 // The page's side of the worker: one call at a time, and a fresh worker after a crash or a time-out.
 
+import type { Question } from "../generated/Question";
+import type { View } from "../generated/View";
 import type { Calls, Reply, Request, TextCalls } from "./worker";
 
 const TIME_LIMIT_MS = 30_000;
@@ -24,6 +26,10 @@ export class Engine {
   /** A call about `text`, which only crosses to the worker if that holds another. */
   ask<Name extends keyof TextCalls>(text: string, name: Name, ...args: Parameters<TextCalls[Name]>) {
     return this.enqueue({ name, args, text }) as Promise<ReturnType<TextCalls[Name]>>;
+  }
+
+  async view(text: string, question: Question): Promise<View> {
+    return JSON.parse(await this.ask(text, "view", question));
   }
 
   /** Calls that are under way never end. */

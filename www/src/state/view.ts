@@ -69,7 +69,7 @@ async function refresh(): Promise<void> {
     const now = { text: text.peek(), question: question.peek(), generation: generation.peek() };
     asked = now;
     try {
-      const view = await engine.ask(now.text, "view", now.question);
+      const view = await engine.view(now.text, now.question);
       if (now.generation === generation.peek()) show(view, now);
     } catch (error) {
       if (now.generation === generation.peek()) fail(error as Error);

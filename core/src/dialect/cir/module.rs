@@ -13,7 +13,7 @@ use super::view::{callee, pointee, symbol_in};
 use super::view::{inside, items, leading};
 use super::{Control, printer, renumber};
 use crate::dialect::Special;
-use crate::dialect::{Flow, Listing, Outline, Renamed, Syntax};
+use crate::dialect::{Flow, Gleanings, Listing, Outline, Renamed, Syntax};
 use crate::ir::template::{REGION, SUCC, USE};
 use crate::ir::{Function, Op};
 use crate::text::brackets::find_outside;
@@ -215,6 +215,11 @@ impl<'a> Module<'a> {
         })
     }
 
+    /// Whether constants are spelled as in the first versions of ClangIR.
+    pub(super) fn has_old_constants(&self) -> bool {
+        self.text.contains("cir.const(")
+    }
+
     pub fn destructor(&self, ty: &str) -> Option<&'a str> {
         self.destructors.get(ty).copied()
     }
@@ -290,6 +295,24 @@ fn end_of_body(text: &str, mut at: usize) -> usize {
         depth += i32::from(rest[0] == b'{') - i32::from(rest[0] == b'}');
     }
     at
+}
+
+impl Gleanings for Module<'_> {
+    fn body_start(&self, function: usize) -> u32 {
+        let span = self.outlines[function].span;
+        if self.functions.is_empty() {
+            return span.start;
+        }
+        parser::header(self.text, span.start as usize).end as u32
+    }
+
+    fn facts(&self) -> String {
+        format!("{:?}", (&self.destructors, &self.listed_labels, self.has_old_constants()))
+    }
+
+    fn was_consulted(&self, function: usize) -> bool {
+        self.summaries[function].get().is_some()
+    }
 }
 
 impl Syntax for Module<'_> {

@@ -15,7 +15,7 @@ use crate::dialect::{Structor, Syntax, is_rust_symbol};
 use crate::ir::{Function, Op};
 use crate::text::{Span, lines};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     /// With the Itanium ABI.
     Cpp,
@@ -87,7 +87,20 @@ impl<'a> Module<'a> {
     /// The function of that name, if the text defines it. It is parsed anew each time.
     pub fn body(&self, name: &str) -> Option<Function> {
         self.function(name)?.as_ref().ok().filter(|header| header.is_definition)?;
-        self.parse(self.outlines().iter().position(|outline| outline.name == name)?).ok()
+        let index = self.outlines().iter().position(|outline| outline.name == name)?;
+        self.consulted.mark(index);
+        self.parse(index).ok()
+    }
+
+    /// For [`Gleanings::facts`](crate::dialect::Gleanings::facts). Nobody asks for them unless there is a language.
+    pub(super) fn facts_of_classes(&self) -> String {
+        let Some(language) = self.language() else { return String::new() };
+        let mut facts = format!("{language:?} {} {}", self.is_optimized(), self.forces_inlining());
+        let Destructors { of_classes, of_types } = self.destructors();
+        for (key, symbol) in of_classes.iter().chain(of_types) {
+            facts.extend(["\n", key, " ", &self.text[symbol.range()]]);
+        }
+        facts
     }
 
     /// The symbol of a destructor of the class that `constructor` builds.

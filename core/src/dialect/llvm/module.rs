@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::Classes;
 use super::lexer::Lexer;
-use super::symbols::Symbols;
+use super::symbols::{Symbols, item};
 use super::{debug, parser, printer, renumber};
-use crate::dialect::{Listing, Outline, Renamed, Syntax};
+use crate::dialect::{Consulted, Gleanings, Listing, Outline, Renamed, Syntax};
 use crate::ir::Function;
 use crate::text::{Finding, Span, lines};
 
@@ -18,6 +18,7 @@ pub struct Module<'a> {
     outlines: Vec<Outline>,
     pub(super) symbols: Symbols<'a>,
     pub(super) classes: Classes,
+    pub(super) consulted: Consulted,
     /// The weights of each `branch_weights` node.
     pub(super) weights: FxHashMap<&'a str, Vec<u32>>,
     /// It has the `=>` that Alive2 prints between two functions.
@@ -33,6 +34,7 @@ impl<'a> Module<'a> {
             outlines: Vec::new(),
             symbols: Symbols::default(),
             classes: Classes::default(),
+            consulted: Consulted::default(),
             weights: FxHashMap::default(),
             has_arrow: false,
             addressed_blocks: FxHashSet::default(),
@@ -62,6 +64,7 @@ impl<'a> Module<'a> {
         if let Some(span) = loose.filter(|_| module.outlines.is_empty()) {
             module.outlines.push(Outline { name: "fragment".to_owned(), span });
         }
+        module.consulted = Consulted::none_of(module.outlines.len());
         module
     }
 
@@ -82,6 +85,23 @@ pub(super) fn starts_function(code: &str) -> bool {
 /// A whole function on one line.
 fn ends_function(code: &str) -> bool {
     code.contains('}') && Lexer::tokens(code).last().is_some_and(|token| token.text == "}")
+}
+
+impl Gleanings for Module<'_> {
+    fn body_start(&self, function: usize) -> u32 {
+        let Span { start, end } = self.outlines[function].span;
+        let header_end = start as usize + item(self.text, start).len();
+        let brace = Lexer::new(self.text, Span::new(header_end, self.text.len())).next();
+        brace.span.end.min(end)
+    }
+
+    fn facts(&self) -> String {
+        format!("{:?} {}", self.addressed_blocks, self.facts_of_classes())
+    }
+
+    fn was_consulted(&self, function: usize) -> bool {
+        self.consulted.has(function)
+    }
 }
 
 impl Syntax for Module<'_> {

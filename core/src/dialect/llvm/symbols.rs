@@ -13,8 +13,9 @@ use super::view::{
     Attachment, Attributes, Call, Decoded, Global, GlobalKind, Header, Instruction, Metadata,
     Parameter, Struct, Type,
 };
+use crate::dialect::Syntax;
 use crate::ir::{Def, Function, Op, OpId, ValueId};
-use crate::text::{Span, lines};
+use crate::text::{Span, gaps, lines};
 
 #[derive(Default)]
 pub(super) struct Symbols<'a> {
@@ -205,7 +206,8 @@ impl<'a> Module<'a> {
                 let start = Span::of(body.trim_ascii_start(), self.text).start;
                 Some((number.trim_ascii_end().parse().ok()?, Lazy::at(start)))
             };
-            lines(self.text, Span::new(0, self.text.len())).filter_map(|it| node(it.text)).collect()
+            let between = gaps(self.text, self.outlines().iter().map(|outline| outline.span));
+            between.flat_map(|gap| lines(self.text, gap)).filter_map(|it| node(it.text)).collect()
         });
         nodes.get(&number)?.get(self, |reader| reader.metadata().ok()).as_ref()
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::{Machine, header, parser, printer, view};
-use crate::dialect::{Listing, Outline, Syntax};
+use crate::dialect::{Gleanings, Listing, Outline, Syntax};
 use crate::ir::Function;
 use crate::text::{Finding, Line, Span, brackets, lines};
 
@@ -142,6 +142,21 @@ fn fragment(text: &str, part: Span) -> Option<Body> {
     let span = Span { start: lines(text, part).find(is_code)?.span.start, ..part };
     let is_dump = text[span.range()].contains(printer::PREDECESSORS);
     Some(Body { span, name: Span::default(), is_dump, may_be_cut: true, is_ssa: None })
+}
+
+/// No function of MIR looks at another.
+impl Gleanings for Module<'_> {
+    fn body_start(&self, function: usize) -> u32 {
+        self.outlines[function].span.start
+    }
+
+    fn facts(&self) -> String {
+        format!("{:?}", self.machine.table.map(|table| table.triples))
+    }
+
+    fn was_consulted(&self, _function: usize) -> bool {
+        false
+    }
 }
 
 impl Syntax for Module<'_> {

@@ -11,7 +11,7 @@ use super::instruction::{location, split_results};
 use super::scan::{self, find_outside, word};
 use super::view::{self, is_mangled};
 use super::{Signature, flags, ops, parser, printer, types};
-use crate::dialect::{Listing, Outline, Renamed, Syntax, demangle};
+use crate::dialect::{Consulted, Gleanings, Listing, Outline, Renamed, Syntax, demangle};
 use crate::ir::{Function, Op, OpId};
 use crate::text::{Finding, Line, Span, gaps, lines};
 
@@ -21,6 +21,7 @@ pub struct Module<'a> {
     /// One for each outline.
     bodies: Vec<Body>,
     by_symbol: FxHashMap<&'a str, usize>,
+    consulted: Consulted,
     titles: FxHashMap<&'a str, &'a str>,
     /// Older compilers print and need `destroy_value %3 : $Res`; newer ones leave the type out.
     pub(super) spells_operand_types: bool,
@@ -44,6 +45,7 @@ impl<'a> Module<'a> {
             outlines: Vec::new(),
             bodies: Vec::new(),
             by_symbol: FxHashMap::default(),
+            consulted: Consulted::default(),
             titles: FxHashMap::default(),
             spells_operand_types: spells_operand_types(text),
             declarations: Declarations::default(),
@@ -94,6 +96,7 @@ impl<'a> Module<'a> {
             };
         }
 
+        module.consulted = Consulted::none_of(module.outlines.len());
         module.declarations =
             Declarations::read(module.lines_between_functions().map(|line| scan::code(line.text)));
         module
@@ -120,7 +123,9 @@ impl<'a> Module<'a> {
 
     /// The function `symbol`, if the text has a body for it that can be read.
     pub fn function(&self, symbol: &str) -> Option<Function> {
-        self.parse(*self.by_symbol.get(symbol)?).ok()
+        let index = *self.by_symbol.get(symbol)?;
+        self.consulted.mark(index);
+        self.parse(index).ok()
     }
 
     /// Whether the `function_ref` `op` names a closure that Swift has made itself, such as the right side
@@ -209,6 +214,20 @@ pub fn has_ownership(f: &Function) -> bool {
     has_attribute(&f.header, "ossa")
         || !f.walk(f.body()).any(counts)
             && (function_type(&f.header).is_none() || f.walk(f.body()).any(tells))
+}
+
+impl Gleanings for Module<'_> {
+    fn body_start(&self, function: usize) -> u32 {
+        self.bodies[function].statements.start
+    }
+
+    fn facts(&self) -> String {
+        format!("{:?}", (self.spells_operand_types, self.local_names(), self.counted_names()))
+    }
+
+    fn was_consulted(&self, function: usize) -> bool {
+        self.consulted.has(function)
+    }
 }
 
 impl Syntax for Module<'_> {

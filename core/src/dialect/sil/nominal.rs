@@ -62,9 +62,8 @@ impl<'a> Module<'a> {
             }
         }
 
-        let local = self.local_names.get_or_init(|| local_names(self.text));
         if meanings.is_empty()
-            || local.contains(&*name)
+            || self.local_names().contains(&*name)
             || declared.is_some_and(|it| it.has_namesake)
         {
             meanings.push(Meaning::Unseen);
@@ -74,7 +73,15 @@ impl<'a> Module<'a> {
 
     /// Whether some function takes or gives a `name` with ownership, which the library's has none of.
     pub(super) fn is_counted_somewhere(&self, name: &str) -> bool {
-        self.counted_names.get_or_init(|| counted_names(self.text)).contains(name)
+        self.counted_names().contains(name)
+    }
+
+    pub(super) fn local_names(&self) -> &FxHashSet<CompactString> {
+        self.local_names.get_or_init(|| local_names(self.text))
+    }
+
+    pub(super) fn counted_names(&self) -> &FxHashSet<CompactString> {
+        self.counted_names.get_or_init(|| counted_names(self.text))
     }
 
     /// The stored properties of a struct or class, or the cases of an enum, if the text tells them.

@@ -8,7 +8,7 @@ mod string;
 
 use super::trace::Trace;
 use super::{Result, UNDEFINED, stop, unsupported};
-use crate::text::{Finding, Span};
+use crate::text::{Finding, Span, among};
 
 /// A destructor that is to run when the program ends.
 pub struct AtExit<P> {
@@ -65,10 +65,7 @@ pub fn call<H: Host>(host: &mut H, symbol: &str) -> Answered<H> {
             return Ok(Some(answer));
         }
     }
-    if MISSING
-        .split(' ')
-        .any(|name| name == symbol.trim_start_matches("__isoc23_").trim_start_matches("__isoc99_"))
-    {
+    if among(MISSING, symbol.trim_start_matches("__isoc23_").trim_start_matches("__isoc99_")) {
         return Err(unsupported(&format!("`{symbol}` of the C library")));
     }
     Ok(None)

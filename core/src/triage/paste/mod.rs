@@ -20,8 +20,6 @@ mod symbols;
 mod tests;
 
 pub use advice::Refusal;
-use std::borrow::Cow;
-
 use gutter::Gutter;
 pub use program::program;
 use rows::{Margin, Row};
@@ -138,17 +136,14 @@ pub fn pieces(pasted: &str, within: Span) -> Vec<Piece> {
 /// The lines that a compiler has printed above its dumps, each with its words.
 pub fn banners(pasted: &str) -> Vec<(Span, String)> {
     let has = |words: &&str| memchr::memmem::find(pasted.as_bytes(), words.as_bytes()).is_some();
-    if !["Dump", "***"].iter().any(has) {
+    if !["***", "-----//"].iter().any(has) {
         return Vec::new();
     }
 
     let rows = rows::rows(pasted, Span::new(0, pasted.len()), Margin::default());
     let banner = |row: Row<'_>| {
-        // A web page may have put other spaces in.
-        let code = match row.code() {
-            code if code.is_ascii() => Cow::Borrowed(code),
-            code => Cow::Owned(code.split_whitespace().collect::<Vec<_>>().join(" ")),
-        };
+        // Most banners are comments, which scrubbing leaves as they are.
+        let code = scrub::without_typography(row.code());
         let words =
             gutter::peelings(&code).find_map(|code| sign::banner(code.trim_ascii_start()))?;
         Some((row.span, words.to_owned()))
@@ -204,6 +199,11 @@ impl Piece {
             None => Source::slice(pasted, self.span),
         };
         Snippet { source, dialect: self.dialect }
+    }
+
+    /// Whether a parser gets all of `pasted`, as it stands.
+    pub fn is_all_of(self, pasted: &str) -> bool {
+        self.margin.is_none() && self.span == Span::new(0, pasted.len())
     }
 
     fn literal(self) -> Piece {

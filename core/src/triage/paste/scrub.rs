@@ -1,6 +1,7 @@
 //! Takes out of one line what no compiler has printed: colours, odd spaces, HTML's escapes, a fence that sticks to the
 //! code, an arrow that somebody has typed beside it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::gutter;
@@ -8,28 +9,31 @@ use super::sign::{self, Sign};
 
 /// How many bytes at the start are sure to need no scrubbing.
 pub fn plain_length(bytes: &[u8]) -> usize {
-    const CHUNK: usize = 64;
-    // Zero for a plain byte. Masks in place of `bool`s, and no early exit inside a chunk, make this vector code.
-    let oddness = |(&b, &next): (&u8, &u8)| {
-        let (is, then) =
-            (|c| u8::from(b == c).wrapping_neg(), |c| u8::from(next == c).wrapping_neg());
-        b' '.saturating_sub(b) & !(is(b'\n') | is(b'\t') | is(b'\r'))
-            | b.saturating_sub(0xc1)
-            | is(b'`')
-            | is(b'&')
-            | is(b'^') & then(b'[')
-            | is(b'-') & then(b'>')
-            | is(b'<') & (then(b'-') | then(b'=') | then(b'<'))
-    };
-    let next = bytes.get(1..).unwrap_or_default();
-    let is_plain = |(a, b): &(&[u8; CHUNK], &[u8; CHUNK])| {
-        a.iter().zip(*b).fold(0, |odd, pair| odd | oddness(pair)) == 0
-    };
-    let start =
-        bytes.as_chunks().0.iter().zip(next.as_chunks().0).take_while(is_plain).count() * CHUNK;
-    let pairs = bytes[start..].iter().zip(next[start..].iter().chain(b" "));
-    start + pairs.take_while(|&pair| oddness(pair) == 0).count()
+    let mut at = 0;
+    while let Some(skipped) = bytes[at..].iter().position(|&byte| SUSPECT[usize::from(byte)]) {
+        at += skipped;
+        match bytes[at..] {
+            [b'^', b'[', ..] | [b'-', b'>', ..] | [b'<', b'-' | b'=' | b'<', ..] => return at,
+            [b'^' | b'-' | b'<', ..] => at += 1,
+            _ => return at,
+        }
+    }
+    bytes.len()
 }
+
+/// The bytes that may start something to be scrubbed. Every byte of a paste is looked up here.
+static SUSPECT: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        table[byte] = match byte as u8 {
+            b'\n' | b'\t' | b'\r' => false,
+            other => matches!(other, ..b' ' | 0xc2.. | b'`' | b'&' | b'^' | b'-' | b'<'),
+        };
+        byte += 1;
+    }
+    table
+};
 
 /// The pieces of a line that stay or are replaced, each with the bytes that it stands for. Control
 /// characters never stay. All else does in strings and comments, and in a line that `is_literal`.
@@ -103,6 +107,14 @@ fn guess(line: &str, at: usize, c: char) -> Option<(&'static str, usize)> {
         }
         _ => Some((plain(c)?, c.len_utf8())),
     }
+}
+
+/// With plain spaces and quotes, wherever they stand.
+pub fn without_typography(line: &str) -> Cow<'_, str> {
+    if line.is_ascii() {
+        return line.into();
+    }
+    line.chars().map(|c| plain(c).map_or_else(|| c.to_string(), str::to_owned)).collect()
 }
 
 /// What a typographic character stands for.

@@ -39,7 +39,7 @@ pub fn truth() -> Op {
 /// Some constant of type `ty`. Only for types whose constants every version spells alike.
 pub fn any_constant(module: &Module<'_>, ty: &str) -> Option<Op> {
     let attribute = match module.resolve(ty) {
-        _ if module.text.contains("cir.const(") => return None,
+        _ if module.has_old_constants() => return None,
         "!cir.bool" => "#cir.bool<true>",
         full if full.starts_with("!cir.int<") || matches!(full, "!s32i" | "!u32i") => "#cir.int<0>",
         full if full.starts_with('!') && pointee(full).is_some() => "#cir.ptr<null>",

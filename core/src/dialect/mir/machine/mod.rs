@@ -39,7 +39,7 @@ pub enum Role {
 
 pub struct Table {
     /// How its triples start.
-    triples: &'static [&'static str],
+    pub(super) triples: &'static [&'static str],
     /// Registers, classes and opcodes that only its MIR holds, for when there is no triple.
     signs: &'static [&'static str],
     /// A word stands for that opcode, or for all that go on with a digit, `_` or a small letter. A word

@@ -1,16 +1,20 @@
 //! What the page knows of the whole text: its snippets and functions, and the findings at each stage.
 
+mod edit;
+
 use serde::Serialize;
 
 use super::comparisons::{Comparisons, Judgement, Made};
 use super::{source, stages};
 use crate::api::link::fits_the_page;
-use crate::dialect::{Authorship, Dialect, Outline, mir};
+use crate::dialect::{Authorship, Dialect, Module, Outline, mir};
 use crate::document::diagnostic::Locator;
 use crate::document::hints::{named_pass, run_line};
 use crate::document::input::Input;
-use crate::document::report::{Detail, reports};
-use crate::document::{BySnippet, Diagnostic, Document, Error, Options, Report};
+use crate::document::judge::Rewrites;
+use crate::document::memo::Memo;
+use crate::document::report::gather;
+use crate::document::{BySnippet, Diagnostic, Document, Error, Options};
 use crate::pass::{Bug, Pass, Pipeline};
 use crate::text::{Severity, Span, lines};
 use crate::triage::log::{Log, Stage};
@@ -91,6 +95,23 @@ pub struct FunctionSummary {
     pub source: Option<[u32; 2]>,
     /// It is the compiler's, or from its library.
     pub is_library: bool,
+    /// In the module. Empty in a log.
+    #[serde(skip)]
+    pub(super) span: Span,
+}
+
+impl FunctionSummary {
+    fn new(input: &Input<'_>, module: &Module<'_>, outline: &Outline) -> FunctionSummary {
+        let Outline { name, span } = outline.clone();
+        let authorship = Authorship::of(input.snippet.dialect, input.text(), outline);
+        FunctionSummary {
+            title: module.title(&name).unwrap_or(name.clone()),
+            source: Some(input.locator.utf16(extent(input, span))),
+            is_library: authorship == Authorship::Compiler,
+            name,
+            span,
+        }
+    }
 }
 
 #[derive(Default, Serialize)]
@@ -109,9 +130,9 @@ pub struct StageSummary {
     pub verdict: String,
     /// In a log, how it compares with the stage before.
     pub comparison: Option<Judgement>,
-    /// The whole module, except in a log.
+    /// What the passes up to it have changed. Nothing in a log.
     #[serde(skip)]
-    pub(super) output: String,
+    pub(super) rewrites: Rewrites,
 }
 
 impl StageSummary {
@@ -127,7 +148,7 @@ impl StageSummary {
 
 impl Survey {
     /// `compares` asks for the text as a log, even if it looks more like a report with snippets.
-    pub(super) fn new(text: &str, options: &Options, compares: bool) -> Survey {
+    pub(super) fn new(text: &str, options: &Options, compares: bool, memo: &mut Memo) -> Survey {
         let summary = |pass: Pass| PassSummary {
             pass,
             reads: pass.reads(),
@@ -136,7 +157,7 @@ impl Survey {
             bug_needs: pass.bug().needs(),
         };
         let mut survey = Survey { passes: Pass::ALL.map(summary).into(), ..Survey::default() };
-        survey.failure = survey.fill(text, options, compares).err();
+        survey.failure = survey.fill(text, options, compares, memo).err();
         survey.named_pass = survey.snippets.is_empty().then(|| named_pass(text)).flatten();
         survey
     }
@@ -164,7 +185,13 @@ impl Survey {
         self.comparisons.add(made);
     }
 
-    fn fill(&mut self, text: &str, asked: &Options, compares: bool) -> Result<(), Error> {
+    fn fill(
+        &mut self,
+        text: &str,
+        asked: &Options,
+        compares: bool,
+        memo: &mut Memo,
+    ) -> Result<(), Error> {
         fits_the_page(text)?;
         let document = Document::read(text, asked)?;
         self.snippets.extend(document.pieces.iter().map(|piece| SnippetSummary {
@@ -215,18 +242,8 @@ impl Survey {
         self.options = Options { dialect: asked.dialect, snippet, ..Options::default() };
         (self.pieces, self.suspect) = (document.pieces.clone(), document.suspect.clone());
         self.complaints = document.complaints.clone();
-        self.run_passes(&document, asked, reports)
-    }
 
-    /// `others` has the snippets that are not on show, at their last stage.
-    fn run_passes(
-        &mut self,
-        document: &Document<'_>,
-        asked: &Options,
-        others: BySnippet,
-    ) -> Result<(), Error> {
-        let (text, number) = (document.text, self.options.snippet.unwrap_or(1));
-        let input = &document.input(number)?;
+        let input = document.input(snippet.unwrap_or(1))?;
         let (dialect, module) = (input.snippet.dialect, input.module());
         match asked.pipeline().fits(dialect) {
             Ok(()) => {
@@ -236,15 +253,20 @@ impl Survey {
             Err(finding) => self.misfit = Some(finding.message),
         }
         self.llc = (dialect == Dialect::Llvm).then(|| mir::llc_command(text));
-        self.functions.extend(module.outlines().iter().map(|outline @ Outline { name, span }| {
-            FunctionSummary {
-                name: name.clone(),
-                title: module.title(name).unwrap_or(name.clone()),
-                source: Some(input.locator.utf16(extent(input, *span))),
-                is_library: Authorship::of(dialect, input.text(), outline) == Authorship::Compiler,
-            }
-        }));
+        let summary = |outline| FunctionSummary::new(&input, &module, outline);
+        self.functions = module.outlines().iter().map(summary).collect();
+        self.run_passes(&document, &input, &module, reports, memo)
+    }
 
+    /// On the snippet on show. `others` has the rest, at their last stage.
+    fn run_passes(
+        &mut self,
+        document: &Document<'_>,
+        input: &Input<'_>,
+        module: &Module<'_>,
+        others: BySnippet,
+        memo: &mut Memo,
+    ) -> Result<(), Error> {
         // Each stage, and then the last one again without each of its switches.
         let Options { passes, bugs, .. } = &self.options;
         let all_but = |bug: &Bug| bugs.iter().copied().filter(|other| other != bug).collect();
@@ -253,29 +275,30 @@ impl Survey {
             .map(|count| Pipeline { passes: &passes[..count], bugs })
             .chain(fewer.iter().map(|bugs| Pipeline { passes, bugs }))
             .collect();
-        let mut stages = reports(input, &module, None, &pipelines, Detail::Output)?;
-        let (without, last) = (stages.split_off(passes.len() + 1), &stages[passes.len()]);
+        let functions = memo.judge_all(input, module, &pipelines);
+        let mut stages = Vec::new();
+        for pipeline in 0..pipelines.len() {
+            let report = gather(input, module, None, functions, pipeline)?;
+            stages.push((report, Rewrites::of(module, None, functions, pipeline)));
+        }
+        let without = stages.split_off(passes.len() + 1);
 
-        let is_same = |other: &Report| {
-            other.output == last.output && other.findings.len() == last.findings.len()
-        };
-        self.idle_bugs = bugs
-            .iter()
-            .zip(&without)
-            .filter(|(_, other)| is_same(other))
-            .map(|(&bug, _)| bug)
-            .collect();
+        let (last, its_rewrites) = &stages[passes.len()];
+        for (&bug, (other, rewrites)) in bugs.iter().zip(&without) {
+            if rewrites == its_rewrites && other.findings.len() == last.findings.len() {
+                self.idle_bugs.push(bug);
+            }
+        }
 
         let names = std::iter::once("").chain(passes.iter().map(|pass| pass.name()));
-        for (pass, mut report) in names.zip(stages) {
-            let output = std::mem::take(&mut report.output);
+        for (pass, (report, rewrites)) in names.zip(stages) {
             let mut all = others.clone();
-            all.insert(number, Ok(report));
+            all.insert(self.options.snippet.unwrap_or(1), Ok(report));
             let whole = document.combine(all);
 
             let mut stage = StageSummary {
                 pass: pass.to_owned(),
-                output,
+                rewrites,
                 verdict: whole.verdict(),
                 ..StageSummary::default()
             };
