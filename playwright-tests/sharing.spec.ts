@@ -1,5 +1,6 @@
 // Links, files and reports.
 
+import { execSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { deflateRawSync } from "node:zlib";
 import { expect, read, test } from "./app";
@@ -25,6 +26,13 @@ async function expectSample(app) {
 test("a stored v1 link opens whole", async ({ app }) => {
   await app.open(V1_LINK);
   await expectSample(app);
+});
+
+test("the manual's script makes a link that opens", async ({ app }) => {
+  const [, script] = /```sh\n(.*?)```/s.exec(read("docs/links.md"));
+  await app.open(execSync(script, { encoding: "utf8" }).trim());
+  await expect(app.editor).toContainText("define void @f()");
+  await expect(app.menu("Pass")).toHaveValue("machine-sink");
 });
 
 test("a stored v1 draft opens whole, from storage and from a file of any name", async ({ app, stranger }) => {

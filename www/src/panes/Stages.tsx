@@ -7,7 +7,8 @@ import { chosenRange, goToStage, goToStep, stepBy } from "../state/selection";
 import { selection } from "../state/store";
 import { inspection, stage, step, survey } from "../state/view";
 import { isJudged, stageName } from "./Findings";
-import { ErrorCount, IconButton, SideBySide, useRowInView } from "./rows";
+import { ErrorCount, SideBySide, useRowInView } from "./rows";
+import { Slider } from "./Slider";
 
 /** How many steps are listed on each side of the current one. */
 const WINDOW = 100;
@@ -32,20 +33,7 @@ export function Stepper(): JSX.Element {
   return (
     <div class="bar stepper">
       {count > 0 && (
-        <>
-          <span class="group">
-            <IconButton label="Previous step" sign="‹" run={() => stepBy(-1)} />
-            <IconButton label="Next step" sign="›" run={() => stepBy(1)} />
-          </span>
-          <input
-            type="range"
-            aria-label="Step"
-            min={0}
-            max={count}
-            value={taken}
-            onInput={({ currentTarget }) => goToStep(currentTarget.valueAsNumber)}
-          />
-        </>
+        <Slider unit="step" min={0} max={count} value={taken} moveBy={stepBy} moveTo={goToStep} />
       )}
       {!study && <SideBySide />}
     </div>

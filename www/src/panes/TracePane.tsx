@@ -8,7 +8,7 @@ import { choose, look, viewpoint } from "../state/store";
 import { inspection, survey } from "../state/view";
 import { Action, Notice } from "./Notices";
 import { ending, Printed } from "./RunPane";
-import { IconButton } from "./rows";
+import { Slider } from "./Slider";
 
 export function stepAlong(delta: number): void {
   const { run, taken = 0 } = inspection.peek()?.trace ?? {};
@@ -78,17 +78,13 @@ function Position({ trace: { run, taken } }: { trace: Trace }): JSX.Element | nu
   if (!block) return null;
   return (
     <div class="bar stepper">
-      <span class="group">
-        <IconButton label="Previous instruction" sign="‹" run={() => stepAlong(-1)} />
-        <IconButton label="Next instruction" sign="›" run={() => stepAlong(1)} />
-      </span>
-      <input
-        type="range"
-        aria-label="Instruction"
+      <Slider
+        unit="instruction"
         min={1}
         max={path.length}
         value={taken}
-        onInput={({ currentTarget }) => look({ taken: currentTarget.valueAsNumber })}
+        moveBy={stepAlong}
+        moveTo={(taken) => look({ taken })}
       />
       <span class="position">
         {taken} of {is_path_cut && "the first "}

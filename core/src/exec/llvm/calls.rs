@@ -20,6 +20,8 @@ pub struct Frame<'p> {
     resume_at: usize,
     pub base: usize,
     pub first_slot: usize,
+    /// The [`Code::extra_words`] of it and of all frames below.
+    extra_words: usize,
     /// Where the arguments beyond its parameters are.
     pub variadic: Option<Value>,
 }
@@ -278,7 +280,8 @@ impl<'p, 'w> Machine<'p, 'w> {
         arguments: &[Value],
     ) -> Result<()> {
         let base = self.registers.len();
-        check_depth(self.frames.len(), base + code.registers as usize)?;
+        let extra_words = code.extra_words + self.frames.last().map_or(0, |it| it.extra_words);
+        check_depth(self.frames.len(), base + code.registers as usize + extra_words)?;
         self.memory.is_null_valid |= code.is_null_valid;
         if !code.addresses.is_empty() && !self.addresses.contains_key(&code.site) {
             let mut values = Vec::with_capacity(code.addresses.len());
@@ -304,7 +307,15 @@ impl<'p, 'w> Machine<'p, 'w> {
         let variadic = (code.header.is_variadic && call.is_none())
             .then(|| self.spill_arguments(&[], &[]))
             .transpose()?;
-        self.frames.push(Frame { code, call, resume_at: self.next, base, first_slot, variadic });
+        self.frames.push(Frame {
+            code,
+            call,
+            resume_at: self.next,
+            base,
+            first_slot,
+            extra_words,
+            variadic,
+        });
         (self.instructions, self.next, self.base) = (&code.instructions, 0, base);
         Ok(())
     }

@@ -30,6 +30,8 @@ pub struct Code {
     pub edges: Vec<Edge>,
     /// How many there are. The parameters follow [`SCRATCH`].
     pub registers: u32,
+    /// How many words the values in them take, beyond one each.
+    pub extra_words: usize,
     /// The constants that depend on where globals are. Each has a register.
     pub addresses: Vec<(Register, Operand, Site)>,
     pub rules: Rules,

@@ -1,12 +1,12 @@
 //! A function, with the module that it calls into. It holds all that runs can share.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use super::code::Code;
-use super::compile::compile;
+use super::compile::{ROOM, compile};
 use super::link::Linker;
 use super::machine::Machine;
 use super::memory::Memory;
@@ -28,6 +28,8 @@ pub struct Program<'m> {
     indices: FxHashMap<&'m str, usize>,
     bodies: Vec<OnceCell<Box<Result<Code>>>>,
     sites: RefCell<Sites>,
+    /// What is left of [`ROOM`].
+    room: Cell<u64>,
 }
 
 /// For each [`Site`], where it stands and what it defines.
@@ -44,14 +46,16 @@ impl<'m> Program<'m> {
     /// `entry` stands in for the module's function of its name.
     pub fn new(module: &'m Module<'m>, entry: &Function) -> Self {
         let mut sites = Sites(vec![Default::default()]);
+        let room = Cell::new(ROOM);
         let outlines = module.outlines();
         Program {
             module,
             load: None,
-            entry: compile(module, entry, &mut sites),
+            entry: compile(module, entry, &mut sites, &room),
             indices: outlines.iter().map(|outline| outline.name.as_str()).zip(0..).collect(),
             bodies: outlines.iter().map(|_| OnceCell::new()).collect(),
             sites: RefCell::new(sites),
+            room,
         }
     }
 
@@ -93,7 +97,7 @@ impl<'m> Program<'m> {
 
         let index = *self.indices.get(name)?;
         let load = || self.load.map_or_else(|| self.module.parse(index), |load| load(index));
-        let translate = || compile(self.module, &load()?, &mut self.sites.borrow_mut());
+        let translate = || compile(self.module, &load()?, &mut self.sites.borrow_mut(), &self.room);
         Some(
             (**self.bodies[index].get_or_init(|| Box::new(translate())))
                 .as_ref()

@@ -4,6 +4,7 @@
 mod call;
 mod op;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,21 +16,28 @@ use super::link::{is_literal, literal};
 use super::program::Sites;
 use super::promises::Promises;
 use super::scalar::{Opcode, Operation};
-use super::shape::Scalar;
+use super::shape::{Scalar, Shape};
 use super::value::{Site, Value};
 use super::watch::{Rules, Tag};
 use crate::dialect::llvm::Module;
 use crate::dialect::llvm::view::{
     self, Attr, Attribute, Attributes, Header, Intrinsic, Operand, Type, Undecoded,
 };
-use crate::exec::{Result, stop, unsupported};
+use crate::exec::{LIMIT, Result, stop, unsupported};
 use crate::ir::{BlockId, Function, ValueId};
 use crate::text::{Finding, Span};
+
+/// Code keeps its constants and the shapes of its values. Those of more than `LARGE` words may take so many
+/// in all of a program.
+pub const ROOM: u64 = 4 << 20;
+const LARGE: u64 = 64;
 
 struct Compiler<'a> {
     module: &'a Module<'a>,
     f: &'a Function,
     code: Code,
+    /// What is left of [`ROOM`].
+    room: &'a Cell<u64>,
     registers: FxHashMap<ValueId, Register>,
     edges: FxHashMap<(BlockId, BlockId), EdgeId>,
     pads: FxHashMap<BlockId, Rc<Pad>>,
@@ -42,7 +50,12 @@ struct Compiler<'a> {
     source: Option<Source>,
 }
 
-pub fn compile(module: &Module<'_>, f: &Function, sites: &mut Sites) -> Result<Code> {
+pub fn compile(
+    module: &Module<'_>,
+    f: &Function,
+    sites: &mut Sites,
+    room: &Cell<u64>,
+) -> Result<Code> {
     let span = Span { end: f.span.start + f.header.trim_end().len() as u32, ..f.span };
     let at_header = |error: Box<Finding>| Box::new(Finding { span, ..*error });
     let header = header(module, f).map_err(at_header)?;
@@ -57,6 +70,7 @@ pub fn compile(module: &Module<'_>, f: &Function, sites: &mut Sites) -> Result<C
         instructions: Vec::new(),
         edges: Vec::new(),
         registers: SCRATCH + 1,
+        extra_words: 0,
         addresses: Vec::new(),
         rules: Rules::of(&header),
         is_null_valid: header.attributes.has(Attr::NULL_POINTER_IS_VALID),
@@ -67,6 +81,7 @@ pub fn compile(module: &Module<'_>, f: &Function, sites: &mut Sites) -> Result<C
         f,
         site: code.site,
         code,
+        room,
         registers: FxHashMap::default(),
         edges: FxHashMap::default(),
         pads: FxHashMap::default(),
@@ -184,7 +199,23 @@ impl Compiler<'_> {
         register
     }
 
+    /// Makes room for a value of type `ty`, and returns its words.
+    fn reserve(&self, ty: &Type) -> Result<u64> {
+        if self.room.get() == 0 {
+            let message = format!("the program's large values pass the limit of {ROOM} words");
+            return Err(stop(LIMIT, message));
+        }
+
+        // A type without a shape is refused by whatever needs one.
+        let words = Shape::of(self.module, ty).map_or(1, |shape| shape.words());
+        if words > LARGE {
+            self.room.set(self.room.get().saturating_sub(words));
+        }
+        Ok(words)
+    }
+
     fn input(&mut self, operand: &Operand) -> Result<Input> {
+        self.reserve(&operand.ty)?;
         self.code.is_null_valid |= matches!(operand.ty.scalar(), Type::Pointer(1..));
         Ok(match &operand.value {
             view::Value::Local(value) if self.f.block_of_def(*value).is_none() => {

@@ -17,6 +17,9 @@ use crate::ir::BlockId;
 
 impl Compiler<'_> {
     pub(super) fn op(&mut self, instruction: &Instruction, source: Source) -> Result<()> {
+        if let Some(ty) = self.module.result_type(instruction) {
+            self.code.extra_words += self.reserve(&ty)?.saturating_sub(1) as usize;
+        }
         match instruction {
             Instruction::Debug { .. } => return Ok(()),
             Instruction::Phi { flags, ty, incoming } => {

@@ -6,7 +6,7 @@ use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
-    let [folder, wasm] = &arguments[..] else { bail!("usage: edgecase-bindgen FOLDER WASM") };
+    let [folder, wasm] = &arguments[..] else { bail!("usage: bindgen FOLDER WASM") };
 
     Bindgen::new()
         .input_path(wasm)
