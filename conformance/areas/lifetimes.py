@@ -16,15 +16,16 @@ FORMS = (*UNOPTIMIZED, ("-O2",))
 DESTROYS = re.compile(r"  call void @_ZN\w+D[12]Ev\(ptr [^%]*(%[\w.]+)\)")
 
 
-def alarms(module: str) -> list[dict[str, str]]:
-    findings = json.loads(attempt(EDGECASE, "check", "--format", "json", stdin=module).stdout)["findings"]
+def alarms(module: str, *options: str) -> list[dict[str, str]]:
+    findings = json.loads(attempt(EDGECASE, "check", "--format", "json", *options, stdin=module).stdout)["findings"]
     return [finding for finding in findings if finding["severity"] != "note"]
 
 
 def is_quiet(source: str, flags: tuple[str, ...], folder: Path) -> None:
     if any(flag.startswith("--target") for flag in flags):
         source = source.replace("#include <cstdio>", 'extern "C" int printf(const char *, ...), puts(const char *);')
-    found = alarms(llvm_ir(saved(folder / "in.cpp", source), "-std=c++20", *flags))
+    module = llvm_ir(saved(folder / "in.cpp", source), "-std=c++20", *flags)
+    found = alarms(module) + alarms(module, "-p", "mem2reg")
     expect(not found, f"a false alarm: {found[:1]}")
 
 

@@ -165,3 +165,13 @@ int main() {
       puts("");
     }
 }
+
+// An array between other members has a loop of its own.
+struct Cell { Cell(int); ~Cell(); int value; };
+struct Table { Cell before, row[2], after, grid[2][2], last; };
+void read(Table &);
+Table table() { return {Cell(1), {Cell(2), Cell(3)}, Cell(4), {{5, 6}, {7, 8}}, Cell(9)}; }
+void local_table(int n) {
+  Table own{n, {2, 3}, 4, {{5, 6}, {7, 8}}, 9};
+  read(own);
+}

@@ -41,6 +41,9 @@ pub struct Report {
     /// Which of them `output` is, counting from 1.
     #[serde(skip)]
     pub snippet: Option<usize>,
+    /// Some of the IR is Edgecase's own lowering of C++, and so says nothing of Clang.
+    #[serde(skip)]
+    pub is_lowered: bool,
     #[serde(skip)]
     pub(crate) judged: Vec<Judged>,
     /// How many snippets could not be read.
@@ -93,6 +96,7 @@ impl Report {
         self.findings.extend(other.findings);
         self.judged.extend(other.judged);
         self.is_malformed |= other.is_malformed;
+        self.is_lowered |= other.is_lowered;
     }
 
     pub(crate) fn refuse(&mut self, note: Diagnostic) {
@@ -148,7 +152,8 @@ pub(crate) fn gather(
         return Err(input.diagnose(unreadable, &outlines[first].name).into());
     }
 
-    let mut report = Report { snippet: input.number, ..Report::default() };
+    let mut report =
+        Report { snippet: input.number, is_lowered: input.lowered.is_some(), ..Report::default() };
     if only.is_none() {
         let strays = paste::strays(input.text(), input.snippet.dialect, outlines);
         report.is_malformed = strays.iter().any(Finding::is_error);

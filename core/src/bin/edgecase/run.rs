@@ -58,6 +58,11 @@ impl Check {
             Format::Text => {
                 let notes = file.render(&report.findings, &stdout());
                 print(&format!("{notes}{}\n", report.verdict()))?;
+                if report.is_lowered {
+                    print(
+                        "That is Edgecase's own lowering. To judge Clang, check what `clang++ -S -emit-llvm` prints.\n",
+                    )?;
+                }
             }
         }
         Ok(report.has_errors())

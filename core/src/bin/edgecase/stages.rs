@@ -35,23 +35,16 @@ impl Stages {
 /// A table for each function, then the warnings up to the first stage that breaks, and its errors.
 fn describe(file: &File, report: &edgecase::Stages) -> String {
     let stages = &report.stages;
-    let (mut tables, mut order) = (Vec::<(String, usize)>::new(), HashMap::new());
+    let (mut functions, mut order) = (Vec::<Vec<&Stage>>::new(), HashMap::new());
     for stage in stages {
         let index = *order.entry(&stage.function).or_insert_with(|| {
-            tables.push((format!("`{}`\n", stage.function), 0));
-            tables.len() - 1
+            functions.push(Vec::new());
+            functions.len() - 1
         });
-        let (table, count) = &mut tables[index];
-        *count += 1;
-        let _ = writeln!(
-            table,
-            "{count:5}. {:<10} {}{}",
-            format!("line {}", stage.place.line),
-            stage.pass,
-            remarks(stage)
-        );
+        functions[index].push(stage);
     }
-    let mut text: String = tables.into_iter().map(|table| table.0 + "\n").collect();
+    let mut text: String = functions.iter().map(|own| table(own) + "\n").collect();
+
     let broken = stages.iter().position(|stage| stage.errors > 0);
     for (index, stage) in
         stages.iter().enumerate().take(broken.map_or(usize::MAX, |index| index + 1))
@@ -62,6 +55,9 @@ fn describe(file: &File, report: &edgecase::Stages) -> String {
             let _ = write!(text, "{}:\n{}", stage.pass, file.render(&shown, &stdout()));
         }
     }
+
+    let mut findings = stages.iter().flat_map(|stage| &stage.findings);
+    let has_warnings = findings.any(|finding| finding.severity == Severity::Warning);
     text.extend(report.tally().map(|tally| tally + "\n"));
     text + &match broken.map(|index| &stages[index]) {
         Some(stage) => {
@@ -75,8 +71,23 @@ fn describe(file: &File, report: &edgecase::Stages) -> String {
                 doubt.unwrap_or_default()
             )
         }
+        None if has_warnings => "No stage has an error, but see the warnings.\n".to_owned(),
         None => "No stage has an error.\n".to_owned(),
     }
+}
+
+/// The stages of one function. Those in a row that change nothing share a line.
+fn table(stages: &[&Stage]) -> String {
+    let mut table = format!("`{}`\n", stages[0].function);
+    let mut number = 1;
+    for row in stages.chunk_by(|a, b| !a.changed && remarks(a) == remarks(b)) {
+        let line = format!("line {}", row[0].place.line);
+        let more =
+            if row.len() > 1 { format!(" and {} more", row.len() - 1) } else { String::new() };
+        let _ = writeln!(table, "{number:5}. {line:<10} {}{more}{}", row[0].pass, remarks(row[0]));
+        number += row.len();
+    }
+    table
 }
 
 fn remarks(stage: &Stage) -> String {

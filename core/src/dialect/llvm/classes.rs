@@ -92,6 +92,12 @@ impl<'a> Module<'a> {
         self.parse(index).ok()
     }
 
+    /// `f` before any pass has changed it.
+    pub fn as_pasted(&self, f: &Function) -> Option<Function> {
+        let index = self.outlines().partition_point(|outline| outline.span.end <= f.span.start);
+        self.outlines().get(index).and_then(|_| self.parse(index).ok())
+    }
+
     /// For [`Gleanings::facts`](crate::dialect::Gleanings::facts). Nobody asks for them unless there is a language.
     pub(super) fn facts_of_classes(&self) -> String {
         let Some(language) = self.language() else { return String::new() };

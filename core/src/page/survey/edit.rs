@@ -67,3 +67,18 @@ fn is_plain(function: &str, dialect: Dialect) -> bool {
         && paste::banners(function).is_empty()
         && run_line(function, dialect).is_empty()
 }
+
+#[test]
+fn only_a_plain_edit_of_one_function_keeps_the_survey() {
+    let old = "define i32 @a() {\n  ret i32 1\n}\n\ndefine i32 @b() {\n  ret i32 2\n}\n";
+    let is_kept = |new: &str| {
+        let memo = &mut Memo::default();
+        let survey = Survey::new(old, &Options::default(), false, memo);
+        survey.after_edit(old, &old.replace("ret i32 1", new), memo).is_some()
+    };
+
+    assert!(is_kept("ret i32 10") && is_kept("ret i3"));
+    for new in ["```", "ret i32\u{a0}1", "}\ndefine i32 @b() {", "; *** IR Dump After X on a ***"] {
+        assert!(!is_kept(new), "{new}");
+    }
+}

@@ -1,8 +1,10 @@
 //! The loops in which Clang destroys the elements of an array, last to first.
 
+use std::ops::Range;
+
 use super::slots::{Access, Slot};
 use crate::dialect::llvm::Module;
-use crate::dialect::llvm::view::Type;
+use crate::dialect::llvm::view::{Instruction, Type};
 use crate::ir::{BlockId, Function, OpId, Props, ValueId};
 
 pub struct DestroyLoop {
@@ -35,6 +37,24 @@ impl DestroyLoop {
             .iter()
             .zip(cursor.operands())
             .any(|entry| entry == (&block, &self.element))
+    }
+
+    /// The bytes of `slot` that it stays within. The array may be a member, with others on either side.
+    pub fn bounds(&self, module: &Module<'_>, f: &Function, slot: &Slot<'_>) -> Range<u64> {
+        let others = |op: OpId| f[op].operands().iter().filter(|&&it| it != self.element);
+        let is_test =
+            |&op: &OpId| matches!(module.instruction(f, op), Ok(Instruction::IntCompare { .. }));
+        let test = f.real_uses(self.element).map(|used| used.op).find(is_test);
+        let first = test.and_then(|test| slot.pointers.get(others(test).next()?));
+        let Some((start, first)) = first.and_then(|first| Some((first.offset?, first))) else {
+            return 0..u64::MAX;
+        };
+
+        let pasts = others(self.cursor).map(|past| slot.pointers.get(past)?.offset);
+        let past = pasts.collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().max());
+        let array =
+            matches!(first.ty, Type::Array { .. }).then(|| module.layout(&first.ty)).flatten();
+        start..past.or(array.map(|array| start.saturating_add(array.size))).unwrap_or(u64::MAX)
     }
 
     /// False for one that only undoes a construction, or goes on after a destructor has thrown.

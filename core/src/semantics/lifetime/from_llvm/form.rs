@@ -49,13 +49,19 @@ impl Form {
             return Form::SplitCoroutine;
         }
 
-        let arguments = f.blocks(f.body()).take(1).flat_map(|entry| f[entry].args());
+        // Our own passes inline nothing, so what counts is the function as it was pasted.
         let is_promoted = header.convention == "fastcc"
-            || arguments.zip(&header.parameters).any(|(&value, it)| is_promoted(f, value, it))
-            || f.blocks(f.body())
-                .any(|block| f.ops(block).next().is_some_and(|op| is_promoted_pad(f, &f[op])));
+            || looks_promoted(f, header)
+                && module.as_pasted(f).is_none_or(|pasted| looks_promoted(&pasted, header));
         if is_promoted { Form::Promoted } else { Form::Unoptimized }
     }
+}
+
+fn looks_promoted(f: &Function, header: &Header) -> bool {
+    let arguments = f.blocks(f.body()).take(1).flat_map(|entry| f[entry].args());
+    arguments.zip(&header.parameters).any(|(&value, it)| is_promoted(f, value, it))
+        || f.blocks(f.body())
+            .any(|block| f.ops(block).next().is_some_and(|op| is_promoted_pad(f, &f[op])))
 }
 
 /// Clang spills each argument, unless it is the address of a parameter. That looks like any plain pointer,

@@ -1,8 +1,11 @@
 //! Follows the address of each stack slot that may hold an object, and of the result, to all that is done
 //! there.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
+use super::arrays::DestroyLoop;
 use crate::dialect::llvm::view::{
     Attr, Attributes, BinaryOp, Call, CastOp, DebugKind, Instruction, Intrinsic, Operand, Type,
 };
@@ -40,6 +43,8 @@ pub struct Access<'a> {
     pub deed: Deed<'a>,
     /// How many bytes it concerns, at least.
     pub size: u64,
+    /// Where it may be, if its place has no offset.
+    bounds: Range<u64>,
 }
 
 pub enum Deed<'a> {
@@ -82,7 +87,10 @@ impl<'a> Access<'a> {
 
     /// Whether it may concern the byte at `offset`.
     pub fn covers(&self, offset: u64) -> bool {
-        self.place.offset.is_none_or(|start| start <= offset && offset - start < self.size)
+        match self.place.offset {
+            Some(start) => start <= offset && offset - start < self.size,
+            None => self.bounds.contains(&offset),
+        }
     }
 }
 
@@ -122,6 +130,11 @@ pub fn find<'a>(
 
     for slot in &mut slots {
         Follower { module, f, slot, pending: Vec::new() }.follow()?;
+        for index in 0..slot.accesses.len() {
+            if let Some(turns) = DestroyLoop::of(f, &slot.accesses[index]) {
+                slot.accesses[index].bounds = turns.bounds(module, f, slot);
+            }
+        }
     }
     // Passes keep no order among the places that ops have in the input, so they are counted.
     if slots.iter().any(|slot| slot.accesses.len() > 1) {
@@ -187,7 +200,8 @@ impl<'a> Follower<'_, 'a> {
     fn visit(&mut self, op: OpId, pointer: ValueId, place: &Place) -> Result<(), Refusal> {
         let (module, f) = (self.module, self.f);
         let mut record = |deed, size| {
-            self.slot.accesses.push(Access { op, pointer, place: place.clone(), deed, size });
+            let (place, bounds) = (place.clone(), 0..u64::MAX);
+            self.slot.accesses.push(Access { op, pointer, place, deed, size, bounds });
         };
         if f[op].is(Props::DEBUG) {
             if debug::kind(&f[op]) == Some(DebugKind::Declare) && pointer == self.slot.address {
