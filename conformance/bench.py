@@ -172,9 +172,10 @@ def in_the_browser(folder: Path) -> None:
     ir = generated_ir(folder, 750)
     page = json.loads(output("node", HERE.parent / "playwright-tests/bench.mjs", ir, *OPT))
     table("In Chromium", "")
-    ours, theirs = page["view"]
+    ours, theirs, edit = page["view"]
     work = f"All that the page shows: two stages, graph, output; {size(ir)} of LLVM IR"
     row(work, f"{ours:,.0f} ms, {theirs / ours:.1f}x as fast as `opt`")
+    row("An edit inside one function of that module", f"{edit:,.0f} ms")
     for blocks, milliseconds in page["paint"].items():
         row(f"Edit to paint with `machine-sink`, {int(blocks):,} blocks", f"{milliseconds:,.0f} ms")
     row("Edit to verdict, for a pair of ten lines", f"{page['verdict']:,.0f} ms")

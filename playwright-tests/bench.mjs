@@ -113,33 +113,43 @@ async function firstGraph(browser) {
   return median(times);
 }
 
-/** From the text sent to a worker until the page has the view with the output. Runs in the page. */
-async function sink({ worker, text }, round) {
-  const question = { options: { passes: ["machine-sink"] }, viewpoint: { tab: "output" } };
-  const request = { name: "view", args: [question], text: `${text}; ${round}\n` };
+/** From the text sent to a worker until the page has the view. Runs in the page. */
+async function sink({ worker, text }, { at, insert, tab }) {
+  const question = { options: { passes: ["machine-sink"] }, viewpoint: { tab } };
+  const request = { name: "view", args: [question], text: text.slice(0, at) + insert + text.slice(at) };
   const start = performance.now();
   worker.postMessage(request);
   const { data } = await new Promise((resolve) =>
     worker.addEventListener("message", resolve, { once: true }),
   );
-  const view = JSON.parse(data.value);
+  const { inspection } = JSON.parse(data.value);
   const time = performance.now() - start;
-  if (!view.inspection?.output.text) throw new Error("the engine gave no output");
+  if (!inspection || (tab === "output" && !inspection.output.text))
+    throw new Error("the engine gave no view");
   return time;
 }
 
-/** Our median and the rival's. They take turns, so that a slow spell of the machine falls on both. */
+/**
+ * The medians of a whole view, of the rival, and of an edit in one function. They take turns, so that a slow spell of
+ * the machine falls on all.
+ */
 async function race(page) {
   const open = ([url, text]) => ({ worker: new Worker(url, { type: "module" }), text });
-  const track = await page.evaluateHandle(open, [page.workers()[0].url(), readFileSync(file, "utf8")]);
-  const [ours, theirs] = [[], []];
+  const text = readFileSync(file, "utf8");
+  const track = await page.evaluateHandle(open, [page.workers()[0].url(), text]);
+  const middle = text.indexOf("  ret ", text.length / 2);
+  const [ours, theirs, edits] = [[], [], []];
   for (let round = 0; round < 9; round++) {
-    ours.push(await track.evaluate(sink, round));
+    // A change above the functions has all of them read again.
+    ours.push(await track.evaluate(sink, { at: 0, insert: `; ${round}\n`, tab: "output" }));
     const start = performance.now();
     execFileSync(rival, [...rivalArguments, file], { stdio: "ignore" });
     theirs.push(performance.now() - start);
+
+    await track.evaluate(sink, { at: middle, insert: "", tab: "graph" });
+    edits.push(await track.evaluate(sink, { at: middle, insert: " ", tab: "graph" }));
   }
-  return [median(ours), median(theirs)];
+  return [ours, theirs, edits].map(median);
 }
 
 const server = await preview({
