@@ -9,7 +9,7 @@ type Props = {
   min: number;
   max: number;
   value: number;
-  moveBy: (delta: number) => void;
+  moveBy: (delta: -1 | 1) => void;
   moveTo: (value: number) => void;
 };
 
