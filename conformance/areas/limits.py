@@ -85,8 +85,8 @@ def cases(seeds: range) -> Iterator[Case]:
         "a loop of no end": pair("i8", "  br label %l\nl:\n  %s = alloca [9999 x i8]\n  store i8 %x, ptr %s\n  br label %l\nn:\n  %r = add i8 %x, 1"),
     }
     for name, text in pairs.items():
-        yield f"compare: {name}", partial(ends, "compare", text, ("proved", "no difference found", "not compared"))
-    yield "compare: 200,000 instructions", partial(ends, "compare", shapes.long_pair(200_000), ("no difference found", "not compared"))
+        yield f"compare: {name}", partial(ends, "compare", text, ("proved", "no-difference-found", "not-compared"))
+    yield "compare: 200,000 instructions", partial(ends, "compare", shapes.long_pair(200_000), ("no-difference-found", "not-compared"))
 
     yield "check: 20,000 objects", partial(ends, "check", objects(20_000, False), ("No errors",))
     yield "check: 5,000 optional objects", partial(ends, "check", objects(5000, True), ("too many combinations",))
