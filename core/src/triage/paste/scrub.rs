@@ -13,7 +13,9 @@ pub fn plain_length(bytes: &[u8]) -> usize {
     while let Some(skipped) = bytes[at..].iter().position(|&byte| SUSPECT[usize::from(byte)]) {
         at += skipped;
         match bytes[at..] {
-            [b'^', b'[', ..] | [b'-', b'>', ..] | [b'<', b'-' | b'=' | b'<', ..] => return at,
+            [b'^', b'[', ..] | [b'<', b'-' | b'=' | b'<', ..] => return at,
+            // The arrow of a type, which most lines of SIL have, has one space.
+            [b'-', b'>', b' ', b' ', ..] => return at,
             [b'^' | b'-' | b'<', ..] => at += 1,
             _ => return at,
         }
