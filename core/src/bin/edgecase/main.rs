@@ -17,6 +17,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+/// The IR makes many small allocations, on every core.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Draw, check and transform compiler reproducers: LLVM IR, MIR, ClangIR, Swift SIL and small C++
 #[derive(Parser)]
 #[command(version)]
