@@ -253,7 +253,7 @@ fn the_plain_start_of_a_text_ends_at_its_first_oddity() {
     for odd in ["\x1b", "\0", "\u{a0}", "“", "`", "&", "^[", "<-", "<=", "<<", "->  "] {
         for length in 0..200 {
             let plain: String =
-                "a<b -> ^c\t\r\n".chars().cycle().take(length).chain([' ']).collect();
+                "a<b ->d ^c\t\r\n".chars().cycle().take(length).chain([' ']).collect();
             assert_eq!(scrub::plain_length(plain.as_bytes()), plain.len());
             for rest in [0, 200] {
                 let text = format!("{plain}{odd}{}", "x".repeat(rest));
