@@ -166,10 +166,13 @@ test("damaged examples never crash the wasm", async ({ app }) => {
   const crashes = await app.page.evaluate(
     async ([url, states]) => {
       const [worker, crashes] = [new Worker(url, { type: "module" }), []];
+      let held = "";
       for (const state of states) {
         const { text, ...question } = state;
+        const edit = { from: 0, to: held.length, insert: text };
+        held = text;
         const calls = [
-          { name: "view", args: [question], text },
+          { name: "view", args: [question], edit },
           { name: "export", args: [question, "svg", []] },
           { name: "link", args: [question, {}] },
           { name: "linkToStages", args: [question, {}] },

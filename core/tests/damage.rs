@@ -94,21 +94,38 @@ fn damaged_input_never_panics() {
 fn the_view_after_an_edit_is_that_of_a_fresh_start() {
     on_damaged(400, 1, |valid, damaged| {
         let mut question = Question::default();
-        let mut edited = Playground::default();
-        edited.set_text(valid.to_owned());
+        let mut edited = Playground::new(valid);
         let survey = edited.view(&question).survey;
         let dialect = survey.snippets.first().map(|it| it.dialect);
         let fitting =
             survey.passes.iter().find(|it| dialect.is_some_and(|own| it.reads.contains(&own)));
         question.options.passes.extend(fitting.map(|it| it.pass));
         question.viewpoint = serde_json::from_str(r#"{"tab": "output"}"#).unwrap();
-        let view = |playground: &mut Playground, text: &str| {
-            playground.set_text(text.to_owned());
-            serde_json::to_string(&playground.view(&question)).unwrap()
+        let view = |playground: &mut Playground| {
+            String::from_utf8(playground.view(&question).into_bytes()).unwrap()
         };
 
-        let first = view(&mut edited, valid);
-        assert_eq!(view(&mut edited, damaged), view(&mut Playground::default(), damaged));
-        assert_eq!(view(&mut edited, valid), first);
+        let first = view(&mut edited);
+        edit_to(&mut edited, damaged);
+        assert_eq!(view(&mut edited), view(&mut Playground::new(damaged)));
+        edit_to(&mut edited, valid);
+        assert_eq!(view(&mut edited), first);
+
+        // A link is made of edits that are never shown.
+        edit_to(&mut edited, damaged);
+        edit_to(&mut edited, valid);
+        assert_eq!(view(&mut edited), first);
     });
+}
+
+/// Replaces only what differs, as the page does.
+fn edit_to(playground: &mut Playground, new: &str) {
+    let [old, new] = [playground.text(), new].map(|text| Vec::from_iter(text.chars()));
+    let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let ends = old[start..].iter().rev().zip(new[start..].iter().rev());
+    let tail = ends.take_while(|(a, b)| a == b).count();
+
+    let units = |end: usize| old[..end].iter().map(|c| c.len_utf16() as u32).sum();
+    let insert = String::from_iter(&new[start..new.len() - tail]);
+    playground.edit([units(start), units(old.len() - tail)], &insert);
 }

@@ -109,9 +109,8 @@ fn each_bug_has_a_lesson_whose_steps_exist() {
         assert!((5..=8).contains(&lesson.stops.len()), "{}", lesson.example);
         for Stop { example, options, sight, step } in lesson.stops {
             let example = example.unwrap_or(lesson.example.clone());
-            let mut playground = Playground::default();
-            playground
-                .set_text(all.iter().find(|other| other.name == example).unwrap().text.clone());
+            let mut playground =
+                Playground::new(&all.iter().find(|other| other.name == example).unwrap().text);
 
             let question = Question { options, viewpoint: sight, source: None };
             let steps = playground.view(&question).inspection.unwrap().steps;

@@ -35,15 +35,14 @@ impl Playground {
         Playground::default()
     }
 
-    #[wasm_bindgen(js_name = setText)]
-    pub fn set_text(&mut self, utf8: Vec<u8>) -> Result<(), JsError> {
-        self.0.set_text(String::from_utf8(utf8)?);
+    pub fn edit(&mut self, from: u32, to: u32, insert: &[u8]) -> Result<(), JsError> {
+        self.0.edit([from, to], str::from_utf8(insert)?);
         Ok(())
     }
 
-    /// A `View` as JSON. One string reaches the page much faster than the objects of a large graph.
-    pub fn view(&mut self, question: JsQuestion) -> Result<String, JsError> {
-        Ok(serde_json::to_string(&self.0.view(&question.read()?))?)
+    /// Bytes reach the page much faster than the objects of a large graph.
+    pub fn view(&mut self, question: JsQuestion) -> Result<Vec<u8>, JsError> {
+        Ok(self.0.view(&question.read()?).into_bytes())
     }
 
     /// Compares what the view waits for, for about this long.

@@ -37,7 +37,8 @@ pub fn graph(text: &str, options: &Options, format: GraphFormat) -> Result<Strin
     // Nobody can unfold a file, so it has every block.
     let viewpoint = Viewpoint { jumps: true, ..Viewpoint::default() };
     let source = FunctionRef { input: &input, module: &module, index };
-    let version = Pair::of_passes(source, pipeline, &viewpoint)?.shown;
+    let outcomes = source.outcomes(pipeline)?;
+    let version = Pair::of_passes(source, pipeline, &outcomes, &viewpoint).shown;
     let (flow, scene) = version.draw(&viewpoint, version.emphasis(version.lit(None)));
 
     let function = &module.outlines()[index].name;

@@ -17,7 +17,7 @@ const VERSION: &str = "v1";
 /// The address that opens `text` with these options in the page served at `base`. The text need not
 /// parse, but options that cannot apply to it are refused.
 pub fn link(text: &str, options: &Options, base: &str) -> Result<String, Error> {
-    fits_the_page(text)?;
+    fits_the_page(text.len())?;
     if *options != Options::default() {
         let input = Document::read(text, options)?.opening(options, &[])?;
         if let Some(name) = &options.function {
@@ -31,8 +31,8 @@ pub fn link(text: &str, options: &Options, base: &str) -> Result<String, Error> 
     ))
 }
 
-pub(crate) fn fits_the_page(text: &str) -> Result<(), Error> {
-    if text.len() > MAX_PAGE_INPUT { Err(too_large()) } else { Ok(()) }
+pub(crate) fn fits_the_page(length: usize) -> Result<(), Error> {
+    if length > MAX_PAGE_INPUT { Err(too_large()) } else { Ok(()) }
 }
 
 fn too_large() -> Error {
@@ -81,5 +81,5 @@ pub fn decode(link: &str) -> Result<State, Error> {
         )),
         false => damaged(),
     })?;
-    fits_the_page(&state.text).map(|()| state)
+    fits_the_page(state.text.len()).map(|()| state)
 }

@@ -18,7 +18,7 @@ pub(crate) enum Detail {
 }
 
 /// What each pipeline makes of one function, or why the function cannot be read.
-pub(crate) type Judgement = Result<Vec<FunctionReport>, Finding>;
+pub(crate) type FunctionResult = Result<Vec<FunctionReport>, Finding>;
 
 pub(crate) struct FunctionReport {
     pub findings: Vec<Finding>,
@@ -31,13 +31,30 @@ pub(crate) struct FunctionReport {
     renamed: Vec<Renamed>,
 }
 
+impl FunctionReport {
+    /// Without its steps.
+    pub fn new(module: &Module<'_>, outcome: &Outcome, detail: Detail) -> FunctionReport {
+        let is_changed = !outcome.events.is_empty();
+        let wants_text = is_changed && detail >= Detail::Output;
+        FunctionReport {
+            findings: outcome.findings().cloned().collect(),
+            steps: Vec::new(),
+            judged: Judged::new(module, &outcome.function, outcome.findings()),
+            is_malformed: outcome.was_malformed,
+            is_changed,
+            text: wants_text.then(|| module.listing(&outcome.function).text.into()),
+            renamed: outcome.renamed.clone(),
+        }
+    }
+}
+
 pub(crate) fn judge(
     input: &Input<'_>,
     module: &Module<'_>,
     index: usize,
     pipelines: &[Pipeline<'_>],
     detail: Detail,
-) -> Judgement {
+) -> FunctionResult {
     let mut reports = Vec::new();
     // A function that one pipeline has left alone serves the next.
     let mut untouched = None;
@@ -48,19 +65,10 @@ pub(crate) fn judge(
         let before = if explains { everything(module, &parsed.function) } else { Vec::new() };
 
         let outcome = pipeline.run(module, parsed, Journal::new(explains, None));
-        let is_changed = !outcome.events.is_empty();
-        let wants_text = is_changed && detail >= Detail::Output;
-        reports.push(FunctionReport {
-            findings: outcome.findings().cloned().collect(),
-            steps: steps(input, module, index, &before, &outcome),
-            judged: Judged::new(module, &outcome.function, outcome.findings()),
-            is_malformed: outcome.was_malformed,
-            is_changed,
-            text: wants_text.then(|| module.listing(&outcome.function).text.into()),
-            renamed: outcome.renamed,
-        });
+        let steps = steps(input, module, index, &before, &outcome);
+        reports.push(FunctionReport { steps, ..FunctionReport::new(module, &outcome, detail) });
 
-        if !is_changed {
+        if outcome.events.is_empty() {
             untouched = Some(Parsed { index, function: outcome.function, findings: structure });
         }
     }
@@ -106,7 +114,7 @@ impl Rewrites {
     pub fn of(
         module: &Module<'_>,
         only: Option<usize>,
-        functions: &[Judgement],
+        functions: &[FunctionResult],
         pipeline: usize,
     ) -> Rewrites {
         let mut rewrites = Rewrites::default();

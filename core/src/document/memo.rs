@@ -3,10 +3,11 @@
 //! The others stand only if they can have learnt nothing from the edited text: see [`crate::dialect::Gleanings`].
 
 use super::input::Input;
-use super::judge::{Detail, Judgement, judge};
+use super::judge::{Detail, FunctionReport, FunctionResult, judge};
+use super::outcomes::Outcomes;
 use super::threads::on_all_cores;
 use crate::dialect::{Dialect, Module};
-use crate::pass::{Bug, Pass, Pipeline};
+use crate::pass::{Bug, Parsed, Pass, Pipeline};
 use crate::text::{Difference, Span};
 
 #[derive(Default)]
@@ -15,7 +16,7 @@ pub(crate) struct Memo {
     text: String,
     spans: Vec<Span>,
     premises: Option<Premises>,
-    functions: Vec<Judgement>,
+    functions: Vec<FunctionResult>,
     /// For each function, whether the judgement of some function rests on its body.
     is_consulted: Vec<bool>,
 }
@@ -29,14 +30,14 @@ struct Premises {
 }
 
 impl Memo {
-    /// One for each function of `module`, with its output.
+    /// One result for each function of `module`, with its output. If only an edited function was read, also its
+    /// outcomes, since it is likely to be shown next.
     pub fn judge_all(
         &mut self,
         input: &Input<'_>,
         module: &Module<'_>,
         pipelines: &[Pipeline<'_>],
-    ) -> &[Judgement] {
-        let judge = |index| judge(input, module, index, pipelines, Detail::Output);
+    ) -> (&[FunctionResult], Option<Outcomes>) {
         let spans: Vec<Span> = module.outlines().iter().map(|outline| outline.span).collect();
         let premises = Some(Premises {
             dialect: input.snippet.dialect,
@@ -45,12 +46,18 @@ impl Memo {
         });
 
         let edit = Difference::between(&self.text, input.text());
+        let mut edited = None;
         match self.edited_body(edit, &spans, module).filter(|_| premises == self.premises) {
             Some(index) => {
                 self.functions.iter_mut().for_each(|function| follow(function, edit));
-                self.functions[index] = judge(index);
+                self.functions[index] = Parsed::new(module, index).map(|parsed| {
+                    let outcomes = edited.insert(Outcomes::new(module, parsed, pipelines));
+                    let report = |outcome| FunctionReport::new(module, outcome, Detail::Output);
+                    outcomes.each.iter().map(report).collect()
+                });
             }
             None => {
+                let judge = |index| judge(input, module, index, pipelines, Detail::Output);
                 self.functions = on_all_cores(0..spans.len(), judge);
                 self.is_consulted = vec![false; spans.len()];
             }
@@ -61,7 +68,7 @@ impl Memo {
         }
         self.text.replace_range(edit.old.range(), &input.text()[edit.new.range()]);
         (self.spans, self.premises) = (spans, premises);
-        &self.functions
+        (&self.functions, edited)
     }
 
     /// The function whose body holds all of `edit`, if no other is affected. `spans` are those of `module`.
@@ -75,7 +82,7 @@ impl Memo {
     }
 }
 
-fn follow(function: &mut Judgement, edit: Difference) {
+fn follow(function: &mut FunctionResult, edit: Difference) {
     match function {
         Ok(parts) => {
             let findings = parts.iter_mut().flat_map(|part| &mut part.findings);
@@ -101,7 +108,8 @@ mod tests {
             let input = Document::read(text, &Options::default()).unwrap().input(1).unwrap();
             memo.judge_all(&input, &input.module(), &[Pipeline::NONE]);
         }
-        let is_stale = |it: &Judgement| it.as_ref().is_err_and(|found| found.message == "stale");
+        let is_stale =
+            |it: &FunctionResult| it.as_ref().is_err_and(|found| found.message == "stale");
         (0..memo.functions.len()).filter(|&index| !is_stale(&memo.functions[index])).collect()
     }
 

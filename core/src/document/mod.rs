@@ -11,6 +11,7 @@ pub mod input;
 pub mod judge;
 pub mod memo;
 mod options;
+pub mod outcomes;
 pub mod pair;
 mod repeats;
 pub mod report;

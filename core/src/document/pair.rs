@@ -1,14 +1,17 @@
 //! The version on show, and the one that it is set beside: from the passes, or from two listings.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
+use super::outcomes::Outcomes;
 use super::state::Viewpoint;
 use super::version::{FunctionRef, Version};
 use super::{Error, Step, judge};
 use crate::analysis::Matching;
 use crate::graph::Marks;
 use crate::ir::{BlockId, Event, Function, Journal, Snapshot};
-use crate::pass::{Outcome, Parsed, Pipeline};
+use crate::pass::{Outcome, Pipeline};
 use crate::text::Finding;
 
 pub(crate) struct Pair<'a> {
@@ -22,28 +25,23 @@ pub(crate) struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
+    /// `outcomes` start with those of the [stages](Pipeline::stages) of `pipeline`.
     pub fn of_passes(
         source: FunctionRef<'a>,
         pipeline: Pipeline<'_>,
+        outcomes: &'a Outcomes,
         viewpoint: &Viewpoint,
-    ) -> Result<Pair<'a>, Error> {
-        let replay = Replay { source, pipeline, input: parse(source)? };
+    ) -> Pair<'a> {
+        let replay = Replay { source, pipeline, outcomes };
         let last = pipeline.passes.len();
+        let stages = &outcomes.each[..=last];
 
-        // Stage `n` has had `n` passes. The input needs no steps in words.
-        let mut stages: Vec<Outcome> =
-            (0..=last).map(|count| replay.run(count, Journal::new(count > 0, None))).collect();
-        let mut steps = judge::steps(
-            source.input,
-            source.module,
-            source.index,
-            &stages[0].checked,
-            &stages[last],
-        );
+        let FunctionRef { input, module, index } = source;
+        let mut steps = judge::steps(input, module, index, &stages[0].checked, &stages[last]);
         let steps_after = stages[1..].iter().map(|stage| stage.journal.steps.len()).collect();
         if last == 0 {
-            let shown = replay.at_stage(stages.remove(0));
-            return Ok(Pair { shown, other: None, shown_is_first: true, steps, steps_after });
+            let shown = replay.at_stage(&stages[0]);
+            return Pair { shown, other: None, shown_is_first: true, steps, steps_after };
         }
 
         // A step that no pass takes, such as a repair, shows the last stage.
@@ -53,8 +51,7 @@ impl<'a> Pair<'a> {
             .filter(|&step| step > 0)
             .and_then(|step| replay.around_step(step));
         let ([mut before, mut after], events) = around_step.unwrap_or_else(|| {
-            let after = stages.remove(stage.max(1));
-            let before = stages.remove(stage.max(1) - 1);
+            let (before, after) = (&stages[stage.max(1) - 1], &stages[stage.max(1)]);
             let events = after.events[before.events.len()..].to_vec();
             ([before, after].map(|outcome| replay.at_stage(outcome)), events)
         });
@@ -62,8 +59,8 @@ impl<'a> Pair<'a> {
         [before.marks, after.marks] =
             Marks::from_events(&before.function, &after.function, &events);
         let (shown, other) = if stage == 0 { (before, after) } else { (after, before) };
-        tell_new_names(&mut steps, &replay.input.function, &shown.function);
-        Ok(Pair { shown, other: Some(other), shown_is_first: stage == 0, steps, steps_after })
+        tell_new_names(&mut steps, &stages[0].function, &shown.function);
+        Pair { shown, other: Some(other), shown_is_first: stage == 0, steps, steps_after }
     }
 
     /// Two listings of a function that were read apart. The places of `findings` lie in the paste.
@@ -72,8 +69,9 @@ impl<'a> Pair<'a> {
         old: Option<FunctionRef<'a>>,
         findings: Vec<Finding>,
     ) -> Result<Pair<'a>, Error> {
-        let listing = |source| -> Result<_, Error> {
-            Ok(Version { is_listing: true, ..Version::new(source, parse(source)?.function) })
+        let listing = |source: FunctionRef<'a>| -> Result<_, Error> {
+            let function = Cow::Owned(source.parse()?.function);
+            Ok(Version { is_listing: true, ..Version::new(source, function) })
         };
         let mut shown = Version { findings, ..listing(new)? };
         let mut other = old.and_then(|old| listing(old).ok());
@@ -99,41 +97,39 @@ impl<'a> Pair<'a> {
     }
 }
 
-fn parse(FunctionRef { input, module, index }: FunctionRef<'_>) -> Result<Parsed, Error> {
-    let name = &module.outlines()[index].name;
-    Parsed::new(module, index).map_err(|finding| input.diagnose(&finding, name).into())
-}
-
-/// No version is stored. Each comes from running the passes again, as far as it takes.
+/// No version between two stages is stored. Each comes from running the passes again.
 struct Replay<'a, 'p> {
     source: FunctionRef<'a>,
     pipeline: Pipeline<'p>,
-    input: Parsed,
+    outcomes: &'a Outcomes,
 }
 
 impl<'a> Replay<'a, '_> {
-    /// Runs the first `count` passes.
-    fn run(&self, count: usize, journal: Journal) -> Outcome {
-        let pipeline = Pipeline { passes: &self.pipeline.passes[..count], ..self.pipeline };
-        pipeline.run(self.source.module, self.input.clone(), journal)
+    fn input(&self) -> &'a Function {
+        &self.outcomes.each[0].function
     }
 
-    fn at_stage(&self, outcome: Outcome) -> Version<'a> {
+    fn at_stage(&self, outcome: &'a Outcome) -> Version<'a> {
         let mut findings: Vec<_> =
-            outcome.journal.findings.into_iter().map(|(raised, _)| raised).collect();
-        follow_renumbering(&mut findings, &self.input.function, &outcome.function);
-        findings.extend(outcome.checked);
+            outcome.journal.findings.iter().map(|(raised, _)| raised.clone()).collect();
+        follow_renumbering(&mut findings, self.input(), &outcome.function);
+        findings.extend_from_slice(&outcome.checked);
 
         let is_changed = !outcome.events.is_empty();
         if !is_changed {
             findings.splice(..0, self.source.input.complaints_about(self.source.index).cloned());
         }
-        Version { findings, is_changed, ..Version::new(self.source, outcome.function) }
+        Version {
+            findings,
+            is_changed,
+            ..Version::new(self.source, Cow::Borrowed(&outcome.function))
+        }
     }
 
     /// The function after `step`, and what that step did. None if the passes take no such step.
     fn at_step(&self, step: usize) -> Option<(Version<'a>, Vec<Event>)> {
-        let journal = self.run(self.pipeline.passes.len(), Journal::new(false, Some(step))).journal;
+        let journal = Journal::new(false, Some(step));
+        let journal = self.pipeline.run(self.source.module, self.outcomes.input(), journal).journal;
         let Snapshot { function, subject, events, panel } = journal.snapshot?;
         let raised = journal.findings.into_iter().filter(|&(_, at)| at == step);
 
@@ -142,7 +138,7 @@ impl<'a> Replay<'a, '_> {
             is_changed: true,
             subject: Some(subject),
             panel,
-            ..Version::new(self.source, function)
+            ..Version::new(self.source, Cow::Owned(function))
         };
         Some((version, events))
     }
@@ -152,7 +148,7 @@ impl<'a> Replay<'a, '_> {
         let (after, events) = self.at_step(step)?;
         let before = match self.at_step(step - 1) {
             Some((before, _)) => Version { subject: None, ..before },
-            None => Version::new(self.source, self.input.function.clone()),
+            None => Version::new(self.source, Cow::Borrowed(self.input())),
         };
         Some(([before, after], events))
     }

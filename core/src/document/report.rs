@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::input::{Input, find_function};
-use super::judge::{Detail, Judgement, Rewrites, judge};
+use super::judge::{Detail, FunctionResult, Rewrites, judge};
 use super::threads::on_all_cores;
 use super::{Diagnostic, Error, Place, StageVerdict, comparisons, repeats};
 use crate::check::{Coverage, Judged};
@@ -126,22 +126,22 @@ pub(crate) fn report(
     let chosen = only.map_or(0..module.outlines().len(), |index| index..index + 1);
     let functions = on_all_cores(chosen, |index| judge(input, &module, index, &[pipeline], detail));
 
-    let mut report = gather(input, &module, only, &functions, 0)?;
+    let mut report = gather(input, &module, only, &functions, 1)?.remove(0);
     if detail >= Detail::Output {
         report.output = Rewrites::of(&module, only, &functions, 0).apply(input.text(), &module);
     }
     Ok(report)
 }
 
-/// The report, without its output, on what pipeline number `pipeline` has made of `functions`. Those are all of
+/// A report, without its output, on what each of so many `pipelines` has made of `functions`. Those are all of
 /// the module, or the `only` one. Fails if none of them can be read.
 pub(crate) fn gather(
     input: &Input<'_>,
     module: &Module<'_>,
     only: Option<usize>,
-    functions: &[Judgement],
-    pipeline: usize,
-) -> Result<Report, Error> {
+    functions: &[FunctionResult],
+    pipelines: usize,
+) -> Result<Vec<Report>, Error> {
     let (outlines, first) = (module.outlines(), only.unwrap_or(0));
     if outlines.is_empty() && !module.is_closed() {
         input.some_function(module)?;
@@ -160,23 +160,26 @@ pub(crate) fn gather(
         report.findings.extend(strays.iter().map(|stray| input.diagnose(stray, "")));
     }
 
+    let mut reports = vec![report; pipelines];
     for (function, index) in functions.iter().zip(first..) {
         let diagnose = |finding| input.diagnose(finding, &outlines[index].name);
-        match function {
-            Ok(parts) => {
-                let part = &parts[pipeline];
-                let complaints = input.complaints_about(index).filter(|_| !part.is_changed);
-                report.findings.extend(complaints.chain(&part.findings).map(diagnose));
-                report.steps.extend_from_slice(&part.steps);
-                report.judged.push(part.judged);
-                report.is_malformed |= part.is_malformed;
-            }
-            Err(unreadable) => {
-                report.findings.push(diagnose(unreadable));
-                report.is_malformed = true;
+        for (pipeline, report) in reports.iter_mut().enumerate() {
+            match function {
+                Ok(parts) => {
+                    let part = &parts[pipeline];
+                    let complaints = input.complaints_about(index).filter(|_| !part.is_changed);
+                    report.findings.extend(complaints.chain(&part.findings).map(diagnose));
+                    report.steps.extend_from_slice(&part.steps);
+                    report.judged.push(part.judged);
+                    report.is_malformed |= part.is_malformed;
+                }
+                Err(unreadable) => {
+                    report.findings.push(diagnose(unreadable));
+                    report.is_malformed = true;
+                }
             }
         }
     }
-    repeats::fold(&mut report.findings);
-    Ok(report.counted())
+    reports.iter_mut().for_each(|report| repeats::fold(&mut report.findings));
+    Ok(reports.into_iter().map(Report::counted).collect())
 }

@@ -1,20 +1,25 @@
 //! One function at one stage or step, and what is lit in its graph.
 
+use std::borrow::Cow;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Error;
 use super::input::Input;
+use super::outcomes::Outcomes;
 use super::state::Viewpoint;
 use crate::compare::Run;
 use crate::dialect::{Flow, FlowNode, Listing, Module};
 use crate::graph::{Emphasis, Folding, Jumps, Marks, Scene, SourceLine};
 use crate::ir::{BlockId, Function, OpId, Panel, Subject, ValueId};
+use crate::pass::{Parsed, Pipeline};
 use crate::text::{Finding, Severity, Span};
 
 pub(crate) struct Version<'a> {
     pub input: &'a Input<'a>,
     pub module: &'a Module<'a>,
     pub index: usize,
-    pub function: Function,
+    pub function: Cow<'a, Function>,
     /// Whether it differs from its text in the input.
     pub is_changed: bool,
     /// Their paths use the names in `function`.
@@ -42,8 +47,24 @@ pub(crate) struct FunctionRef<'a> {
     pub index: usize,
 }
 
+impl FunctionRef<'_> {
+    pub fn parse(self) -> Result<Parsed, Error> {
+        let FunctionRef { input, module, index } = self;
+        let name = &module.outlines()[index].name;
+        Parsed::new(module, index).map_err(|finding| input.diagnose(&finding, name).into())
+    }
+
+    /// Before the passes, and after each.
+    pub fn outcomes(self, pipeline: Pipeline<'_>) -> Result<Outcomes, Error> {
+        Ok(Outcomes::new(self.module, self.parse()?, &pipeline.stages()))
+    }
+}
+
 impl<'a> Version<'a> {
-    pub fn new(FunctionRef { input, module, index }: FunctionRef<'a>, function: Function) -> Self {
+    pub fn new(
+        FunctionRef { input, module, index }: FunctionRef<'a>,
+        function: Cow<'a, Function>,
+    ) -> Self {
         let (findings, marks, partners) = Default::default();
         Version {
             input,

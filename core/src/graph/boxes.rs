@@ -113,6 +113,11 @@ impl CodeBox {
         }
     }
 
+    /// Whether it or one of its ops is marked.
+    pub fn is_changed(&self) -> bool {
+        self.mark.is_some() || self.rows.iter().any(|row| row.mark.is_some())
+    }
+
     /// The height of band and title.
     pub fn head(&self) -> i32 {
         TITLE + if self.band.is_empty() { 0 } else { BAND }

@@ -23,7 +23,9 @@ pub enum Style {
 
 #[derive(Clone, Debug, Default)]
 pub struct Code {
-    pub runs: Vec<(Style, String)>,
+    text: String,
+    /// Each style with the offset where it ends.
+    runs: Vec<(Style, usize)>,
     pub columns: usize,
 }
 
@@ -34,47 +36,61 @@ impl Code {
         code
     }
 
+    /// With room for a usual line, which is put together word by word.
+    fn line() -> Code {
+        Code { text: String::with_capacity(64), runs: Vec::with_capacity(12), columns: 0 }
+    }
+
     /// Runs of spaces become one.
     pub fn push(&mut self, style: Style, text: &str) {
-        let follows_space = self.runs.last().is_none_or(|run| run.1.ends_with(' '));
-        if text == " " && follows_space {
+        let follows_space = matches!(self.text.as_bytes(), [] | [.., b' ']);
+        if text.is_empty() || text == " " && follows_space {
             return;
         }
-        self.columns += text.width();
+        self.columns += if text.is_ascii() { text.len() } else { text.width() };
+        self.text.push_str(text);
         match self.runs.last_mut() {
-            Some((last, run)) if *last == style && !matches!(style, Style::Value(_)) => {
-                run.push_str(text)
+            Some((last, end)) if *last == style && !matches!(style, Style::Value(_)) => {
+                *end = self.text.len()
             }
-            _ => self.runs.push((style, text.to_owned())),
+            _ => self.runs.push((style, self.text.len())),
         }
     }
 
     pub fn cut_to(mut self, columns: usize) -> Code {
-        if self.columns > columns {
-            let mut room = columns - 1;
-            for (_, run) in &mut self.runs {
-                run.retain(|c| {
-                    let fits = room >= c.width().unwrap_or(0) && room > 0;
-                    room = room.saturating_sub(c.width().unwrap_or(0));
-                    fits
-                });
-            }
-            self.runs.retain(|run| !run.1.is_empty());
-            self.runs.push((Style::Plain, "…".to_owned()));
-            self.columns = columns;
+        if self.columns <= columns {
+            return self;
         }
-        self
+        let mut used = 0;
+        let is_too_far = |c: char| {
+            used += c.width().unwrap_or(0);
+            used >= columns
+        };
+        let length = self.text.find(is_too_far).unwrap_or(self.text.len());
+
+        self.text.truncate(length);
+        self.runs.iter_mut().for_each(|(_, end)| *end = length.min(*end));
+        self.runs.dedup_by_key(|&mut (_, end)| end);
+        self.text.push('…');
+        self.runs.push((Style::Plain, self.text.len()));
+        Code { columns, ..self }
     }
 
-    pub fn text(&self) -> String {
-        self.runs.iter().map(|run| run.1.as_str()).collect()
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = (Style, &str)> {
+        let mut start = 0;
+        let run = move |&(style, end)| (style, &self.text[std::mem::replace(&mut start, end)..end]);
+        self.runs.iter().map(run)
     }
 }
 
 /// In `full`, nothing is folded away and symbols keep their spelling.
 pub fn lines(syntax: &dyn Syntax, f: &Function, op: &Op, full: bool) -> Vec<Code> {
     let noise = if full { Vec::new() } else { syntax.noise(op.text()) };
-    let (mut lines, mut has_opcode) = (vec![Code::default()], false);
+    let (mut lines, mut has_opcode) = (vec![Code::line()], false);
     for piece in pieces(f, op) {
         let line = lines.len() - 1;
         let text = match piece {
@@ -99,10 +115,9 @@ pub fn lines(syntax: &dyn Syntax, f: &Function, op: &Op, full: bool) -> Vec<Code
                 b' ' | b'\t' | b'\r' => {}
                 b'@' => {
                     let title = syntax.title(word[1..].trim_matches('"')).filter(|_| !full);
-                    let title = title.map(|title| {
-                        Code::new(Style::Symbol, &format!("@{title}")).cut_to(44).text()
-                    });
-                    lines[line].push(Style::Symbol, title.as_deref().unwrap_or(word));
+                    let title = title
+                        .map(|title| Code::new(Style::Symbol, &format!("@{title}")).cut_to(44));
+                    lines[line].push(Style::Symbol, title.as_ref().map_or(word, Code::text));
                 }
                 _ if !has_opcode && word.trim_matches('"') == op.name => {
                     has_opcode = true;
@@ -112,7 +127,7 @@ pub fn lines(syntax: &dyn Syntax, f: &Function, op: &Op, full: bool) -> Vec<Code
             }
         }
     }
-    lines.retain(|line| line.runs.iter().any(|run| !run.1.trim().is_empty()));
+    lines.retain(|line| !line.text.trim_start().is_empty());
     lines
 }
 

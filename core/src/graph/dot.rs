@@ -20,7 +20,7 @@ pub fn document(scene: &Scene, name: &str) -> String {
             .map(|row| format!("{} {}", row.mark.map_or(' ', |mark| mark.sign()), row.code.text()));
         let label: String = band
             .into_iter()
-            .chain([shown.title.text()])
+            .chain([shown.title.text().to_owned()])
             .chain(rows)
             .map(|line| escaped(&line) + "\\l")
             .collect();

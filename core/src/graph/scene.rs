@@ -210,17 +210,16 @@ impl Arrow {
             self.kind = (*only).clone();
         }
         let label = kinds.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-        self.label = Code::new(Style::Plain, &label).cut_to(14).text();
+        self.label = Code::new(Style::Plain, &label).cut_to(14).text().to_owned();
     }
 }
 
 /// Whether a block has to be drawn, even if it only jumps.
 fn matters(shown: &CodeBox, folding: Folding<'_>) -> bool {
     let is_lit = shown.is_lit || shown.rows.iter().any(|row| row.is_lit);
-    let is_changed = shown.mark.is_some() || shown.rows.iter().any(|row| row.mark.is_some());
     let is_kept = match folding.jumps {
         Jumps::All => true,
-        Jumps::LitOrChanged => is_lit || is_changed,
+        Jumps::LitOrChanged => is_lit || shown.is_changed(),
         Jumps::Lit => is_lit,
     };
     is_kept || folding.unfolded.contains(&shown.name)

@@ -43,17 +43,20 @@ pub fn document(scenes: &[(&str, Scene)]) -> String {
 fn drawing(scene: &Scene, out: &mut String) {
     // Lit edges come last, to lie on top where edges share a stretch.
     for is_lit in [false, true] {
-        let arrows = scene.arrows.iter().filter(|arrow| arrow.is_lit == is_lit);
-        out.extend(arrows.map(|arrow| edge(scene, arrow) + "\n"));
+        for arrow in scene.arrows.iter().filter(|arrow| arrow.is_lit == is_lit) {
+            edge(scene, arrow, out);
+            out.push('\n');
+        }
     }
     for shown in scene.boxes.iter().filter(|shown| !shown.is_folded) {
         let (Rect { x, y, .. }, class, name) =
             (shown.rect, block_class(shown), Escaped(&shown.name));
-        let _ = writeln!(
+        let _ = write!(
             out,
-            "<g class=\"{class}\" data-block=\"{name}\" transform=\"translate({x} {y})\">{}</g>",
-            block(shown)
+            "<g class=\"{class}\" data-block=\"{name}\" transform=\"translate({x} {y})\">"
         );
+        block(shown, out);
+        out.push_str("</g>\n");
     }
 }
 
@@ -75,9 +78,9 @@ pub fn block_class(shown: &CodeBox) -> String {
 }
 
 /// The inside of a block, from its top left corner.
-pub fn block(shown: &CodeBox) -> String {
+pub fn block(shown: &CodeBox, out: &mut String) {
     let (Rect { width, height, .. }, head) = (shown.rect, shown.head());
-    let mut out = format!("<rect class=\"body\" width=\"{width}\" height=\"{height}\" rx=\"5\"/>");
+    let _ = write!(out, "<rect class=\"body\" width=\"{width}\" height=\"{height}\" rx=\"5\"/>");
     let _ = write!(
         out,
         "<path class=\"head\" d=\"M0 {head}V5q0-5 5-5H{}q5 0 5 5V{head}z\"/>",
@@ -104,10 +107,9 @@ pub fn block(shown: &CodeBox) -> String {
         );
     }
     for (row, top) in shown.rows.iter().zip((head + PADDING..).step_by(LINE as usize)) {
-        write_row(row, top, width, &mut out);
+        write_row(row, top, width, out);
     }
     let _ = write!(out, "<rect class=\"frame\" width=\"{width}\" height=\"{height}\" rx=\"5\"/>");
-    out
 }
 
 fn write_row(row: &Row, top: i32, width: i32, out: &mut String) {
@@ -144,7 +146,7 @@ fn write_row(row: &Row, top: i32, width: i32, out: &mut String) {
     out.push_str("</g>");
 }
 
-pub fn edge(scene: &Scene, arrow: &Arrow) -> String {
+pub fn edge(scene: &Scene, arrow: &Arrow, out: &mut String) {
     let (points, [label_x, label_y]) = (&arrow.route.points, arrow.route.label);
     let ([x0, y0], [x1, y1]) = (points[0], points[points.len() - 1]);
     let kinds = [
@@ -156,8 +158,8 @@ pub fn edge(scene: &Scene, arrow: &Arrow) -> String {
         (arrow.kind == EdgeKind::False, "false"),
         (arrow.kind == EdgeKind::Unwind, "unwind"),
     ];
-    let mut out =
-        format!("<g class=\"{}\"><path class=\"line\" d=\"M{x0} {y0}", classes("edge", kinds));
+    let _ =
+        write!(out, "<g class=\"{}\"><path class=\"line\" d=\"M{x0} {y0}", classes("edge", kinds));
     for corner in points.windows(3) {
         let ([ax, ay], [x, y], [bx, by]) =
             (towards(corner[1], corner[0]), corner[1], towards(corner[1], corner[2]));
@@ -184,7 +186,7 @@ pub fn edge(scene: &Scene, arrow: &Arrow) -> String {
         let _ =
             write!(out, "<text x=\"{label_x}\" y=\"{label_y}\">{}</text>", Escaped(&arrow.label));
     }
-    out + "</g>"
+    out.push_str("</g>");
 }
 
 /// Where the rounding of a corner begins.
@@ -203,25 +205,24 @@ struct Runs<'a>(&'a Code);
 
 impl Display for Runs<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.runs.iter().try_for_each(|(style, text)| {
-            let text = Escaped(text);
-            let class = match *style {
-                Style::Plain => return text.fmt(out),
+        for (style, text) in self.0.runs() {
+            match style {
+                Style::Plain => Ok(()),
                 Style::Value(value) => {
-                    return write!(
-                        out,
-                        "<tspan class=\"v\" data-value=\"{}\">{text}</tspan>",
-                        value_key(value)
-                    );
+                    write!(out, "<tspan class=\"v\" data-value=\"{}\">", value_key(value))
                 }
-                Style::Opcode => 'o',
-                Style::Block => 'b',
-                Style::Symbol => 's',
-                Style::Type => 't',
-                Style::Literal => 'l',
-            };
-            write!(out, "<tspan class=\"{class}\">{text}</tspan>")
-        })
+                Style::Opcode => out.write_str("<tspan class=\"o\">"),
+                Style::Block => out.write_str("<tspan class=\"b\">"),
+                Style::Symbol => out.write_str("<tspan class=\"s\">"),
+                Style::Type => out.write_str("<tspan class=\"t\">"),
+                Style::Literal => out.write_str("<tspan class=\"l\">"),
+            }?;
+            Escaped(text).fmt(out)?;
+            if style != Style::Plain {
+                out.write_str("</tspan>")?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -230,6 +231,11 @@ struct Escaped<'a>(&'a str);
 
 impl Display for Escaped<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_plain =
+            |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'<' | b'>' | b'&' | b'"');
+        if self.0.bytes().all(is_plain) {
+            return out.write_str(self.0);
+        }
         self.0.chars().try_for_each(|c| match c {
             '<' => out.write_str("&lt;"),
             '>' => out.write_str("&gt;"),

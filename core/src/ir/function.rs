@@ -23,6 +23,8 @@ pub struct Function {
     pub is_fragment: bool,
     /// Every value has one definition. Only MIR ever leaves this form.
     pub is_ssa: bool,
+    /// A rewriter has changed it since it was parsed.
+    pub is_rewritten: bool,
     pub(super) body: RegionId,
     pub(super) ops: SlotMap<OpId, Op>,
     pub(super) blocks: SlotMap<BlockId, Block>,
@@ -254,6 +256,7 @@ impl Function {
             span: Span::default(),
             is_fragment: false,
             is_ssa: true,
+            is_rewritten: false,
             body: regions.insert(Region::default()),
             ops: SlotMap::with_key(),
             blocks: SlotMap::with_key(),

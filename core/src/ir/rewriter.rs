@@ -56,7 +56,8 @@ impl Rewriter {
         }
     }
 
-    pub fn finish(self) -> (Function, Journal, Vec<Event>) {
+    pub fn finish(mut self) -> (Function, Journal, Vec<Event>) {
+        self.function.is_rewritten |= !self.events.is_empty();
         (self.function, self.journal, self.events)
     }
 

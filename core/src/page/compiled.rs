@@ -170,14 +170,14 @@ mod tests {
             !4 = distinct !DISubprogram(name: \"g\", file: !6)\n\
             !5 = !DIFile(filename: \"a.c\", directory: \"/\")\n\
             !6 = !DIFile(filename: \"g.h\", directory: \"/\")\n";
-        let mut playground = Playground::default();
-        playground.set_text(ir.to_owned());
+        let mut playground = Playground::new(ir);
         let source = Some("// é\n  return x + 1;\n".to_owned());
         let view = playground.view(&Question { source, ..Question::default() });
 
         let written = view.written.unwrap();
         assert_eq!(written.functions, [("f".to_owned(), [5, 20])]);
         assert_eq!((written.findings[0].line, written.findings[0].range), (2, [5, 20]));
-        assert!(view.inspection.unwrap().picture.blocks[0].svg.contains("return x + 1;"));
+        let shown = view.inspection.unwrap();
+        assert!(shown.appendix.get(shown.picture.blocks[0].svg).contains("return x + 1;"));
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::appendix::{Appendix, Excerpt};
 use super::comparisons::Judgement;
 use super::diff::Diff;
 use super::picture::Picture;
@@ -42,13 +43,17 @@ pub struct Inspection {
     pub runs: Option<Runs>,
     pub trace: Option<Trace>,
     pub study: Option<Studied>,
+    /// The page fills it in.
+    #[serde(skip_serializing)]
+    #[cfg_attr(feature = "typescript", ts(type = "Uint8Array"))]
+    pub appendix: Appendix,
 }
 
 /// The whole module at the stage or step on show.
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Output {
-    pub text: String,
+    pub text: Excerpt,
     /// Whether it has other numbers than the graph, as it needs in the middle of a pass.
     pub is_renumbered: bool,
     /// Where the function starts.
@@ -66,7 +71,10 @@ impl Inspection {
         stage: usize,
     ) -> Inspection {
         let comparison = survey.comparisons.judgement(&pair, stage);
-        let study = viewpoint.analysis.map(|analysis| Studied::new(&mut pair, analysis, viewpoint));
+        let mut appendix = Appendix::default();
+        let study = viewpoint
+            .analysis
+            .map(|analysis| Studied::new(&mut pair, analysis, viewpoint, &mut appendix));
         let trace = match (viewpoint.tab, pair.shown.module) {
             (Tab::Run, Module::Llvm(module)) => {
                 let passes = survey.options.passes.iter().take(stage).copied().collect();
@@ -91,6 +99,12 @@ impl Inspection {
             false => survey.stages[stage].rewrites.apply(shown.input.text(), shown.module),
         };
 
+        let output =
+            (viewpoint.tab == Tab::Output).then(|| Output::new(shown, whole(), &mut appendix));
+        let mut draw = |version: &Version<'_>, lit| {
+            let (flow, scene) = version.draw(viewpoint, version.emphasis(lit));
+            Picture::new(version, &flow, &scene, &mut appendix)
+        };
         let diagnose = |finding| {
             shown.input.locator.diagnose(finding, &function, |span| shown.origin_of_finding(span))
         };
@@ -100,9 +114,9 @@ impl Inspection {
             comparison,
             step: viewpoint.step.filter(|step| (1..=pair.steps.len()).contains(step)),
             panel: shown.panel.clone(),
-            picture: Picture::new(shown, viewpoint, shown.emphasis(lit)),
-            before: before.map(|before| Picture::new(before, viewpoint, before.emphasis(None))),
-            output: (viewpoint.tab == Tab::Output).then(|| Output::new(shown, whole())),
+            picture: draw(shown, lit),
+            before: before.map(|before| draw(before, None)),
+            output,
             diff: pair.in_order().filter(|_| viewpoint.tab == Tab::Diff).map(Diff::new),
             runs: (viewpoint.tab == Tab::Run && trace.is_none())
                 .then(|| Runs::new(text, &survey.options, &function)),
@@ -111,13 +125,14 @@ impl Inspection {
             steps: pair.steps,
             steps_after: pair.steps_after,
             function,
+            appendix,
         }
     }
 }
 
 impl Output {
     /// `text` has the other functions at the stage on show.
-    fn new(version: &Version<'_>, mut text: String) -> Output {
+    fn new(version: &Version<'_>, mut text: String, appendix: &mut Appendix) -> Output {
         let reopened = Module::open(version.input.snippet.dialect, &text);
         let span =
             reopened.outlines().get(version.index).map_or(Span::default(), |outline| outline.span);
@@ -127,7 +142,7 @@ impl Output {
         if version.subject.is_some() {
             // Only LLVM refuses numbers that do not rise.
             if let Module::Llvm(_) = version.module {
-                let mut renumbered = version.function.clone();
+                let mut renumbered = version.function.clone().into_owned();
                 version.module.renumber(version.index, &mut renumbered);
                 let valid = version.module.listing(&renumbered);
                 is_renumbered = valid.text != listing.text;
@@ -147,6 +162,7 @@ impl Output {
             .iter()
             .map(|node| node.ops.iter().map(|op| places.get(op).map(range)).collect())
             .collect();
-        Output { start: locator.utf16(span)[0], ops, text, is_renumbered }
+        let start = locator.utf16(span)[0];
+        Output { start, ops, text: appendix.add(|out| out.push_str(&text)), is_renumbered }
     }
 }

@@ -1,6 +1,7 @@
 //! What the page asks for. The page is built from the same commit, so none of this is promised to others.
 //! Offsets are in UTF-16 units.
 
+mod appendix;
 mod comparisons;
 mod compiled;
 mod diff;
@@ -36,6 +37,7 @@ use crate::document::memo::Memo;
 use crate::document::pair::Pair;
 pub use crate::document::state::{Exercise, OnScreen, Selection, State, Viewpoint};
 use crate::document::version::FunctionRef;
+use crate::text::{LineIndex, Span};
 
 /// All that a [`View`] depends on, apart from the text.
 #[derive(Default, Deserialize)]
@@ -68,6 +70,17 @@ pub struct View<'a> {
     pub written: Option<Written>,
 }
 
+impl View<'_> {
+    /// The appendix of its inspection, a line feed, and then one line of JSON.
+    pub fn into_bytes(mut self) -> Vec<u8> {
+        let appendix = self.inspection.as_mut().map(|it| std::mem::take(&mut it.appendix));
+        let mut bytes = appendix.unwrap_or_default().into_bytes();
+        bytes.push(b'\n');
+        serde_json::to_writer(&mut bytes, &self).expect("a view is plain data");
+        bytes
+    }
+}
+
 /// How far a reduction has come.
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -98,10 +111,16 @@ pub struct Playground {
 }
 
 impl Playground {
-    pub fn set_text(&mut self, text: String) {
-        let old = std::mem::replace(&mut self.text, text);
-        self.survey =
-            self.survey.take().and_then(|it| it.after_edit(&old, &self.text, &mut self.memo));
+    pub fn new(text: &str) -> Playground {
+        Playground { text: text.to_owned(), ..Playground::default() }
+    }
+
+    /// Puts `insert` in place of a part of the text.
+    pub fn edit(&mut self, [from, to]: [u32; 2], insert: &str) {
+        let index = LineIndex::new(&self.text);
+        let place = Span { start: index.utf8(from), end: index.utf8(to) };
+        self.survey = self.survey.take().and_then(|it| it.follow(&self.text, place, insert));
+        self.text.replace_range(place.range(), insert);
     }
 
     pub fn text(&self) -> &str {
@@ -233,6 +252,7 @@ impl Playground {
             self.survey = None;
         }
 
+        self.survey = self.survey.take().and_then(|it| it.catch_up(&self.text, &mut self.memo));
         let (options, compares) = &self.surveyed;
         let survey = || Survey::new(&self.text, options, *compares, &mut self.memo);
         (&self.text, self.survey.get_or_insert_with(survey))
@@ -288,11 +308,14 @@ fn look<T>(
         Some(index) => index,
         None => input.opening_function(&module, findings)?,
     };
-    Ok(answer(Pair::of_passes(
-        FunctionRef { input: &input, module: &module, index },
-        survey.options.pipeline(),
-        &question.viewpoint,
-    )?))
+
+    let source = FunctionRef { input: &input, module: &module, index };
+    let pipeline = survey.options.pipeline();
+    let outcomes = match survey.outcomes.as_ref().filter(|known| known.index == index) {
+        Some(known) => known,
+        None => &source.outcomes(pipeline)?,
+    };
+    Ok(answer(Pair::of_passes(source, pipeline, outcomes, &question.viewpoint)))
 }
 
 #[cfg(all(test, feature = "typescript"))]

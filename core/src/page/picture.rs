@@ -5,12 +5,12 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use slotmap::Key;
 
+use super::appendix::{Appendix, Excerpt};
 use crate::analysis::{Cycles, Dominators};
 use crate::dialect::{Flow, FlowNode};
-use crate::document::state::Viewpoint;
 use crate::document::version::Version;
 use crate::graph::svg::{self, value_key};
-use crate::graph::{Emphasis, Point, Rect, Scene};
+use crate::graph::{Point, Rect, Scene};
 use crate::ir::{Def, OpId, ValueId};
 use crate::text::Span;
 
@@ -36,7 +36,7 @@ pub struct PictureBlock {
     pub key: String,
     pub rect: Rect,
     pub class: String,
-    pub svg: String,
+    pub svg: Excerpt,
     /// Its code as it is drawn, for the search.
     pub text: String,
     pub is_lit: bool,
@@ -68,30 +68,29 @@ pub struct PictureEdge {
     pub via: Vec<usize>,
     pub is_lit: bool,
     pub rect: Rect,
-    pub svg: String,
+    pub svg: Excerpt,
 }
 
 impl Picture {
-    pub(crate) fn new(version: &Version<'_>, viewpoint: &Viewpoint, emphasis: Emphasis) -> Picture {
-        let (flow, scene) = version.draw(viewpoint, emphasis);
-        Picture::of_scene(version, &flow, &scene)
-    }
-
-    pub(super) fn of_scene(version: &Version<'_>, flow: &Flow, scene: &Scene) -> Picture {
-        let mut blocks: Vec<PictureBlock> = Vec::new();
+    pub(super) fn new(
+        version: &Version<'_>,
+        flow: &Flow,
+        scene: &Scene,
+        appendix: &mut Appendix,
+    ) -> Picture {
+        let mut blocks: Vec<PictureBlock> = Vec::with_capacity(scene.boxes.len());
         for shown in &scene.boxes {
-            let rows = shown.rows.iter();
+            let mut lines = vec![shown.title.text()];
+            lines.extend(shown.rows.iter().map(|row| row.code.text()));
             blocks.push(PictureBlock {
                 name: shown.name.clone(),
                 key: shown.name.clone(),
                 rect: shown.rect,
                 class: svg::block_class(shown),
-                svg: svg::block(shown),
-                text: rows
-                    .clone()
-                    .fold(shown.title.text(), |text, row| text + "\n" + &row.code.text()),
+                svg: appendix.add(|out| svg::block(shown, out)),
+                text: lines.join("\n"),
                 is_lit: shown.is_lit,
-                is_changed: shown.mark.is_some() || rows.clone().any(|row| row.mark.is_some()),
+                is_changed: shown.is_changed(),
                 is_folded: shown.is_folded,
                 ..PictureBlock::default()
             });
@@ -135,7 +134,7 @@ impl Picture {
             via: arrow.via.clone(),
             is_lit: arrow.is_lit,
             rect: bounds(&arrow.route.points),
-            svg: svg::edge(scene, arrow),
+            svg: appendix.add(|out| svg::edge(scene, arrow, out)),
         });
         Picture {
             width: scene.width,

@@ -159,8 +159,8 @@ pub(super) fn excerpt(log: &Log, text: &str, index: usize) -> Option<String> {
 
 #[test]
 fn a_loop_pass_is_shown_with_its_own_changes() {
-    let mut playground = super::Playground::default();
-    playground.set_text(include_str!("../../tests/fixtures/stages/loops.log").to_owned());
+    let mut playground =
+        super::Playground::new(include_str!("../../tests/fixtures/stages/loops.log"));
     let mut diff = |stage| {
         let mut question = Question::default();
         question.viewpoint.stage = Some(stage);

@@ -2,15 +2,15 @@
 
 use serde::Serialize;
 
+use super::appendix::Appendix;
 use super::picture::Picture;
 use crate::api::Step;
 use crate::check;
 use crate::document::pair::Pair;
 use crate::document::state::Viewpoint;
-use crate::document::version::Version;
 use crate::graph::{Emphasis, Scene};
 use crate::ir::StepKind;
-use crate::study::{Analysis, Order, Request, Tree, study};
+use crate::study::{Analysis, Order, Request, study};
 
 #[derive(Default, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -24,7 +24,12 @@ pub struct Studied {
 }
 
 impl Studied {
-    pub(super) fn new(pair: &mut Pair<'_>, analysis: Analysis, viewpoint: &Viewpoint) -> Studied {
+    pub(super) fn new(
+        pair: &mut Pair<'_>,
+        analysis: Analysis,
+        viewpoint: &Viewpoint,
+        appendix: &mut Appendix,
+    ) -> Studied {
         let shown = &mut pair.shown;
         (pair.steps, pair.steps_after) = (Vec::new(), Vec::new());
         let refuse = |why| Studied { problem: Some(why), ..Studied::default() };
@@ -52,12 +57,10 @@ impl Studied {
             let (kind, place) = (StepKind::Note, shown.input.place(span));
             pair.steps.push(Step { number, kind, message, function: String::new(), place });
         }
-        let tree = found.tree.map(|tree| (tree.caption, draw(&tree, shown, &lit)));
+        let tree = found.tree.map(|tree| {
+            let scene = Scene::of_tree(&flow, &tree.parents, &lit);
+            (tree.caption, Picture::new(shown, &flow, &scene, appendix))
+        });
         Studied { visits: found.visits, tree, problem: None }
     }
-}
-
-fn draw(tree: &Tree, version: &Version<'_>, lit: &[usize]) -> Picture {
-    let flow = version.module.flow(&version.function);
-    Picture::of_scene(version, &flow, &Scene::of_tree(&flow, &tree.parents, lit))
 }

@@ -5,15 +5,9 @@ use super::{Playground, Question, Selection, Viewpoint, decode};
 use crate::document::state::Tab;
 use crate::{Options, Pass};
 
-fn playground(text: &str) -> Playground {
-    let mut playground = Playground::default();
-    playground.set_text(text.to_owned());
-    playground
-}
-
 fn inspect(text: &str, passes: &[Pass], viewpoint: Viewpoint) -> Inspection {
     let options = Options { passes: passes.to_vec(), ..Options::default() };
-    playground(text).view(&Question { options, viewpoint, source: None }).inspection.unwrap()
+    Playground::new(text).view(&Question { options, viewpoint, source: None }).inspection.unwrap()
 }
 
 fn folded(text: &str, viewpoint: Viewpoint) -> Vec<String> {
@@ -50,7 +44,8 @@ fn source_lines_are_shown_only_if_the_source_fits() {
     let source = "func multiplied(n: Int) -> Int {\n  let r = n * 2\n  return r\n}\n";
     let drawn = |source: &str| {
         let text = format!("It is:\n```swift\n{source}```\nand gives\n{ir}");
-        inspect(&text, &[], Viewpoint::default()).picture.blocks.remove(0).svg
+        let Inspection { picture, appendix, .. } = inspect(&text, &[], Viewpoint::default());
+        appendix.get(picture.blocks[0].svg).to_owned()
     };
 
     assert!(
@@ -72,11 +67,13 @@ fn the_output_at_each_step_has_numbers_that_rise() {
     let mut renumbered = 0;
     for step in 1..=steps.len() {
         let viewpoint = Viewpoint { step: Some(step), tab: Tab::Output, ..Viewpoint::default() };
-        let output = inspect(UNNAMED, &[Pass::MachineSink], viewpoint).output.unwrap();
+        let Inspection { output, appendix, .. } = inspect(UNNAMED, &[Pass::MachineSink], viewpoint);
+        let output = output.unwrap();
+        let text = appendix.get(output.text);
         let number =
             |line: &str| line.trim_start_matches([' ', '%']).split([' ', ':']).next()?.parse().ok();
-        let numbers: Vec<u32> = output.text.lines().filter_map(number).collect();
-        assert!(numbers.len() > 4 && numbers.is_sorted(), "{}", output.text);
+        let numbers: Vec<u32> = text.lines().filter_map(number).collect();
+        assert!(numbers.len() > 4 && numbers.is_sorted(), "{text}");
         renumbered += usize::from(output.is_renumbered);
     }
     assert!(renumbered > 0);
@@ -105,13 +102,13 @@ fn a_diff_has_the_changed_words() {
 fn a_link_to_two_stages_has_only_those() {
     let viewpoint = Viewpoint { stage: Some(2), ..Viewpoint::default() };
     let question = Question { viewpoint, ..Question::default() };
-    let link = playground(&log()).link_to_stages(question, Selection::default()).unwrap();
+    let link = Playground::new(&log()).link_to_stages(question, Selection::default()).unwrap();
 
     let state = decode(&link).unwrap();
     assert!(
         state.text.contains(", 22") && state.text.contains(", 33") && !state.text.contains(", 11")
     );
-    let mut opened = playground(&state.text);
+    let mut opened = Playground::new(&state.text);
     let view = opened.view(&Question {
         options: state.options,
         viewpoint: state.sight.viewpoint,
@@ -123,7 +120,7 @@ fn a_link_to_two_stages_has_only_those() {
 #[test]
 fn side_by_side_is_never_at_the_input() {
     let options = Options { passes: vec![Pass::MachineSink], ..Options::default() };
-    let mut playground = playground(UNNAMED);
+    let mut playground = Playground::new(UNNAMED);
     let mut stage = |viewpoint| {
         playground.view(&Question { options: options.clone(), viewpoint, source: None }).stage
     };

@@ -51,6 +51,12 @@ impl Outcome {
 impl Pipeline<'_> {
     pub const NONE: Self = Pipeline { passes: &[], bugs: &[] };
 
+    /// Number `n` has the first `n` passes.
+    pub fn stages(self) -> Vec<Self> {
+        let first = |count| Pipeline { passes: &self.passes[..count], ..self };
+        (0..=self.passes.len()).map(first).collect()
+    }
+
     /// Says what to do instead if a pass does not read `dialect`, or a switch has no pass.
     pub fn fits(&self, dialect: Dialect) -> Result<(), Finding> {
         let refuse = |message| Err(Finding::error("usage", Span::default(), message));

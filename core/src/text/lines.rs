@@ -24,48 +24,99 @@ pub fn lines(text: &str, within: Span) -> impl Iterator<Item = Line<'_>> + Clone
     })
 }
 
+/// Those of [`lines`] that hold `word`. The others cost much less than a look at each.
+pub fn lines_with<'a>(
+    text: &'a str,
+    within: Span,
+    word: &'static str,
+) -> impl Iterator<Item = Line<'a>> {
+    let (finder, mut rest) = (memchr::memmem::Finder::new(word), within);
+    std::iter::from_fn(move || {
+        let bytes = text.as_bytes().get(rest.range())?;
+        let above = memchr::memrchr(b'\n', &bytes[..finder.find(bytes)?]);
+        rest.start += above.map_or(0, |end| end as u32 + 1);
+        let line = lines(text, rest).next()?;
+        rest.start = line.span.end + 1;
+        Some(line)
+    })
+}
+
 /// Turns byte offsets into lines and columns for people, and into UTF-16 offsets for the page.
 pub struct LineIndex<'a> {
     text: &'a str,
-    /// Of the lines, once one is asked for.
-    starts: OnceLock<Vec<u32>>,
+    /// Once a line is asked for.
+    breaks: OnceLock<Breaks>,
     /// For each character beyond ASCII: its end, and how many more bytes than UTF-16 units lie before that.
     surplus: Vec<(u32, u32)>,
 }
 
+/// A text is indexed in steps of so many bytes, which is much faster than by line or by character.
+const CHUNK: usize = 1024;
+
+struct Breaks {
+    /// How many line feeds come before each chunk.
+    feeds: Vec<usize>,
+    /// As in editors, a carriage return alone ends a line too.
+    returns: Vec<usize>,
+}
+
+impl Breaks {
+    fn of(bytes: &[u8]) -> Breaks {
+        let mut feeds = vec![0];
+        for (index, chunk) in bytes.chunks(CHUNK).enumerate() {
+            feeds.push(feeds[index] + count_feeds(chunk));
+        }
+        let is_alone = |at: &usize| bytes.get(at + 1) != Some(&b'\n');
+        Breaks { feeds, returns: memchr::memchr_iter(b'\r', bytes).filter(is_alone).collect() }
+    }
+}
+
+fn count_feeds(bytes: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', bytes).count()
+}
+
 impl<'a> LineIndex<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut surplus = Vec::new();
-        if !text.is_ascii() {
-            let mut total = 0;
-            for (at, c) in text.char_indices().filter(|(_, c)| !c.is_ascii()) {
-                total += (c.len_utf8() - c.len_utf16()) as u32;
-                surplus.push(((at + c.len_utf8()) as u32, total));
+        let (mut surplus, mut total) = (Vec::new(), 0);
+        let chunks = text.as_bytes().chunks(CHUNK).zip((0..).step_by(CHUNK));
+        for (chunk, start) in chunks.filter(|(chunk, _)| !chunk.is_ascii()) {
+            for at in start..start + chunk.len() {
+                let first = text.get(at..).and_then(|rest| rest.chars().next());
+                if let Some(c) = first.filter(|c| !c.is_ascii()) {
+                    total += (c.len_utf8() - c.len_utf16()) as u32;
+                    surplus.push(((at + c.len_utf8()) as u32, total));
+                }
             }
         }
-        LineIndex { text, starts: OnceLock::new(), surplus }
-    }
-
-    fn starts(&self) -> &[u32] {
-        self.starts.get_or_init(|| {
-            // As in editors, a carriage return alone ends a line too.
-            let bytes = self.text.as_bytes();
-            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes);
-            let breaks = ends.filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
-            std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect()
-        })
+        LineIndex { text, breaks: OnceLock::new(), surplus }
     }
 
     /// Both count from 1, the column in characters.
     pub fn line_and_column(&self, offset: u32) -> (usize, usize) {
-        let line = self.starts().partition_point(|&start| start <= offset);
-        let before = &self.text[self.starts()[line - 1] as usize..offset as usize];
-        (line, before.trim_start_matches('\u{feff}').chars().count() + 1)
+        let (bytes, offset) = (self.text.as_bytes(), offset as usize);
+        let Breaks { feeds, returns } = self.breaks.get_or_init(|| Breaks::of(bytes));
+        let feeds = feeds[offset / CHUNK] + count_feeds(&bytes[offset - offset % CHUNK..offset]);
+        let returns = &returns[..returns.partition_point(|&at| at < offset)];
+
+        let after_return = &self.text[returns.last().map_or(0, |at| at + 1)..offset];
+        let before = after_return.rsplit('\n').next().unwrap_or_default();
+        (feeds + returns.len() + 1, before.trim_start_matches('\u{feff}').chars().count() + 1)
     }
 
     pub fn utf16(&self, offset: u32) -> u32 {
         let wide = self.surplus.partition_point(|&(end, _)| end <= offset);
-        offset - wide.checked_sub(1).map_or(0, |last| self.surplus[last].1)
+        offset - self.surplus_of(wide)
+    }
+
+    /// The way back from [`Self::utf16`].
+    pub fn utf8(&self, units: u32) -> u32 {
+        let wide = self.surplus.partition_point(|&(end, surplus)| end - surplus <= units);
+        units + self.surplus_of(wide)
+    }
+
+    /// Of the first `wide` characters beyond ASCII.
+    fn surplus_of(&self, wide: usize) -> u32 {
+        wide.checked_sub(1).map_or(0, |last| self.surplus[last].1)
     }
 }
 
@@ -79,5 +130,28 @@ mod tests {
         let (index, x) = (LineIndex::new(text), text.find('x').unwrap() as u32);
         assert_eq!(index.line_and_column(x), (2, 3));
         assert_eq!(index.utf16(x), 6);
+        assert_eq!([0, 1, 3, 6, 7].map(|units| index.utf8(units)), [0, 2, 6, x, x + 1]);
+    }
+
+    #[test]
+    fn each_kind_of_break_ends_one_line() {
+        let text = "ab\ncd\r\nef\r".repeat(CHUNK);
+        let index = LineIndex::new(&text);
+        for (start, line) in (0..).step_by(10).zip((1..).step_by(3)).take(CHUNK) {
+            let places = [1, 3, 6, 8, 10].map(|offset| index.line_and_column(start + offset));
+            assert_eq!(
+                places,
+                [(line, 2), (line + 1, 1), (line + 1, 4), (line + 2, 2), (line + 3, 1)]
+            );
+        }
+    }
+
+    #[test]
+    fn a_line_with_a_word_comes_once() {
+        let text = "ab ab\nb\n\n cab\nab";
+        let found =
+            |end| Vec::from_iter(lines_with(text, Span::new(0, end), "ab").map(|it| it.text));
+        assert_eq!(found(text.len()), ["ab ab", " cab", "ab"]);
+        assert_eq!(found(text.len() - 1), ["ab ab", " cab"]);
     }
 }

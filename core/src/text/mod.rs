@@ -11,7 +11,7 @@ mod span;
 pub use checks::Checks;
 pub use edit::{Difference, gaps, splice};
 pub use finding::{Finding, Severity};
-pub use lines::{Line, LineIndex, lines};
+pub use lines::{Line, LineIndex, lines, lines_with};
 pub use source::Source;
 pub use span::Span;
 

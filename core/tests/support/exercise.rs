@@ -65,8 +65,7 @@ pub fn exercise(text: &str) {
 
         let question =
             Question { options: state.options, viewpoint: state.sight.viewpoint, source: None };
-        let mut playground = Playground::default();
-        playground.set_text(state.text);
+        let mut playground = Playground::new(&state.text);
         playground.view(&question);
         let _ = playground.life(&question, &state.sight.selection);
     }

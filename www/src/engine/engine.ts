@@ -2,11 +2,15 @@
 
 import type { Question } from "../generated/Question";
 import type { View } from "../generated/View";
+import { difference } from "./difference";
+import { readView } from "./view";
 import type { Calls, Reply, Request, TextCalls } from "./worker";
 
 const TIME_LIMIT_MS = 30_000;
 /** A comparison that takes longer after an edit is dropped, since a new worker is ready as soon. */
 const PATIENCE_MS = 150;
+
+type Call = Omit<Request, "edit"> & { text?: string };
 
 /** The engine could not be downloaded or compiled, so the text is not to blame. */
 export class LoadError extends Error {}
@@ -23,13 +27,13 @@ export class Engine {
     return this.enqueue({ name, args }) as Promise<ReturnType<Calls[Name]>>;
   }
 
-  /** A call about `text`, which only crosses to the worker if that holds another. */
+  /** A call about `text`, of which only the part that the worker lacks crosses to it. */
   ask<Name extends keyof TextCalls>(text: string, name: Name, ...args: Parameters<TextCalls[Name]>) {
     return this.enqueue({ name, args, text }) as Promise<ReturnType<TextCalls[Name]>>;
   }
 
   async view(text: string, question: Question): Promise<View> {
-    return JSON.parse(await this.ask(text, "view", question));
+    return readView(await this.ask(text, "view", question));
   }
 
   /** Calls that are under way never end. */
@@ -37,7 +41,7 @@ export class Engine {
     this.worker?.terminate();
   }
 
-  private enqueue(request: Request): Promise<unknown> {
+  private enqueue(request: Call): Promise<unknown> {
     const { comparison } = this;
     const isEdit = request.text !== undefined && request.text !== this.text;
     if (comparison && isEdit) setTimeout(() => comparison.abort(), PATIENCE_MS);
@@ -47,9 +51,9 @@ export class Engine {
     return answer;
   }
 
-  private async send({ text = this.text, ...call }: Request): Promise<unknown> {
+  private async send({ text = this.text, ...call }: Call): Promise<unknown> {
     const worker = this.worker ?? (await this.start());
-    const request = text === this.text ? call : { ...call, text };
+    const request = text === this.text ? call : { ...call, edit: difference(this.text, text) };
     this.text = text;
 
     this.comparison = call.name === "compare" || call.name === "mark" ? new AbortController() : null;

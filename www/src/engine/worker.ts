@@ -8,11 +8,12 @@ import init, {
   programOf,
   type Reduction,
 } from "../generated/wasm/edgecase_web";
+import type { Edit } from "./difference";
 
 export type TextCalls = ReturnType<typeof textCalls>;
 export type Calls = typeof calls;
-/** `text` is left out while it stays the same. */
-export type Request = { name: keyof (Calls & TextCalls); args: unknown[]; text?: string };
+/** `edit` is made to the worker's text before the call. */
+export type Request = { name: keyof (Calls & TextCalls); args: unknown[]; edit?: Edit };
 /** After a `crash`, the wasm's memory cannot be trusted. */
 export type Reply = { value: unknown } | { error: string } | { crash: string };
 
@@ -53,9 +54,9 @@ const ready = init().then(() => new Playground());
 // A failure is the answer to the first request, which may not have come yet.
 ready.catch(() => {});
 
-function answer(playground: Playground, { name, args, text }: Request): Reply {
+function answer(playground: Playground, { name, args, edit }: Request): Reply {
   try {
-    if (text !== undefined) playground.setText(new TextEncoder().encode(text));
+    if (edit) playground.edit(edit.from, edit.to, new TextEncoder().encode(edit.insert));
     return { value: Reflect.apply({ ...calls, ...textCalls(playground) }[name], null, args) };
   } catch (error) {
     // The library's own refusals are plain errors; traps and overflows are of other classes.
@@ -69,5 +70,6 @@ self.onmessage = async ({ data }: MessageEvent<Request>) => {
     (playground) => answer(playground, data),
     (error: Error): Reply => ({ crash: error.message }),
   );
-  self.postMessage(reply);
+  const transfer = "value" in reply && reply.value instanceof Uint8Array ? [reply.value.buffer] : [];
+  self.postMessage(reply, { transfer });
 };

@@ -24,6 +24,8 @@ export function zoom(by: number | "fit" | "chosen"): void {
 
 type Props = {
   picture: Picture;
+  /** It has the picture's markup. */
+  appendix: Uint8Array;
   /** The picture on show, in which the selection has its names. */
   main: Picture;
   /** Changes when there is something else to look at, not just another version of it. */
@@ -31,7 +33,7 @@ type Props = {
   label: string;
 };
 
-export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
+export function Canvas({ picture, appendix, main, subject, label }: Props): JSX.Element {
   const [svg, scene, camera] = [useRef<SVGSVGElement>(null), useRef<SVGGElement>(null), useRef<Camera>(null)];
   const viewport = useSignal({ seen: { x: 0, y: 0, width: 0, height: 0 }, scale: 1 });
   const isMain = picture === main;
@@ -169,7 +171,12 @@ export function Canvas({ picture, main, subject, label }: Props): JSX.Element {
         {...{ tabindex: 0, onClick, onKeyDown, onPointerOver: onPointer, onPointerLeave: onPointer }}
       >
         <g ref={scene}>
-          <Drawing picture={picture} {...viewport.value} classOf={classifier(picture, chosen, isMain)} />
+          <Drawing
+            picture={picture}
+            appendix={appendix}
+            {...viewport.value}
+            classOf={classifier(picture, chosen, isMain)}
+          />
         </g>
       </svg>
       <Minimap

@@ -2,6 +2,7 @@
 
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { excerpt } from "../engine/view";
 import type { Picture } from "../generated/Picture";
 import type { PictureBlock } from "../generated/PictureBlock";
 import type { Rect } from "../generated/Rect";
@@ -12,9 +13,15 @@ const SMALL = 40;
 /** The sizes of a far block's name on screen, and the width of its letters for their size. */
 const NAME = { largest: 14, smallest: 6, letter: 0.62 };
 
-type Props = { picture: Picture; seen: Rect; scale: number; classOf: (block: number) => string };
+type Props = {
+  picture: Picture;
+  appendix: Uint8Array;
+  seen: Rect;
+  scale: number;
+  classOf: (block: number) => string;
+};
 
-export function Drawing({ picture, seen, scale, classOf }: Props): JSX.Element {
+export function Drawing({ picture, appendix, seen, scale, classOf }: Props): JSX.Element {
   const near = {
     x: seen.x - seen.width / 4,
     y: seen.y - seen.height / 4,
@@ -24,7 +31,9 @@ export function Drawing({ picture, seen, scale, classOf }: Props): JSX.Element {
   const isNear = (rect: Rect): boolean => picture.blocks.length <= SMALL || overlaps(rect, near);
   const edges = picture.edges.filter(({ rect }) => isNear(rect));
   // Lit edges come last, to lie on top where edges share a stretch.
-  const markup = edges.sort((a, b) => Number(a.is_lit) - Number(b.is_lit)).map(({ svg }) => svg);
+  const markup = edges
+    .sort((a, b) => Number(a.is_lit) - Number(b.is_lit))
+    .map(({ svg }) => excerpt(appendix, svg));
 
   const draw = ({ name, rect, svg, is_lit, is_folded, class: own }: PictureBlock, index: number) => {
     if (is_folded) return null;
@@ -35,7 +44,14 @@ export function Drawing({ picture, seen, scale, classOf }: Props): JSX.Element {
       "data-lit": is_lit ? "" : undefined,
     };
     if (scale < FAR || !isNear(rect)) return <rect key={index} {...rect} {...shared} />;
-    return <Markup key={index} svg={svg} transform={`translate(${rect.x} ${rect.y})`} {...shared} />;
+    return (
+      <Markup
+        key={index}
+        svg={excerpt(appendix, svg)}
+        transform={`translate(${rect.x} ${rect.y})`}
+        {...shared}
+      />
+    );
   };
   return (
     <>

@@ -15,8 +15,9 @@ type Props = {
   tree?: [string, Picture] | null;
 };
 
-export function Graphs({ pictures, subject, tree }: Props): JSX.Element {
-  const name = inspection.value?.function;
+export function Graphs({ pictures, subject, tree }: Props): JSX.Element | null {
+  if (!inspection.value) return null;
+  const { function: name, appendix } = inspection.value;
   const about = [
     subject,
     answer.value?.generation,
@@ -33,6 +34,7 @@ export function Graphs({ pictures, subject, tree }: Props): JSX.Element {
           {caption && <figcaption>{caption}</figcaption>}
           <Canvas
             picture={picture}
+            appendix={appendix}
             main={main ?? picture}
             subject={about}
             label={`${caption ?? "Control-flow"} graph of ${name}`}
@@ -42,7 +44,13 @@ export function Graphs({ pictures, subject, tree }: Props): JSX.Element {
       {tree && main && (
         <figure class="tree">
           <figcaption>{tree[0]}</figcaption>
-          <Canvas picture={tree[1]} main={main} subject={about} label={`${tree[0]} of ${name}`} />
+          <Canvas
+            picture={tree[1]}
+            appendix={appendix}
+            main={main}
+            subject={about}
+            label={`${tree[0]} of ${name}`}
+          />
         </figure>
       )}
       <span class="group zoom">

@@ -136,7 +136,8 @@ export class Camera {
   follow(before: Rect, now: Rect): void {
     const { x, y, k } = this.now;
     this.isMoved = true;
-    this.move(x + (before.x - now.x) * k, y + (before.y - now.y) * k, k);
+    const [dx, dy] = [before.x - now.x, before.y - now.y];
+    if (dx || dy) this.move(x + dx * k, y + dy * k, k);
   }
 
   zoomBy(factor: number): void {

@@ -1,16 +1,22 @@
 import { Compartment } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
-import { effect } from "@preact/signals";
+import { computed, effect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { CopyButton } from "../chrome/Dialog";
 import { outputLanguageOf } from "../editor/languages";
 import { basics, highlight, readOnly, scrollTo } from "../editor/setup";
+import { difference } from "../engine/difference";
+import { excerpt } from "../engine/view";
 import { chosenBlock, currentStep, inSource, select, spotAt } from "../state/selection";
 import { selection } from "../state/store";
 import { dialect, inspection, isStale } from "../state/view";
 
 const language = new Compartment();
+const outputText = computed(() => {
+  const shown = inspection.value;
+  return shown?.output ? excerpt(shown.appendix, shown.output.text) : "";
+});
 
 /** The whole module at the stage or step on show. */
 export function OutputPane(): JSX.Element {
@@ -32,14 +38,15 @@ export function OutputPane(): JSX.Element {
     const stop = effect(() => {
       const { output, function: name = "", findings, lit } = inspection.value ?? {};
       if (!output) return;
-      if (output.text !== shown.text) {
+      if (outputText.value !== shown.text) {
         view.dispatch({
-          changes: difference(shown.text, output.text),
+          // Replacing no more than that keeps the scroll position.
+          changes: difference(shown.text, outputText.value),
           effects: language.reconfigure(outputLanguageOf(dialect.peek())),
         });
       }
       if (name !== shown.name) scrollTo(view, output.start, "start");
-      shown = { text: output.text, name };
+      shown = { text: outputText.value, name };
       const place = currentStep.value ?? findings?.[lit ?? -1];
       const chosen = { block: chosenBlock.value, op: selection.value.op ?? 0 };
       const spot = chosen.block >= 0 && !currentStep.value ? chosen : place && spotAt(place.from, inSource);
@@ -59,15 +66,8 @@ export function OutputPane(): JSX.Element {
       )}
       <div class="code" ref={parent} />
       <span class="corner">
-        <CopyButton text={inspection.value?.output?.text ?? ""} label="Copy" />
+        <CopyButton text={outputText.value} label="Copy" />
       </span>
     </div>
   );
-}
-
-/** Replacing only from the first difference on keeps the scroll position. */
-function difference(old: string, now: string): { from: number; to: number; insert: string } {
-  let from = 0;
-  while (from < old.length && old[from] === now[from]) from++;
-  return { from, to: old.length, insert: now.slice(from) };
 }

@@ -1,5 +1,6 @@
 // The input, each step of the passes, and the output of each, as one list. One row of it is on show.
 
+import { computed } from "@preact/signals";
 import { Fragment, type JSX } from "preact";
 import { Message } from "../chrome/Message";
 import type { Step } from "../generated/Step";
@@ -13,6 +14,7 @@ import { Slider } from "./Slider";
 /** How many steps are listed on each side of the current one. */
 const WINDOW = 100;
 const SIGNS = { change: "changed", refusal: "refused", note: "noted", fault: "fault" };
+const isStudy = computed(() => Boolean(inspection.value?.study));
 
 export function Stages(): JSX.Element {
   return (
@@ -88,10 +90,10 @@ export function Steps(): JSX.Element | null {
     <ul class="list steps" ref={list}>
       {first > 0 ? more(first, "Earlier steps…") : stagesAfter(0)}
       {steps.length === 0 && <li class="clean">The pass had nothing to decide in this function.</li>}
-      {steps.slice(first, first + 2 * WINDOW).map((each) => (
-        <Fragment key={each.number}>
-          <StepRow {...each} isRelated={each.from === start} />
-          {stagesAfter(each.number)}
+      {steps.slice(first, first + 2 * WINDOW).map(({ number, kind, message, from }) => (
+        <Fragment key={number}>
+          <StepRow {...{ number, kind, message }} isRelated={from === start} />
+          {stagesAfter(number)}
         </Fragment>
       ))}
       {first + 2 * WINDOW < steps.length && more(first + 2 * WINDOW + 1, "Later steps…")}
@@ -99,13 +101,16 @@ export function Steps(): JSX.Element | null {
   );
 }
 
-function StepRow({ number, kind, message, isRelated }: Step & { isRelated: boolean }): JSX.Element {
+type RowProps = Pick<Step, "number" | "kind" | "message"> & { isRelated: boolean };
+
+/** It takes nothing that every edit changes, so most rows are not rendered again. */
+function StepRow({ number, kind, message, isRelated }: RowProps): JSX.Element {
   return (
     <li data-step={number} class={isRelated ? "related" : ""}>
       <button type="button" aria-current={number === step.value} onClick={() => goToStep(number)}>
         <span class="place">{number}</span>
         <span class="words">
-          {!inspection.value?.study && <span class={`badge ${kind}`}>{SIGNS[kind]}</span>}{" "}
+          {!isStudy.value && <span class={`badge ${kind}`}>{SIGNS[kind]}</span>}{" "}
           <Message text={message} />
         </span>
       </button>

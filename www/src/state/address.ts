@@ -11,8 +11,6 @@ import { settled } from "./view";
 const MAX_ADDRESS = 1 << 20;
 /** Browsers also limit how often the history may be written. */
 const BURST = { writes: 50, milliseconds: 10_000, pause: 300 };
-/** The link to a longer text is made after its view. */
-const LONG_TEXT = 20_000;
 
 /** What an entry of the history knows of a draft. It is written at once, whereas a link takes time. */
 export type Entry = { id: string } & Omit<Sketch, "text">;
@@ -77,7 +75,8 @@ export function updateAddress({ kind }: Change): void {
 
 async function writeLink(now: State): Promise<void> {
   const isOutdated = (): boolean => now !== state.peek() || now === addressed;
-  if (now.text.length > LONG_TEXT) await settled();
+  // The view must not wait for the link.
+  await settled();
   if (isOutdated()) return;
 
   const hash = await linkTo(now).catch(() => "");

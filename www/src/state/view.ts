@@ -139,7 +139,7 @@ effect(() => {
   const isDue = asked?.text !== text.value || asked.question !== question.value || !isAsked();
   if (!current.value || !isDue) return;
   // Short texts follow each key; long ones wait for a pause in the typing.
-  const delay = current.value.change.kind === "edit" ? Math.min(300, text.peek().length / 1000) : 0;
+  const delay = current.value.change.kind === "edit" ? Math.min(300, text.peek().length / 10_000) : 0;
   const timer = setTimeout(refresh, delay);
   return () => clearTimeout(timer);
 });

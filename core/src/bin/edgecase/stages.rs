@@ -80,11 +80,13 @@ fn describe(file: &File, report: &edgecase::Stages) -> String {
 fn table(stages: &[&Stage]) -> String {
     let mut table = format!("`{}`\n", stages[0].function);
     let mut number = 1;
-    for row in stages.chunk_by(|a, b| !a.changed && remarks(a) == remarks(b)) {
-        let line = format!("line {}", row[0].place.line);
+    let stages: Vec<_> = stages.iter().map(|stage| (stage, remarks(stage))).collect();
+    for row in stages.chunk_by(|(stage, own), (_, next)| !stage.changed && own == next) {
+        let (first, remarks) = &row[0];
+        let line = format!("line {}", first.place.line);
         let more =
             if row.len() > 1 { format!(" and {} more", row.len() - 1) } else { String::new() };
-        let _ = writeln!(table, "{number:5}. {line:<10} {}{more}{}", row[0].pass, remarks(row[0]));
+        let _ = writeln!(table, "{number:5}. {line:<10} {}{more}{remarks}", first.pass);
         number += row.len();
     }
     table

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::Module;
 use super::holes::parts;
 use super::lexer::{Lexer, Token, TokenKind};
@@ -62,26 +64,7 @@ fn place_of_location(template: &str) -> Option<Range<usize>> {
 
 /// Attachments, alignments and attributes.
 pub(super) fn noise(template: &str) -> Vec<Range<usize>> {
-    const ATTRIBUTES: [&str; 17] = [
-        "noundef",
-        "nonnull",
-        "noalias",
-        "nocapture",
-        "readonly",
-        "writeonly",
-        "signext",
-        "zeroext",
-        "immarg",
-        "dead_on_unwind",
-        "dead_on_return",
-        "writable",
-        "dereferenceable",
-        "dereferenceable_or_null",
-        "captures",
-        "range",
-        "align",
-    ];
-    let tokens: Vec<Token<'_>> = Lexer::tokens(template).collect();
+    let tokens: SmallVec<[Token<'_>; 32]> = Lexer::tokens(template).collect();
     let tail = parts(&tokens).skip(1).find(|part| {
         part.first().is_some_and(|first| first.kind == TokenKind::Metadata || first.text == "align")
     });
@@ -92,7 +75,7 @@ pub(super) fn noise(template: &str) -> Vec<Range<usize>> {
         let word = tokens[at].text;
         let length = match tokens.get(at + 1).map(|next| next.text) {
             _ if word.starts_with('#') && !word.starts_with("#dbg") => 1,
-            _ if !ATTRIBUTES.contains(&word) => 0,
+            _ if !is_dull_attribute(word) => 0,
             Some("(") => tokens[at..end]
                 .iter()
                 .position(|token| token.text == ")")
@@ -107,4 +90,27 @@ pub(super) fn noise(template: &str) -> Vec<Range<usize>> {
     }
     noise.extend(tokens.get(end).map(|comma| comma.span.start as usize..template.len()));
     noise
+}
+
+fn is_dull_attribute(word: &str) -> bool {
+    matches!(
+        word,
+        "noundef"
+            | "nonnull"
+            | "noalias"
+            | "nocapture"
+            | "readonly"
+            | "writeonly"
+            | "signext"
+            | "zeroext"
+            | "immarg"
+            | "dead_on_unwind"
+            | "dead_on_return"
+            | "writable"
+            | "dereferenceable"
+            | "dereferenceable_or_null"
+            | "captures"
+            | "range"
+            | "align"
+    )
 }

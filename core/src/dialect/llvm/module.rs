@@ -11,7 +11,7 @@ use super::symbols::{Symbols, item};
 use super::{debug, parser, printer, renumber};
 use crate::dialect::{Consulted, Gleanings, Listing, Outline, Renamed, Syntax};
 use crate::ir::Function;
-use crate::text::{Finding, Span, lines};
+use crate::text::{Finding, Line, Span, lines, lines_with};
 
 pub struct Module<'a> {
     pub text: &'a str,
@@ -43,29 +43,43 @@ impl<'a> Module<'a> {
             module.addressed_blocks.extend(renumber::block_addresses(text).map(|(_, block)| block));
         }
 
-        let (mut is_open, mut loose) = (false, None);
-        for line in lines(text, Span::new(0, text.len())) {
-            let code = line.text.trim_ascii_start();
-            if starts_function(code) {
-                let name = module.symbols.add_function(text, Span::of(code, text).start);
-                module.outlines.push(Outline { name: name.to_owned(), span: line.span });
-                is_open = !ends_function(code);
-            } else if let Some(outline) = module.outlines.last_mut().filter(|_| is_open) {
-                outline.span.end = line.span.end;
-                is_open = !(code.starts_with('}') && Lexer::tokens(code).count() == 1);
-            } else if code.starts_with('!') {
-                module.read_weights(code);
-            } else if !module.symbols.add(text, code) {
-                module.has_arrow |= code.trim_ascii_end() == "=>";
-                loose = Some(loose.map_or(line.span, |first: Span| first.to(line.span)));
-            }
+        // A function ends before the next header at the latest.
+        let whole = Span::new(0, text.len());
+        let mut headers = lines_with(text, whole, "define")
+            .filter(|line| starts_function(line.text.trim_ascii_start()))
+            .peekable();
+        let mut done = 0;
+        while let Some(header) = headers.next() {
+            module.read_between(Span { start: done, end: header.span.start });
+            let limit = headers.peek().map_or(whole.end, |next| next.span.start);
+            let span = extent(text, header, limit);
+            let start = Span::of(header.text.trim_ascii_start(), text).start;
+            let name = module.symbols.add_function(text, start).to_owned();
+            module.outlines.push(Outline { name, span });
+            done = span.end;
         }
 
+        let loose = module.read_between(Span { start: done, ..whole });
         if let Some(span) = loose.filter(|_| module.outlines.is_empty()) {
             module.outlines.push(Outline { name: "fragment".to_owned(), span });
         }
         module.consulted = Consulted::none_of(module.outlines.len());
         module
+    }
+
+    /// Notes what stands outside functions. Returns the extent of the lines that can only stand inside one.
+    fn read_between(&mut self, gap: Span) -> Option<Span> {
+        let mut loose = None;
+        for line in lines(self.text, gap) {
+            let code = line.text.trim_ascii_start();
+            if code.starts_with('!') {
+                self.read_weights(code);
+            } else if !self.symbols.add(self.text, code) {
+                self.has_arrow |= code.trim_ascii_end() == "=>";
+                loose = Some(loose.map_or(line.span, |first: Span| first.to(line.span)));
+            }
+        }
+        loose
     }
 
     fn read_weights(&mut self, code: &'a str) {
@@ -80,6 +94,20 @@ impl<'a> Module<'a> {
 
 pub(super) fn starts_function(code: &str) -> bool {
     code.strip_prefix("define").is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t']))
+}
+
+/// From `header` to the line of its closing brace, or else to the last line before `limit`.
+fn extent(text: &str, header: Line<'_>, limit: u32) -> Span {
+    if ends_function(header.text) {
+        return header.span;
+    }
+    let closes = |line: &Line<'_>| {
+        line.text.trim_ascii_start().starts_with('}') && Lexer::tokens(line.text).count() == 1
+    };
+    let rest = Span { end: limit, ..header.span };
+    let unclosed = limit - u32::from(text[rest.range()].ends_with('\n'));
+    let brace = lines_with(text, rest, "}").find(closes);
+    Span { end: brace.map_or(unclosed, |line| line.span.end), ..rest }
 }
 
 /// A whole function on one line.

@@ -103,14 +103,9 @@ impl Shape {
     }
 
     /// How many words of 64 bits a value takes in a register.
-    pub fn words(&self) -> u64 {
-        match self {
-            Shape::Scalar(scalar) => scalar.size().div_ceil(8),
-            Shape::Vector { length, element } => u64::from(*length) * element.size().div_ceil(8),
-            Shape::Members { members, .. } => {
-                1 + members.iter().map(|(_, member)| member.words()).sum::<u64>()
-            }
-        }
+    pub fn words(module: &Module<'_>, ty: &Type) -> Result<u64> {
+        let mut room = MAX_WORDS;
+        Shape::within(module, ty, &mut room).map(|_| MAX_WORDS - room)
     }
 
     /// How many bytes a load or a store touches.

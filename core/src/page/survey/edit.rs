@@ -6,55 +6,71 @@ use crate::dialect::{Dialect, mir};
 use crate::document::hints::run_line;
 use crate::document::memo::Memo;
 use crate::document::{BySnippet, Document, Options};
-use crate::text::{Difference, Span};
+use crate::text::{Difference, Span, splice};
 use crate::triage::paste;
 
 impl Survey {
-    /// The survey of `new`, from this one of `old`. None unless both are one tidy module, and differ only
-    /// inside a function.
-    pub(in crate::page) fn after_edit(
+    /// Moves its places to where they lie once `place` in `old` holds `insert`. None unless both texts are one
+    /// tidy module, and differ only inside a function. It has to [catch up](Self::catch_up) before it is shown.
+    pub(in crate::page) fn follow(
         mut self,
         old: &str,
-        new: &str,
-        memo: &mut Memo,
+        place: Span,
+        insert: &str,
     ) -> Option<Survey> {
         let [piece] = self.pieces[..] else { return None };
         let is_module = piece.is_all_of(old) && piece.dialect != Dialect::Cpp && !self.has_log;
         if !is_module || !self.complaints.is_empty() || self.failure.is_some() {
             return None;
         }
-        fits_the_page(new).ok()?;
+        let length = old.len() - place.range().len() + insert.len();
+        fits_the_page(length).ok()?;
 
-        let edit = Difference::between(old, new);
-        let index = self.functions.iter().position(|function| edit.old.end < function.span.end)?;
-        let span = Some(self.functions[index].span).filter(|span| span.start < edit.old.start)?;
-        let [before, after] = [&old[span.range()], &new[edit.moved(span).range()]];
-        let are_plain = is_plain(before, piece.dialect) && is_plain(after, piece.dialect);
-        if !are_plain || mir::llc_command(before) != mir::llc_command(after) {
+        let index = self.functions.iter().position(|function| place.end < function.span.end)?;
+        let (span, is_again) = (self.functions[index].span, self.edited == Some(index));
+        if place.start <= span.start || self.is_behind && !is_again {
+            return None;
+        }
+        let before = &old[span.range()];
+        let within = Span { start: place.start - span.start, end: place.end - span.start };
+        let after = &splice(before, [(within, insert)]);
+        let was_plain = is_again || is_plain(before, piece.dialect);
+        if !was_plain
+            || !is_plain(after, piece.dialect)
+            || mir::llc_command(before) != mir::llc_command(after)
+        {
             return None;
         }
 
-        let whole = Span::new(0, new.len());
+        let new = Span { end: place.start + insert.len() as u32, ..place };
+        let edit = Difference { old: place, new };
+        let whole = Span::new(0, length);
         (self.pieces[0].span, self.snippets[0].span) = (whole, whole);
         self.sources.iter_mut().for_each(|source| *source = edit.moved(*source));
-        let (document, number) = self.document(new);
+        self.functions.iter_mut().for_each(|function| function.span = edit.moved(function.span));
+        Some(Survey { edited: Some(index), is_behind: true, ..self })
+    }
+
+    /// Runs the passes again if there has been an edit. None if that has changed the bounds of a function.
+    pub(in crate::page) fn catch_up(mut self, text: &str, memo: &mut Memo) -> Option<Survey> {
+        let Some(index) = self.edited.filter(|_| self.is_behind) else { return Some(self) };
+        let (document, number) = self.document(text);
         let input = document.input(number).ok()?;
         let module = input.module();
 
         // With other functions, the text might be a log.
-        let known = self.functions.iter().map(|known| (&known.name, edit.moved(known.span)));
+        let known = self.functions.iter().map(|known| (&known.name, known.span));
         if !known.eq(module.outlines().iter().map(|outline| (&outline.name, outline.span))) {
             return None;
         }
         for function in &mut self.functions {
-            function.span = edit.moved(function.span);
             function.source = Some(input.locator.utf16(function.span));
         }
         self.functions[index] = FunctionSummary::new(&input, &module, &module.outlines()[index]);
 
         (self.stages, self.idle_bugs, self.comparisons) = Default::default();
         self.run_passes(&document, &input, &module, BySnippet::new(), memo).ok()?;
-        Some(self)
+        Some(Survey { is_behind: false, ..self })
     }
 }
 
@@ -74,7 +90,9 @@ fn only_a_plain_edit_of_one_function_keeps_the_survey() {
     let is_kept = |new: &str| {
         let memo = &mut Memo::default();
         let survey = Survey::new(old, &Options::default(), false, memo);
-        survey.after_edit(old, &old.replace("ret i32 1", new), memo).is_some()
+        let at = old.find("ret i32 1").unwrap();
+        let moved = survey.follow(old, Span::new(at, at + "ret i32 1".len()), new);
+        moved.and_then(|it| it.catch_up(&old.replace("ret i32 1", new), memo)).is_some()
     };
 
     assert!(is_kept("ret i32 10") && is_kept("ret i3"));

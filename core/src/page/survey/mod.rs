@@ -13,6 +13,7 @@ use crate::document::hints::{named_pass, run_line};
 use crate::document::input::Input;
 use crate::document::judge::Rewrites;
 use crate::document::memo::Memo;
+use crate::document::outcomes::Outcomes;
 use crate::document::report::gather;
 use crate::document::{BySnippet, Diagnostic, Document, Error, Options};
 use crate::pass::{Bug, Pass, Pipeline};
@@ -51,6 +52,14 @@ pub struct Survey {
     pub(super) log: Option<Log>,
     #[serde(skip)]
     pub(super) comparisons: Comparisons,
+    /// If only one function was read again, what came of it.
+    #[serde(skip)]
+    pub(super) outcomes: Option<Outcomes>,
+    /// The function that was last edited, and whether that was after the passes ran.
+    #[serde(skip)]
+    edited: Option<usize>,
+    #[serde(skip)]
+    is_behind: bool,
     /// What the search for snippets has found.
     #[serde(skip)]
     pieces: Vec<Piece>,
@@ -192,7 +201,7 @@ impl Survey {
         compares: bool,
         memo: &mut Memo,
     ) -> Result<(), Error> {
-        fits_the_page(text)?;
+        fits_the_page(text.len())?;
         let document = Document::read(text, asked)?;
         self.snippets.extend(document.pieces.iter().map(|piece| SnippetSummary {
             dialect: piece.dialect,
@@ -271,16 +280,14 @@ impl Survey {
         let Options { passes, bugs, .. } = &self.options;
         let all_but = |bug: &Bug| bugs.iter().copied().filter(|other| other != bug).collect();
         let fewer: Vec<Vec<Bug>> = bugs.iter().map(all_but).collect();
-        let pipelines: Vec<_> = (0..=passes.len())
-            .map(|count| Pipeline { passes: &passes[..count], bugs })
-            .chain(fewer.iter().map(|bugs| Pipeline { passes, bugs }))
-            .collect();
-        let functions = memo.judge_all(input, module, &pipelines);
-        let mut stages = Vec::new();
-        for pipeline in 0..pipelines.len() {
-            let report = gather(input, module, None, functions, pipeline)?;
-            stages.push((report, Rewrites::of(module, None, functions, pipeline)));
-        }
+        let mut pipelines = Pipeline { passes, bugs }.stages();
+        pipelines.extend(fewer.iter().map(|bugs| Pipeline { passes, bugs }));
+
+        let functions;
+        (functions, self.outcomes) = memo.judge_all(input, module, &pipelines);
+        let reports = gather(input, module, None, functions, pipelines.len())?;
+        let rewrites = (0..).map(|pipeline| Rewrites::of(module, None, functions, pipeline));
+        let mut stages: Vec<_> = reports.into_iter().zip(rewrites).collect();
         let without = stages.split_off(passes.len() + 1);
 
         let (last, its_rewrites) = &stages[passes.len()];

@@ -116,7 +116,8 @@ pub fn without_typography(line: &str) -> Cow<'_, str> {
     if line.is_ascii() {
         return line.into();
     }
-    line.chars().map(|c| plain(c).map_or_else(|| c.to_string(), str::to_owned)).collect()
+    let spelling = |(at, c): (usize, char)| plain(c).unwrap_or(&line[at..at + c.len_utf8()]);
+    line.char_indices().map(spelling).collect()
 }
 
 /// What a typographic character stands for.

@@ -207,7 +207,7 @@ impl Compiler<'_> {
         }
 
         // A type without a shape is refused by whatever needs one.
-        let words = Shape::of(self.module, ty).map_or(1, |shape| shape.words());
+        let words = Shape::words(self.module, ty).unwrap_or(1);
         if words > LARGE {
             self.room.set(self.room.get().saturating_sub(words));
         }

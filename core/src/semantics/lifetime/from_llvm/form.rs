@@ -50,9 +50,10 @@ impl Form {
         }
 
         // Our own passes inline nothing, so what counts is the function as it was pasted.
-        let is_promoted = header.convention == "fastcc"
-            || looks_promoted(f, header)
-                && module.as_pasted(f).is_none_or(|pasted| looks_promoted(&pasted, header));
+        let was_promoted =
+            || !f.is_rewritten || module.as_pasted(f).is_none_or(|it| looks_promoted(&it, header));
+        let is_promoted =
+            header.convention == "fastcc" || looks_promoted(f, header) && was_promoted();
         if is_promoted { Form::Promoted } else { Form::Unoptimized }
     }
 }
