@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Dialect;
 use crate::ir::Op;
+use crate::text::{Span, lines};
 
 /// A chain of aliases or of inlined calls is followed no further, since it may be a circle.
 const MAX_HOPS: usize = 64;
@@ -60,9 +61,11 @@ impl<'a> Locations<'a> {
     /// What the name that `text` starts with stands for.
     fn definition(&self, text: &str) -> Option<&'a str> {
         let definitions = self.definitions.get_or_init(|| {
-            let lines = self.text.lines().map(str::trim_ascii_start);
-            let named = lines.filter(|line| line.starts_with('!') || line.starts_with("#loc"));
-            named.filter_map(|line| line.split_once(" = ")).collect()
+            let all = lines(self.text, Span::new(0, self.text.len()));
+            let codes = all.map(|line| line.text.trim_ascii());
+            let named = codes.filter(|code| code.starts_with('!') || code.starts_with("#loc"));
+            let defined = named.map(|code| code.split_at(name(code).len()));
+            defined.filter_map(|(name, rest)| Some((name, rest.strip_prefix(" = ")?))).collect()
         });
         definitions.get(name(text)).copied()
     }

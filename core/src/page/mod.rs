@@ -9,6 +9,7 @@ mod export;
 mod headline;
 mod inspection;
 mod life;
+mod look;
 mod picture;
 mod runs;
 mod source;
@@ -32,11 +33,9 @@ pub use crate::api::link::{decode, encode};
 use crate::api::{Diagnostic, Error, GraphFormat, Mark, Options, Reducer};
 use crate::compare::Effort;
 use crate::document::diagnostic::Locator;
-use crate::document::input::find_function;
 use crate::document::memo::Memo;
 use crate::document::pair::Pair;
 pub use crate::document::state::{Exercise, OnScreen, Selection, State, Viewpoint};
-use crate::document::version::FunctionRef;
 use crate::text::{LineIndex, Span};
 
 /// All that a [`View`] depends on, apart from the text.
@@ -129,17 +128,9 @@ impl Playground {
 
     /// While a log has unchecked stages, each call checks some more.
     pub fn view(&mut self, question: &Question) -> View<'_> {
-        let (text, survey) = self.survey(question);
-        survey.check_more(text);
-
-        let stage = stage(question, survey);
-        let mut comparing = survey.log.as_ref().and_then(|log| {
-            let waiting = survey.comparisons.waiting_in(log, stage).len();
-            let total = log.to_compare().len();
-            (waiting > 0).then(|| Comparing { done: total - waiting, total })
-        });
-        let mut written = None;
-        let inspection = look(text, question, survey, |pair| {
+        let (mut comparing, mut written) = (None, None);
+        let inspection = self.look(question, |pair, text, survey| {
+            let stage = survey.stage(question);
             if survey.comparisons.waiting_for(&pair, stage).is_some() {
                 comparing = Some(Comparing { done: 0, total: 1 });
             }
@@ -150,8 +141,14 @@ impl Playground {
         });
         let problem = inspection.as_ref().err().map(|error| error.diagnostic().clone());
 
+        let (_, survey, _) = self.survey(question);
+        let stage = survey.stage(question);
         let snippet = match &survey.log {
             Some(log) => {
+                let waiting = survey.comparisons.waiting_in(log, stage).len();
+                let total = log.to_compare().len();
+                comparing = (waiting > 0).then(|| Comparing { done: total - waiting, total });
+
                 let start = log.stages[stage].span.start;
                 survey.snippets.partition_point(|snippet| snippet.span.start <= start).max(1)
             }
@@ -162,14 +159,16 @@ impl Playground {
 
     /// Makes the next comparison that the view waits for. True if a quick one is waiting behind it.
     pub fn compare_one(&mut self, question: &Question) -> bool {
-        let (text, survey) = self.survey(question);
-        let stage = stage(question, survey);
+        let (text, survey, _) = self.survey(question);
+        let stage = survey.stage(question);
         let Some(log) = &survey.log else {
-            let made = look(text, question, survey, |pair| {
+            let made = self.look(question, |pair, _, survey| {
                 let (change, effort) = survey.comparisons.waiting_for(&pair, stage)?;
                 Made::of_pass(&pair, change, effort)
             });
-            made.into_iter().flatten().for_each(|made| survey.add_comparison(made));
+            if let (Ok(Some(made)), Some(survey)) = (made, &mut self.survey) {
+                survey.add_comparison(made);
+            }
             return false;
         };
 
@@ -189,10 +188,7 @@ impl Playground {
         format: GraphFormat,
         tints: &[Vec<u8>],
     ) -> Result<String, Error> {
-        let (text, survey) = self.survey(question);
-        look(text, question, survey, |pair| {
-            export::write(&pair, &question.viewpoint, format, tints)
-        })
+        self.look(question, |pair, _, _| export::write(&pair, &question.viewpoint, format, tints))
     }
 
     /// The blocks on show in which the chosen value is alive.
@@ -201,22 +197,21 @@ impl Playground {
         question: &Question,
         selection: &Selection,
     ) -> Result<Vec<usize>, Error> {
-        let (text, survey) = self.survey(question);
-        look(text, question, survey, |pair| life::blocks(&pair.shown, selection))
+        self.look(question, |pair, _, _| life::blocks(&pair.shown, selection))
     }
 
     /// In a log, the next stage that does something to the chosen instruction.
     pub fn next_touch(&mut self, question: &Question, selection: &Selection) -> Option<Touched> {
-        let (text, survey) = self.survey(question);
-        let offset = look(text, question, survey, |Pair { shown, .. }| {
+        let offset = self.look(question, |Pair { shown, .. }, _, _| {
             let flow = shown.module.flow(&shown.function);
             let block = selection.block.as_deref()?;
             let node = flow.nodes.iter().find(|node| *node.name == *block)?;
             Some(shown.input.origin(shown.function[*node.ops.get(selection.op?)?].span).start)
         });
 
+        let (text, survey, _) = self.survey(question);
         let (stage, how, span) =
-            survey.log.as_ref()?.next_touch(text, stage(question, survey), offset.ok()??)?;
+            survey.log.as_ref()?.next_touch(text, survey.stage(question), offset.ok()??)?;
         Some(Touched { stage, how, from: Locator::new(text).utf16(span)[0] })
     }
 
@@ -237,14 +232,15 @@ impl Playground {
 
     /// The fragment of a link to only the stage of a log that is on show, and the one before it.
     pub fn link_to_stages(&mut self, question: Question, selection: Selection) -> Option<String> {
-        let (text, survey) = self.survey(&question);
-        let text = stages::excerpt(survey.log.as_ref()?, text, stage(&question, survey))?;
+        let (text, survey, _) = self.survey(&question);
+        let text = stages::excerpt(survey.log.as_ref()?, text, survey.stage(&question))?;
         let viewpoint = Viewpoint { stage: Some(1), compares: true, ..question.viewpoint };
         let selection = Selection { clang: None, tour: None, ..selection };
         Some(encode(&State { text, sight: OnScreen { viewpoint, selection }, ..State::default() }))
     }
 
-    fn survey(&mut self, question: &Question) -> (&str, &mut Survey) {
+    /// After an edit, it is behind until the next [look](Self::look).
+    fn survey(&mut self, question: &Question) -> (&str, &mut Survey, &mut Memo) {
         let options = Options { function: None, ..question.options.clone() };
         let wanted = (options, question.viewpoint.compares);
         if wanted != self.surveyed {
@@ -252,70 +248,10 @@ impl Playground {
             self.survey = None;
         }
 
-        self.survey = self.survey.take().and_then(|it| it.catch_up(&self.text, &mut self.memo));
         let (options, compares) = &self.surveyed;
         let survey = || Survey::new(&self.text, options, *compares, &mut self.memo);
-        (&self.text, self.survey.get_or_insert_with(survey))
+        (&self.text, self.survey.get_or_insert_with(survey), &mut self.memo)
     }
-}
-
-fn stage(question: &Question, survey: &Survey) -> usize {
-    if let Some(log) = &survey.log {
-        return stages::chosen(log, question, survey);
-    }
-
-    question.viewpoint.stage_among(survey.options.passes.len())
-}
-
-/// The versions borrow from the input, so they cannot be returned, only looked at.
-fn look<T>(
-    text: &str,
-    question: &Question,
-    survey: &Survey,
-    answer: impl FnOnce(Pair<'_>) -> T,
-) -> Result<T, Error> {
-    if let Some(failure) = &survey.failure {
-        return Err(failure.clone());
-    }
-    let origin = question.source.as_deref().map(Origin::new);
-    let answer = |mut pair: Pair<'_>| {
-        for version in std::iter::once(&mut pair.shown).chain(&mut pair.other) {
-            version.source_lines = match &origin {
-                Some(origin) => origin.source_lines(version),
-                None => source::source_lines(version, text, &survey.sources),
-            };
-        }
-        survey.comparisons.show(&mut pair, stage(question, survey), &question.viewpoint);
-        answer(pair)
-    };
-
-    if let Some(log) = &survey.log {
-        return stages::look(log, text, stage(question, survey), answer);
-    }
-
-    let (document, number) = survey.document(text);
-    let input = document.input(number)?;
-    let module = input.module();
-
-    // Any stage's error counts, so that the choice does not jump as the user goes from one to the next.
-    let mut findings = survey.stages.iter().rev().map(|stage| &stage.findings);
-    let is_faulty = |findings: &&Vec<Diagnostic>| {
-        findings.iter().any(|found| found.is_error() && found.snippet == input.number)
-    };
-    let findings = findings.find(is_faulty).map_or(&[][..], Vec::as_slice);
-    let asked = question.options.function.as_ref();
-    let index = match asked.and_then(|name| find_function(&module, name).ok()) {
-        Some(index) => index,
-        None => input.opening_function(&module, findings)?,
-    };
-
-    let source = FunctionRef { input: &input, module: &module, index };
-    let pipeline = survey.options.pipeline();
-    let outcomes = match survey.outcomes.as_ref().filter(|known| known.index == index) {
-        Some(known) => known,
-        None => &source.outcomes(pipeline)?,
-    };
-    Ok(answer(Pair::of_passes(source, pipeline, outcomes, &question.viewpoint)))
 }
 
 #[cfg(all(test, feature = "typescript"))]

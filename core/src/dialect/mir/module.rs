@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{Machine, header, parser, printer, view};
 use crate::dialect::{Gleanings, Listing, Outline, Syntax};
 use crate::ir::Function;
-use crate::text::{Finding, Line, Span, brackets, lines};
+use crate::text::{Finding, Line, Span, brackets, lines, lines_with};
 
 const DUMP_START: &str = "# Machine code for function ";
 const DUMP_END: &str = "# End machine code";
@@ -36,11 +36,11 @@ pub(super) struct Body {
 
 impl<'a> Module<'a> {
     pub fn open(text: &'a str) -> Self {
-        let (mut found, mut ir, mut loose) = (Vec::new(), "", None);
+        let (mut found, mut ir, mut loose) = (Vec::new(), Span::default(), None);
         for part in parts(text) {
             let first = lines(text, part).next().map_or("", |line| line.text.trim_ascii());
             if first.starts_with("---") && first.contains('|') {
-                ir = &text[part.range()];
+                ir = part;
             } else if let Some(body) = dump(text, part, first).or_else(|| document(text, part)) {
                 found.push((part, body));
             } else if header::section(&text[part.range()], "name").is_none() {
@@ -55,7 +55,7 @@ impl<'a> Module<'a> {
         Module {
             text,
             machine: Machine::of(text),
-            variables: ir.lines().filter_map(variable).collect(),
+            variables: lines_with(text, ir, "@").filter_map(|line| variable(line.text)).collect(),
             outlines: found.iter().map(outline).collect(),
             bodies: found.iter().map(|found| found.1).collect(),
         }

@@ -2,8 +2,9 @@
 
 use super::{FunctionSummary, Survey};
 use crate::api::link::fits_the_page;
-use crate::dialect::{Dialect, mir};
+use crate::dialect::{Dialect, Module, mir};
 use crate::document::hints::run_line;
+use crate::document::input::Input;
 use crate::document::memo::Memo;
 use crate::document::{BySnippet, Document, Options};
 use crate::text::{Difference, Span, splice};
@@ -51,26 +52,28 @@ impl Survey {
         Some(Survey { edited: Some(index), is_behind: true, ..self })
     }
 
-    /// Runs the passes again if there has been an edit. None if that has changed the bounds of a function.
-    pub(in crate::page) fn catch_up(mut self, text: &str, memo: &mut Memo) -> Option<Survey> {
-        let Some(index) = self.edited.filter(|_| self.is_behind) else { return Some(self) };
-        let (document, number) = self.document(text);
-        let input = document.input(number).ok()?;
-        let module = input.module();
+    /// Runs the passes again if there has been an edit. False if it takes a new survey.
+    pub(in crate::page) fn catch_up(
+        &mut self,
+        document: &Document<'_>,
+        input: &Input<'_>,
+        module: &Module<'_>,
+        memo: &mut Memo,
+    ) -> bool {
+        let Some(index) = self.edited.filter(|_| self.is_behind) else { return true };
 
         // With other functions, the text might be a log.
         let known = self.functions.iter().map(|known| (&known.name, known.span));
         if !known.eq(module.outlines().iter().map(|outline| (&outline.name, outline.span))) {
-            return None;
+            return false;
         }
         for function in &mut self.functions {
             function.source = Some(input.locator.utf16(function.span));
         }
-        self.functions[index] = FunctionSummary::new(&input, &module, &module.outlines()[index]);
+        self.functions[index] = FunctionSummary::new(input, module, &module.outlines()[index]);
 
-        (self.stages, self.idle_bugs, self.comparisons) = Default::default();
-        self.run_passes(&document, &input, &module, BySnippet::new(), memo).ok()?;
-        Some(Survey { is_behind: false, ..self })
+        (self.stages, self.idle_bugs, self.comparisons, self.is_behind) = Default::default();
+        self.run_passes(document, input, module, BySnippet::new(), memo).is_ok()
     }
 }
 
@@ -92,7 +95,12 @@ fn only_a_plain_edit_of_one_function_keeps_the_survey() {
         let survey = Survey::new(old, &Options::default(), false, memo);
         let at = old.find("ret i32 1").unwrap();
         let moved = survey.follow(old, Span::new(at, at + "ret i32 1".len()), new);
-        moved.and_then(|it| it.catch_up(&old.replace("ret i32 1", new), memo)).is_some()
+        moved.is_some_and(|mut survey| {
+            let text = old.replace("ret i32 1", new);
+            let (document, number) = survey.document(&text);
+            let input = document.input(number).unwrap();
+            survey.catch_up(&document, &input, &input.module(), memo)
+        })
     };
 
     assert!(is_kept("ret i32 10") && is_kept("ret i3"));

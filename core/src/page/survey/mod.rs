@@ -5,7 +5,7 @@ mod edit;
 use serde::Serialize;
 
 use super::comparisons::{Comparisons, Judgement, Made};
-use super::{source, stages};
+use super::{Question, source, stages};
 use crate::api::link::fits_the_page;
 use crate::dialect::{Authorship, Dialect, Module, Outline, mir};
 use crate::document::diagnostic::Locator;
@@ -177,6 +177,14 @@ impl Survey {
         let complaints = self.complaints.clone();
         let document = Document { text, locator: Locator::new(text), pieces, suspect, complaints };
         (document, self.options.snippet.unwrap_or(1))
+    }
+
+    /// The one on show.
+    pub(super) fn stage(&self, question: &Question) -> usize {
+        match &self.log {
+            Some(log) => stages::chosen(log, question, self),
+            None => question.viewpoint.stage_among(self.options.passes.len()),
+        }
     }
 
     pub(super) fn check_more(&mut self, text: &str) {

@@ -33,7 +33,10 @@ pub fn strays(text: &str, dialect: Dialect, functions: &[Outline]) -> Vec<Findin
                 has_note = true;
             }
 
-            let code = code.split(" //").next().unwrap_or(code).trim_ascii_end();
+            let is_comment =
+                |&at: &usize| code[..at].ends_with(' ') && code[at..].starts_with("//");
+            let comment = memchr::memchr_iter(b'/', code.as_bytes()).find(is_comment);
+            let code = code[..comment.unwrap_or(code.len())].trim_ascii_end();
             depth = depth.saturating_sub(code.starts_with('}').into());
             depth += usize::from(code.ends_with('{') && !code.starts_with("module"));
         }

@@ -96,7 +96,7 @@ pub fn of(line: &str) -> Sign {
 }
 
 fn first_word(line: &str) -> &str {
-    let is_name = |c: char| c.is_alphanumeric() || "_.$-".contains(c);
+    let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.' | '$' | '-');
     &line[..line.find(|c| !is_name(c)).unwrap_or(line.len())]
 }
 
