@@ -17,6 +17,7 @@ import shapes
 from tools import EDGECASE, HERE, PROGRAMS, SWIFT, attempt, expect, llvm_ir, missing, output, saved
 
 NEEDS = ("clang-22", "clang++-22", "opt-22", "llc-22", "lli-22", "dot", "time", SWIFT)
+REAL_CPP = PROGRAMS / "llvm/regex-log-report.cpp"
 RUNS = 9
 SINK = (EDGECASE, "run", "-p", "machine-sink")
 OPT = ("opt-22", "-S", "-passes=sink")
@@ -79,9 +80,8 @@ def generated_ir(folder: Path, functions: int, statements: int = 8) -> Path:
 
 def beside_the_tools(folder: Path) -> None:
     table("Work", "Edgecase", "Beside", "Its cost", "We are faster by", "On one core")
-    cpp = PROGRAMS / "llvm/regex-log-report.cpp"
-    inputs = {"generated C": generated_ir(folder, 750), "C++": saved(folder / "real.ll", llvm_ir(cpp))}
-    for kind, ir in {**inputs, "C++ with `-g`": saved(folder / "debug.ll", llvm_ir(cpp, "-g"))}.items():
+    inputs = {"generated C": generated_ir(folder, 750), "C++": saved(folder / "real.ll", llvm_ir(REAL_CPP))}
+    for kind, ir in {**inputs, "C++ with `-g`": saved(folder / "debug.ll", llvm_ir(REAL_CPP, "-g"))}.items():
         race(f"LLVM IR of {kind}, {size(ir)}", SINK, ir, "opt -passes=sink", (OPT, ir))
     ir = saved(folder / "plain.ll", llvm_ir(PROGRAMS / "libraries/std-text.cpp", "-std=c++20", "-O0"))
     verify = (("opt-22", "-disable-output", "-passes=verify"), ir)
@@ -170,12 +170,14 @@ def folded_pair(seed: int) -> str:
 
 def in_the_browser(folder: Path) -> None:
     ir = generated_ir(folder, 750)
-    page = json.loads(output("node", HERE.parent / "playwright-tests/bench.mjs", ir, *OPT))
+    debug = saved(folder / "debug.ll", llvm_ir(REAL_CPP, "-g"))
+    page = json.loads(output("node", HERE.parent / "playwright-tests/bench.mjs", ir, debug, *OPT))
     table("In Chromium", "")
-    ours, theirs, edit = page["view"]
+    ours, theirs = page["view"]
     work = f"All that the page shows: two stages, graph, output; {size(ir)} of LLVM IR"
     row(work, f"{ours:,.0f} ms, {theirs / ours:.1f}x as fast as `opt`")
-    row("An edit inside one function of that module", f"{edit:,.0f} ms")
+    for module, milliseconds in zip(["that module", f"C++ with `-g`, {size(debug)}"], page["edits"]):
+        row(f"Edit to paint inside one function of {module}", f"{milliseconds:,.0f} ms")
     for blocks, milliseconds in page["paint"].items():
         row(f"Edit to paint with `machine-sink`, {int(blocks):,} blocks", f"{milliseconds:,.0f} ms")
     row("Edit to verdict, for a pair of ten lines", f"{page['verdict']:,.0f} ms")

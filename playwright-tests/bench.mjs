@@ -1,5 +1,5 @@
-// Measures the built page in Chromium, for conformance/bench.py. Takes a large LLVM file and a command to race on it,
-// and prints JSON.
+// Measures the built page in Chromium, for conformance/bench.py. Takes two large LLVM files, and a command to race on
+// the first. Prints JSON.
 
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
@@ -13,7 +13,7 @@ import { preview } from "vite";
 import { launchOptions } from "./chromium.mjs";
 import { diamonds } from "./inputs.mjs";
 
-const [file, rival, ...rivalArguments] = process.argv.slice(2);
+const [file, otherFile, rival, ...rivalArguments] = process.argv.slice(2);
 const outDir = fileURLToPath(new URL("../www/dist", import.meta.url));
 const TYPES = {
   ".html": "text/html",
@@ -34,35 +34,42 @@ function firstVisit() {
   );
 }
 
-async function editToPaint(page, blocks) {
+/** Each key changes the first line on screen that has `word`. */
+async function editToPaint(page, text, { word, key, count }) {
   const updates = () =>
     page.evaluate(() => performance.getEntriesByName("edgecase:update").map(({ duration }) => duration));
-  const buffer = Buffer.from(diamonds(Math.round(blocks / 3)));
-  await page.locator("input[type=file]").setInputFiles({ name: "f.ll", mimeType: "text/plain", buffer });
-  await page.getByRole("textbox", { name: "Reproducer" }).getByText("icmp").first().waitFor();
-  await page.waitForTimeout(1000);
-  await page.getByLabel("Pass", { exact: true }).selectOption("machine-sink");
-  await page.getByRole("button", { name: /^After/ }).waitFor();
-  await page.getByRole("textbox", { name: "Reproducer" }).getByText("icmp").first().click();
-  // The browser is still optimizing the wasm.
-  await page.waitForTimeout(2000);
-  // Each key changes a constant in the first block, so the graph is laid out anew.
-  await page.keyboard.press("End");
-  const times = [];
-  for (let key = 0; key < 41; key++) {
+  const rest = async () => {
     // The comparison of the last edit brings an update of its own.
     await page.waitForTimeout(150);
     await page.waitForFunction(() => !document.querySelector(".progress.busy, .comparison progress"));
-    await page.locator("[data-verdict]").waitFor();
     await page.waitForTimeout(150);
-    const count = (await updates()).length;
-    await page.keyboard.press(key % 2 ? "Backspace" : "1");
+  };
+  const update = async (act) => {
+    await rest();
+    const before = (await updates()).length;
+    await act();
     await page.waitForFunction(
-      (count) => performance.getEntriesByName("edgecase:update").length > count,
-      count,
+      (before) => performance.getEntriesByName("edgecase:update").length > before,
+      before,
     );
-    times.push((await updates())[count]);
+    return (await updates())[before];
+  };
+
+  const buffer = Buffer.from(text);
+  await update(() =>
+    page.locator("input[type=file]").setInputFiles({ name: "f.ll", mimeType: "text/plain", buffer }),
+  );
+  await update(() => page.getByLabel("Pass", { exact: true }).selectOption("machine-sink"));
+  await page.getByRole("textbox", { name: "Reproducer" }).getByText(word, { exact: true }).first().click();
+  // The browser is still optimizing the wasm.
+  await page.waitForTimeout(2000);
+  await page.keyboard.press("End");
+
+  const times = [];
+  while (times.length < count) {
+    times.push(await update(() => page.keyboard.press(times.length % 2 ? "Backspace" : key)));
   }
+  if (await page.locator(".stale").count()) throw new Error("the edits broke the text");
   return median(times);
 }
 
@@ -113,43 +120,36 @@ async function firstGraph(browser) {
   return median(times);
 }
 
-/** From the text sent to a worker until the page has the view. Runs in the page. */
-async function sink({ worker, text }, { at, insert, tab }) {
-  const question = { options: { passes: ["machine-sink"] }, viewpoint: { tab } };
-  const request = { name: "view", args: [question], text: text.slice(0, at) + insert + text.slice(at) };
+/** From the text sent to a worker until the page has the view and its output. Runs in the page. */
+async function sink(track, top) {
+  const question = { options: { passes: ["machine-sink"] }, viewpoint: { tab: "output" } };
+  const edit = { from: 0, to: track.length, insert: top + track.text };
+  track.length = edit.insert.length;
+
   const start = performance.now();
-  worker.postMessage(request);
+  track.worker.postMessage({ name: "view", args: [question], edit });
   const { data } = await new Promise((resolve) =>
-    worker.addEventListener("message", resolve, { once: true }),
+    track.worker.addEventListener("message", resolve, { once: true }),
   );
-  const { inspection } = JSON.parse(data.value);
-  const time = performance.now() - start;
-  if (!inspection || (tab === "output" && !inspection.output.text))
-    throw new Error("the engine gave no view");
-  return time;
+  const read = (...range) => new TextDecoder().decode(data.value.subarray(...range));
+  const { inspection } = JSON.parse(read(data.value.lastIndexOf(10)));
+  if (!inspection || !read(...inspection.output.text)) throw new Error("the engine gave no view");
+  return performance.now() - start;
 }
 
-/**
- * The medians of a whole view, of the rival, and of an edit in one function. They take turns, so that a slow spell of
- * the machine falls on all.
- */
+/** The medians of a whole view and of the rival. They take turns, so that a slow spell of the machine falls on both. */
 async function race(page) {
-  const open = ([url, text]) => ({ worker: new Worker(url, { type: "module" }), text });
-  const text = readFileSync(file, "utf8");
-  const track = await page.evaluateHandle(open, [page.workers()[0].url(), text]);
-  const middle = text.indexOf("  ret ", text.length / 2);
-  const [ours, theirs, edits] = [[], [], []];
+  const open = ([url, text]) => ({ worker: new Worker(url, { type: "module" }), text, length: 0 });
+  const track = await page.evaluateHandle(open, [page.workers()[0].url(), readFileSync(file, "utf8")]);
+  const [ours, theirs] = [[], []];
   for (let round = 0; round < 9; round++) {
     // A change above the functions has all of them read again.
-    ours.push(await track.evaluate(sink, { at: 0, insert: `; ${round}\n`, tab: "output" }));
+    ours.push(await track.evaluate(sink, `; ${round}\n`));
     const start = performance.now();
     execFileSync(rival, [...rivalArguments, file], { stdio: "ignore" });
     theirs.push(performance.now() - start);
-
-    await track.evaluate(sink, { at: middle, insert: "", tab: "graph" });
-    edits.push(await track.evaluate(sink, { at: middle, insert: " ", tab: "graph" }));
   }
-  return [ours, theirs, edits].map(median);
+  return [ours, theirs].map(median);
 }
 
 const server = await preview({
@@ -162,9 +162,19 @@ const browser = await chromium.launch(launchOptions);
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
 await page.goto(server.resolvedUrls.local[0]);
 await page.locator("[data-block]").first().waitFor();
-const paint = { 100: await editToPaint(page, 100), 2000: await editToPaint(page, 2000) };
+const paint = {};
+for (const blocks of [100, 2000]) {
+  // A constant in the first block changes, so the graph is laid out anew.
+  const typing = { word: "icmp", key: "1", count: 41 };
+  paint[blocks] = await editToPaint(page, diamonds(Math.round(blocks / 3)), typing);
+}
 const verdict = await editToVerdict(page);
 const view = await race(page);
-console.log(JSON.stringify({ bytes: firstVisit(), first: await firstGraph(browser), paint, verdict, view }));
+const edits = [];
+for (const large of [file, otherFile]) {
+  edits.push(await editToPaint(page, readFileSync(large), { word: "br", key: " ", count: 9 }));
+}
+const first = await firstGraph(browser);
+console.log(JSON.stringify({ bytes: firstVisit(), first, paint, verdict, view, edits }));
 await browser.close();
 await server.close();

@@ -1,15 +1,14 @@
 //! Splitting text at what stands outside brackets and strings. `->` closes nothing.
 
-/// The bytes of `text` that stand outside brackets and strings, with their offsets. An opening bracket
+/// The wanted bytes of `text` that stand outside brackets and strings, with their offsets. An opening bracket
 /// counts as outside, and so does a closing one that has no partner.
-pub fn outside(text: &str) -> impl Iterator<Item = (usize, u8)> {
+pub fn outside(text: &str, is_wanted: impl Fn(u8) -> bool) -> impl Iterator<Item = (usize, u8)> {
     let (bytes, mut next, mut depth) = (text.as_bytes(), 0, 0usize);
     std::iter::from_fn(move || {
         loop {
-            if depth > 0 {
-                next += bytes[next..].iter().position(|&byte| is_punctuation(byte))?;
-            }
-            let (at, byte, was) = (next, *bytes.get(next)?, depth);
+            let matters = |&byte: &u8| is_punctuation(byte) || depth == 0 && is_wanted(byte);
+            next += bytes[next..].iter().position(matters)?;
+            let (at, byte, was) = (next, bytes[next], depth);
             next += 1;
             match byte {
                 b'"' => next = at + string_length(&text[at..]),
@@ -18,7 +17,7 @@ pub fn outside(text: &str) -> impl Iterator<Item = (usize, u8)> {
                 b')' | b'>' | b']' | b'}' => depth = depth.saturating_sub(1),
                 _ => {}
             }
-            if was == 0 {
+            if was == 0 && is_wanted(byte) {
                 return Some((at, byte));
             }
         }
@@ -43,13 +42,13 @@ pub fn string_length(text: &str) -> usize {
 /// What stands inside the brackets that `text` starts with, and what follows them.
 pub fn group(text: &str, open: char) -> Option<(&str, &str)> {
     text.strip_prefix(open)?;
-    let end = outside(text).nth(1).map_or(text.len(), |(at, _)| at);
+    let end = outside(text, |_| true).nth(1).map_or(text.len(), |(at, _)| at);
     Some((text[1..end].strip_suffix([')', '>', ']', '}'])?, &text[end..]))
 }
 
 /// The parts between the outer commas, trimmed. A blank text has none.
 pub fn parts(text: &str) -> impl Iterator<Item = &str> {
-    let commas = outside(text).filter(|&(_, byte)| byte == b',').map(|(at, _)| at);
+    let commas = outside(text, |byte| byte == b',').map(|(at, _)| at);
     let mut start = 0;
     let parts = commas
         .chain([text.len()])
@@ -60,8 +59,6 @@ pub fn parts(text: &str) -> impl Iterator<Item = &str> {
 /// The offsets at which `needle` starts outside brackets.
 pub fn find_outside<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = usize> {
     let needle = needle.as_bytes();
-    let starts = move |&(at, byte): &(usize, u8)| {
-        byte == needle[0] && text.as_bytes()[at..].starts_with(needle)
-    };
-    outside(text).filter(starts).map(|(at, _)| at)
+    let starts = outside(text, |byte| byte == needle[0]).map(|(at, _)| at);
+    starts.filter(move |&at| text.as_bytes()[at..].starts_with(needle))
 }

@@ -110,8 +110,7 @@ function StepRow({ number, kind, message, isRelated }: RowProps): JSX.Element {
       <button type="button" aria-current={number === step.value} onClick={() => goToStep(number)}>
         <span class="place">{number}</span>
         <span class="words">
-          {!isStudy.value && <span class={`badge ${kind}`}>{SIGNS[kind]}</span>}{" "}
-          <Message text={message} />
+          {!isStudy.value && <span class={`badge ${kind}`}>{SIGNS[kind]}</span>} <Message text={message} />
         </span>
       </button>
     </li>

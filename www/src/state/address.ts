@@ -5,12 +5,14 @@ import { draftId } from "../drafts/autosave";
 import { type Change, open, type Sketch, type State, state, toSketch } from "./store";
 import { linkTo } from "./subject";
 import { isEmbedded } from "./ui";
-import { settled } from "./view";
+import { painted, settled } from "./view";
 
 /** Browsers refuse addresses of about twice this length. */
 const MAX_ADDRESS = 1 << 20;
 /** Browsers also limit how often the history may be written. */
 const BURST = { writes: 50, milliseconds: 10_000, pause: 300 };
+/** The link to a longer text is made after its view. */
+const LONG_TEXT = 20_000;
 
 /** What an entry of the history knows of a draft. It is written at once, whereas a link takes time. */
 export type Entry = { id: string } & Omit<Sketch, "text">;
@@ -70,16 +72,17 @@ export function updateAddress({ kind }: Change): void {
   else if (draftId() !== (history.state?.id ?? null)) write("replaceState", location.href);
 
   clearTimeout(timer);
-  timer = setTimeout(() => writeLink(now), isBursting ? BURST.pause : 0);
+  timer = setTimeout(() => writeLink(now, kind === "edit"), isBursting ? BURST.pause : 0);
 }
 
-async function writeLink(now: State): Promise<void> {
+async function writeLink(now: State, isEdit: boolean): Promise<void> {
   const isOutdated = (): boolean => now !== state.peek() || now === addressed;
-  // The view must not wait for the link.
-  await settled();
+  // Neither making the link nor writing it should hold up the paint of an edit.
+  if (isEdit || now.text.length > LONG_TEXT) await settled();
   if (isOutdated()) return;
 
   const hash = await linkTo(now).catch(() => "");
+  if (isEdit) await painted();
   if (isOutdated()) return;
 
   write("replaceState", location.pathname + location.search + (hash.length < MAX_ADDRESS ? hash : ""));

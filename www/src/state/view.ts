@@ -74,7 +74,7 @@ async function refresh(): Promise<void> {
     } catch (error) {
       if (now.generation === generation.peek()) fail(error as Error);
     }
-    requestAnimationFrame(() => setTimeout(() => performance.measure("edgecase:update", { start })));
+    void painted().then(() => performance.measure("edgecase:update", { start }));
   }
   isBusy.value = false;
   for (const wake of waiting) wake();
@@ -132,6 +132,11 @@ export function retry(): void {
 /** Resolves when the view has caught up with the state. */
 export function settled(): Promise<void> {
   return isAsked() && !isBusy.peek() ? Promise.resolve() : new Promise((wake) => waiting.push(wake));
+}
+
+/** Resolves after the next frame, which a hidden page does not get. */
+export function painted(): Promise<void> {
+  return new Promise((wake) => requestAnimationFrame(() => setTimeout(wake)));
 }
 
 effect(() => {

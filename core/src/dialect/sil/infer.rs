@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::scan::{find_outside, outside};
+use super::scan::find_outside;
 use super::types::{self, is_known, object};
 use super::view::{self, Call, Flags};
 use super::{Module, Representation, type_of};
@@ -92,10 +92,7 @@ fn single(module: &Module<'_>, f: &Function, op: &Op) -> Option<String> {
         // The operands follow the type without a comma.
         "struct" | "tuple" => {
             let ty = spelled().next()?;
-            outside(ty)
-                .filter(|&(at, byte)| byte == b'(' && at > 0)
-                .last()
-                .map_or(ty, |(at, _)| ty[..at].trim_end())
+            find_outside(ty, "(").filter(|&at| at > 0).last().map_or(ty, |at| ty[..at].trim_end())
         }
         "alloc_box"
         | "alloc_ref"

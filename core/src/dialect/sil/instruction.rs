@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::scan::{find_outside, group, is_word_byte, outside, parts, string_length, word};
+use super::scan::{find_outside, group, is_word_byte, parts, string_length, word};
 use super::view::Member;
 use super::{ops, types};
 use crate::ir::template::{DEF, SUCC, USE};
@@ -189,9 +189,7 @@ fn value_names(text: &str, are_bare: bool) -> Names<'_> {
                 }
                 length
             }
-            b'$' if are_bare => {
-                outside(&text[at..]).find(|&(_, byte)| byte == b' ').map_or(1, |end| end.0)
-            }
+            b'$' if are_bare => find_outside(&text[at..], " ").next().unwrap_or(1),
             b'[' if are_bare => group(&text[at..], '[').map_or(1, |(flag, _)| flag.len() + 2),
             b'a'..=b'z' if (are_bare || byte == b'u') && starts_word() => {
                 let (name, after) = word(&text[at..]);

@@ -51,7 +51,7 @@ pub fn leading(text: &str) -> &str {
         },
         _ => false,
     };
-    text[..outside(text).find(ends).map_or(text.len(), |(at, _)| at)].trim_end()
+    text[..outside(text, |_| true).find(ends).map_or(text.len(), |(at, _)| at)].trim_end()
 }
 
 /// Whether a type cannot end with `text`, so that even a `to` after it is the name of one.

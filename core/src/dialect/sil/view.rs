@@ -54,9 +54,9 @@ impl<'a> Member<'a> {
 
         // The owner of a local type is `<abstract function>`, and backticks may hold a space too.
         let mut is_quoted = false;
-        let end = outside(text).find(|&(_, byte)| {
+        let end = outside(text, |byte| b"` ,!:".contains(&byte)).find(|&(_, byte)| {
             is_quoted ^= byte == b'`';
-            !is_quoted && b" ,!:".contains(&byte)
+            !is_quoted && byte != b'`'
         });
 
         let (path, rest) = text.split_at(end.map_or(text.len(), |(at, _)| at));

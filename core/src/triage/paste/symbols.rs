@@ -64,8 +64,9 @@ fn name_length(text: &str) -> Option<usize> {
         b'(' => table.is_none(),
         _ => false,
     };
-    let length =
-        brackets::outside(text).find(ends).map_or(text.trim_ascii_end().len(), |(at, _)| at);
+    let length = brackets::outside(text, |_| true)
+        .find(ends)
+        .map_or(text.trim_ascii_end().len(), |(at, _)| at);
     // MLIR nests symbols as `@module::@function`.
     let is_qualified = text[..length].contains("::") && !text[..length].ends_with(':');
     (table.is_some() || is_qualified).then_some(length)

@@ -174,7 +174,8 @@ fn find_opcode(part: &str) -> Option<&str> {
 /// Each `,`, `=`, `::` and `;` outside brackets, strings and `/* */`.
 fn separators(line: &str) -> impl Iterator<Item = (usize, u8)> {
     let mut comment_end = 0;
-    brackets::outside(line).filter_map(move |(at, byte)| match byte {
+    let is_sign = |byte| matches!(byte, b',' | b'=' | b';' | b':' | b'{' | b'/');
+    brackets::outside(line, is_sign).filter_map(move |(at, byte)| match byte {
         _ if at < comment_end => None,
         b',' | b'=' | b';' => Some((at, byte)),
         b':' if line[at..].starts_with("::") => Some((at, byte)),
