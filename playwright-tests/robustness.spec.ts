@@ -92,7 +92,7 @@ test("the text goes to the engine once for each edit, and a selection asks for n
   await app.menu("Pass").selectOption("machine-sink");
   await app.tab("Diff").click();
   await app.shared("link");
-  expect(await app.page.evaluate(() => requests.filter(({ text }) => text).length)).toBe(1);
+  expect(await app.page.evaluate(() => requests.filter(({ edit }) => edit).length)).toBe(1);
 });
 
 test("nesting works up to the limit, and is refused past it", async ({ app }) => {

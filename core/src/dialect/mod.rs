@@ -31,7 +31,7 @@ use serde::{Deserialize, Serialize};
 pub use structor::Structor;
 pub use symbol::{Special, demangle, is_rust_symbol};
 
-use crate::ir::Function;
+use crate::ir::{Function, OpId, template};
 use crate::text::{Finding, Span};
 
 /// A kind of input.
@@ -126,6 +126,11 @@ pub trait Syntax: Edit + Gleanings {
 
     /// The parts of an op's template that the graph folds away, in order: locations, metadata and the like.
     fn noise(&self, template: &str) -> Vec<Range<usize>>;
+
+    /// `op` on one short line, without its noise.
+    fn quote(&self, f: &Function, op: OpId) -> String {
+        template::summary_without(f, &f[op], &self.noise(f[op].text()))
+    }
 }
 
 /// An opened module, with whatever its dialect knows about it as a whole.

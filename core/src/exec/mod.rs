@@ -66,8 +66,14 @@ fn out_of_steps(limit: u64) -> Box<Finding> {
 
 /// Fails if no further call fits on so many frames, where all of them need so many registers.
 fn check_depth(frames: usize, registers: usize) -> Result<()> {
-    if frames >= 100_000 || registers > 4 << 20 {
+    const MAX_REGISTERS: usize = 4 << 20;
+    if frames >= 100_000 {
         return Err(stop(LIMIT, format!("the stack overflows, {frames} calls deep")));
+    }
+    if registers > MAX_REGISTERS {
+        let message =
+            format!("the stack overflows: its values pass the limit of {MAX_REGISTERS} words");
+        return Err(stop(LIMIT, message));
     }
     Ok(())
 }

@@ -1,14 +1,10 @@
 //! An op as the lines of highlighted words that a block shows.
 
-use std::borrow::Cow;
-use std::ops::Range;
-
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::dialect::Syntax;
-use crate::ir::template::{Piece, pieces};
+use crate::ir::template::{Piece, pieces, without};
 use crate::ir::{Function, Op, ValueId};
-use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -94,7 +90,7 @@ pub fn lines(syntax: &dyn Syntax, f: &Function, op: &Op, full: bool) -> Vec<Code
     for piece in pieces(f, op) {
         let line = lines.len() - 1;
         let text = match piece {
-            Piece::Text(text) => without(op.text(), Span::of(text, op.text()).range(), &noise),
+            Piece::Text(text) => without(op, text, &noise),
             Piece::Def(value) | Piece::Use(value) => {
                 lines[line].push(Style::Value(value), &f[value].name);
                 continue;
@@ -129,17 +125,6 @@ pub fn lines(syntax: &dyn Syntax, f: &Function, op: &Op, full: bool) -> Vec<Code
     }
     lines.retain(|line| !line.text.trim_start().is_empty());
     lines
-}
-
-/// The part of `text` in `range`, less the `holes`.
-fn without<'a>(text: &'a str, range: Range<usize>, holes: &[Range<usize>]) -> Cow<'a, str> {
-    let (mut kept, mut at) = (String::new(), range.start);
-    for hole in holes.iter().filter(|hole| hole.start < range.end && range.start < hole.end) {
-        kept.push_str(text.get(at..hole.start).unwrap_or_default());
-        at = hole.end.clamp(at, range.end);
-    }
-    let rest = text.get(at..range.end).unwrap_or_default();
-    if kept.is_empty() { rest.into() } else { (kept + rest).into() }
 }
 
 /// Names with their sigils, quoted strings, and single other characters.

@@ -2,7 +2,11 @@
 //! Holes are positional: the second [`USE`] is the second operand. Pasted text never holds these
 //! characters, and a new op is written as `format!("{DEF} = load {USE}")`.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use super::{BlockId, Function, Op, RegionId, ValueId};
+use crate::text::Span;
 
 /// The next result.
 pub const DEF: char = '\u{1}';
@@ -69,23 +73,47 @@ pub fn pieces<'a>(f: &'a Function, op: &'a Op) -> impl Iterator<Item = Piece<'a>
     })
 }
 
-/// Appends the text of `op`. A region is abbreviated, so a dialect that has them goes through [`pieces`].
-pub fn write(f: &Function, op: &Op, out: &mut String) {
-    for piece in pieces(f, op) {
-        out.push_str(match piece {
+impl<'a> Piece<'a> {
+    /// A region is abbreviated.
+    fn spelling(self, f: &'a Function) -> &'a str {
+        match self {
             Piece::Text(text) => text,
             Piece::Def(value) | Piece::Use(value) => &f[value].name,
             Piece::Block(block) => &f[block].name,
             Piece::Region(_) => "{…}",
-        });
+        }
     }
+}
+
+/// Appends the text of `op`. A dialect that has regions goes through [`pieces`].
+pub fn write(f: &Function, op: &Op, out: &mut String) {
+    pieces(f, op).for_each(|piece| out.push_str(piece.spelling(f)));
+}
+
+/// A `piece` of the template of `op`, less the parts of that template that are `noise`.
+pub fn without<'a>(op: &'a Op, piece: &str, noise: &[Range<usize>]) -> Cow<'a, str> {
+    let (text, range) = (op.text(), Span::of(piece, op.text()).range());
+    let (mut kept, mut at) = (String::new(), range.start);
+    for part in noise.iter().filter(|part| part.start < range.end && range.start < part.end) {
+        kept.push_str(text.get(at..part.start).unwrap_or_default());
+        at = part.end.clamp(at, range.end);
+    }
+    let rest = text.get(at..range.end).unwrap_or_default();
+    if kept.is_empty() { rest.into() } else { (kept + rest).into() }
 }
 
 /// The text of `op` on one short line, for a message.
 pub fn summary(f: &Function, op: &Op) -> String {
+    summary_without(f, op, &[])
+}
+
+pub fn summary_without(f: &Function, op: &Op, noise: &[Range<usize>]) -> String {
     const WIDTH: usize = 72;
-    let mut text = String::new();
-    write(f, op, &mut text);
+    let spell = |piece| match piece {
+        Piece::Text(text) => without(op, text, noise),
+        _ => piece.spelling(f).into(),
+    };
+    let text: String = pieces(f, op).map(spell).collect();
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     match text.char_indices().nth(WIDTH) {
         Some((cut, _)) => format!("{}…", text[..cut].trim_end()),

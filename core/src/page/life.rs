@@ -29,7 +29,7 @@ pub(crate) fn blocks(version: &Version<'_>, selection: &Selection) -> Vec<Node> 
         Module::Mir(_) | Module::Sil(_) => None,
     };
     let of_object = model.and_then(|model| objects(&model, value));
-    of_object.unwrap_or_else(|| blocks_alive(f, &flow, value))
+    of_object.unwrap_or_else(|| blocks_alive(&**version.module, f, &flow, value))
 }
 
 fn defined(f: &Function, node: &FlowNode) -> Vec<ValueId> {

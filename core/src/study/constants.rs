@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use super::worklist::{About, Explained};
 use crate::analysis::Node;
 use crate::analysis::dataflow::Problem;
-use crate::dialect::Flow;
 use crate::dialect::llvm::Module;
 use crate::dialect::llvm::view::{Instruction, Operand, Type};
+use crate::dialect::{Flow, Syntax};
 use crate::exec::llvm::fold;
 use crate::ir::{Def, Fact, Function, OpId, Props, ValueId};
 use crate::semantics::slots::{Access, Slots};
@@ -193,6 +193,6 @@ impl Explained for Constants<'_> {
             target.and_then(|target| self.numbers.get(&target)) == Some(&fact)
         };
         let &op = self.flow.nodes[node].ops.iter().rfind(sets_it)?;
-        Some(format!("`{}` sets it", self.f.summary(op)))
+        Some(format!("`{}` sets it", self.module.quote(self.f, op)))
     }
 }

@@ -7,7 +7,7 @@ use super::sets::{Effect, Sets};
 use super::worklist::About;
 use crate::analysis::Node;
 use crate::analysis::dataflow::Solver;
-use crate::dialect::Flow;
+use crate::dialect::{Flow, Syntax};
 use crate::ir::{Def, Fact, Function, OpId, Props, ValueId};
 use crate::semantics::slots::{Access, Slots};
 
@@ -17,7 +17,12 @@ type Touches = Vec<Vec<(ValueId, Option<OpId>)>>;
 type Incoming = Vec<(Node, Node, ValueId)>;
 
 /// Its facts are the variables, and the values that are live at the edge of some block.
-pub(super) fn problem<'a>(f: &'a Function, flow: &Flow, slots: &Slots) -> Sets<'a> {
+pub(super) fn problem<'a>(
+    syntax: &'a dyn Syntax,
+    f: &'a Function,
+    flow: &Flow,
+    slots: &Slots,
+) -> Sets<'a> {
     let (touches, incoming) = touches(f, flow, slots);
     let mut wanted: FxHashSet<ValueId> = slots.all.iter().map(|slot| slot.address).collect();
     wanted.extend(incoming.iter().map(|&(.., value)| value));
@@ -29,13 +34,13 @@ pub(super) fn problem<'a>(f: &'a Function, flow: &Flow, slots: &Slots) -> Sets<'
 
     let mut values: Vec<_> = wanted.into_iter().filter(|&it| f[it].def() != Def::Literal).collect();
     values.sort_by_key(|&value| (f[value].span.start, value));
-    restricted(f, &values, &touches, &incoming)
+    restricted(syntax, f, &values, &touches, &incoming)
 }
 
 /// The nodes in any part of which `value` is live or defined.
-pub fn blocks_alive(f: &Function, flow: &Flow, value: ValueId) -> Vec<Node> {
+pub fn blocks_alive(syntax: &dyn Syntax, f: &Function, flow: &Flow, value: ValueId) -> Vec<Node> {
     let (touches, incoming) = touches(f, flow, &Slots::default());
-    let problem = restricted(f, &[value], &touches, &incoming);
+    let problem = restricted(syntax, f, &[value], &touches, &incoming);
     let graph = flow.digraph().reversed();
 
     let mut solver = Solver::new(&graph, &problem, (0..graph.len()).rev().collect());
@@ -83,6 +88,7 @@ fn touches(f: &Function, flow: &Flow, slots: &Slots) -> (Touches, Incoming) {
 }
 
 fn restricted<'a>(
+    syntax: &'a dyn Syntax,
     f: &'a Function,
     values: &[ValueId],
     touches: &Touches,
@@ -103,5 +109,5 @@ fn restricted<'a>(
         facts: values.iter().map(fact).collect(),
     };
     let effects = touches.iter().map(|own| own.iter().filter_map(effect).collect()).collect();
-    Sets { f, about, effects, on_edges, deed: "reads it" }
+    Sets { syntax, f, about, effects, on_edges, deed: "reads it" }
 }

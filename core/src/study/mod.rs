@@ -119,10 +119,10 @@ pub fn study(
     match (request.analysis, llvm) {
         (Analysis::Dominators, _) => Ok(dominance::study(subject, request)),
         (Analysis::Liveness, _) => {
-            worklist::study(subject, &liveness::problem(f, flow, &slots()), request)
+            worklist::study(subject, &liveness::problem(&**module, f, flow, &slots()), request)
         }
         (Analysis::ReachingStores, Some(_)) => {
-            worklist::study(subject, &reaching::problem(f, flow, &slots())?, request)
+            worklist::study(subject, &reaching::problem(&**module, f, flow, &slots())?, request)
         }
         (Analysis::Constants, Some(module)) => {
             worklist::study(subject, &constants::Constants::new(module, f, flow, slots()), request)

@@ -4,12 +4,17 @@ use rustc_hash::FxHashMap;
 
 use super::sets::{Effect, Sets};
 use super::worklist::{About, MAX_CELLS, too_large};
-use crate::dialect::Flow;
+use crate::dialect::{Flow, Syntax};
 use crate::ir::{BlockId, Fact, Function, OpId};
 use crate::semantics::slots::{Access, Slots};
 
 /// Its facts are the last stores to each variable in each block. An earlier one never leaves its block.
-pub(super) fn problem<'a>(f: &'a Function, flow: &Flow, slots: &Slots) -> Result<Sets<'a>, String> {
+pub(super) fn problem<'a>(
+    syntax: &'a dyn Syntax,
+    f: &'a Function,
+    flow: &Flow,
+    slots: &Slots,
+) -> Result<Sets<'a>, String> {
     let nodes: FxHashMap<BlockId, usize> =
         flow.nodes.iter().map(|node| node.block).zip(0..).collect();
     let mut effects: Vec<Vec<Effect>> = flow.nodes.iter().map(|_| Vec::new()).collect();
@@ -36,5 +41,12 @@ pub(super) fn problem<'a>(f: &'a Function, flow: &Flow, slots: &Slots) -> Result
 
     let legend = "● the variable may still hold what that block stored.";
     let about = About { title: "Reaching stores", legend, is_backward: false, facts };
-    Ok(Sets { f, about, effects, on_edges: FxHashMap::default(), deed: "is its last store here" })
+    Ok(Sets {
+        syntax,
+        f,
+        about,
+        effects,
+        on_edges: FxHashMap::default(),
+        deed: "is its last store here",
+    })
 }

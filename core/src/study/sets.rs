@@ -5,9 +5,11 @@ use rustc_hash::FxHashMap;
 use super::worklist::{About, Explained};
 use crate::analysis::Node;
 use crate::analysis::dataflow::Problem;
+use crate::dialect::Syntax;
 use crate::ir::{Function, OpId};
 
 pub(super) struct Sets<'a> {
+    pub syntax: &'a dyn Syntax,
     pub f: &'a Function,
     pub about: About,
     /// For each node, in the order in which facts flow through it.
@@ -65,6 +67,6 @@ impl Explained for Sets<'_> {
 
     fn cause(&self, node: Node, fact: usize) -> Option<String> {
         let maker = self.effects[node].iter().rfind(|effect| effect.fact == fact)?.maker?;
-        Some(format!("`{}` {}", self.f.summary(maker), self.deed))
+        Some(format!("`{}` {}", self.syntax.quote(self.f, maker), self.deed))
     }
 }
