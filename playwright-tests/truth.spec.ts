@@ -41,6 +41,8 @@ test.describe("stage, step and findings agree", () => {
     await app.press("End", ",", "[");
     await app.tab("Diff").click();
     await expect(app.page.getByText("no diff while the text cannot be read")).toBeVisible();
+    await app.tab("Output").click();
+    await expect(app.page.getByText("no output while the text cannot be read")).toBeVisible();
   });
 });
 

@@ -10,7 +10,7 @@ use crate::dialect::{Dialect, Location, Locations};
 use crate::document::diagnostic::Locator;
 use crate::document::version::Version;
 use crate::graph::SourceLine;
-use crate::ir::{OpId, Props};
+use crate::ir::{Function, OpId, Props};
 use crate::text::{Line, Span, gaps, lines};
 use crate::triage::paste::Piece;
 
@@ -46,7 +46,6 @@ pub(super) fn source_lines(
     candidates: &[Span],
 ) -> FxHashMap<OpId, SourceLine> {
     let (f, input) = (&version.function, version.input);
-    let ops = f.walk(f.body()).filter(|&op| !f[op].is(Props::DEBUG));
 
     // Our own lowering knows where each op comes from.
     if input.lowered.is_some() {
@@ -56,26 +55,35 @@ pub(super) fn source_lines(
             let number = all.partition_point(|line| line.span.start <= origin.start);
             Some((op, source_line(number, &all, &input.locator))).filter(|_| !origin.is_empty())
         };
-        return ops.filter_map(line_of).collect();
+        return real_ops(f).filter_map(line_of).collect();
     }
 
     let locations = Locations::new(input.snippet.dialect, input.text());
-    let mut located: Vec<(OpId, Location)> =
-        ops.filter_map(|op| Some((op, locations.of(&f[op])?))).collect();
+    let locate = |f: &Function| -> Vec<(OpId, Location)> {
+        real_ops(f).filter_map(|op| Some((op, locations.of(&f[op])?))).collect()
+    };
+    let mut located = locate(f);
     // The numbers of another file would pass for this one's.
     let Some(file) = located.last().map(|(_, last)| last.file.clone()) else {
         return FxHashMap::default();
     };
     located.retain(|(_, location)| location.file == file);
 
-    let places = located.iter().filter(|(_, at)| at.column > 0).map(|(_, at)| (at.line, at.column));
-    let places: FxHashSet<(usize, usize)> = places.collect();
+    // A pass may have left too few places to tell the source by.
+    let pasted = version.is_changed.then(|| version.module.parse(version.index).ok()).flatten();
+    let pasted = pasted.as_ref().map(locate).unwrap_or_default();
+    let places = located.iter().chain(&pasted).filter(|(_, at)| at.column > 0 && at.file == file);
+    let places: FxHashSet<(usize, usize)> = places.map(|(_, at)| (at.line, at.column)).collect();
     let mut sources = candidates.iter().map(|&span| lines(text, span).collect::<Vec<_>>());
     let source = sources.find(|source| fits(source, &places)).unwrap_or_default();
     located
         .into_iter()
         .map(|(op, at)| (op, source_line(at.line, &source, &input.locator)))
         .collect()
+}
+
+fn real_ops(f: &Function) -> impl Iterator<Item = OpId> {
+    f.walk(f.body()).filter(|&op| !f[op].is(Props::DEBUG))
 }
 
 pub(super) fn source_line(number: usize, source: &[Line<'_>], locator: &Locator<'_>) -> SourceLine {

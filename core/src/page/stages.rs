@@ -5,16 +5,17 @@ use serde::Serialize;
 
 use super::Question;
 use super::survey::{FunctionSummary, StageSummary, Survey};
-use crate::api::Error;
+use crate::api::{Diagnostic, Error, Options};
 use crate::check::Coverage;
 use crate::compare::{Effort, Limits};
 use crate::dialect::demangle;
+use crate::document::Document;
 use crate::document::diagnostic::Locator;
 use crate::document::input::Input;
 use crate::document::pair::Pair;
 use crate::document::version::FunctionRef;
 use crate::text::{Severity, Span};
-use crate::triage::log::{Cause, Dump, Log, Touch};
+use crate::triage::log::{Cause, Dump, Log, Stage, Touch};
 use crate::triage::paste::{self, Snippet};
 
 /// How much of a log is checked before the page gets an answer.
@@ -29,6 +30,28 @@ pub struct Touched {
     pub how: Touch,
     /// Where the instruction is there.
     pub from: u32,
+}
+
+/// Whether `log` is what the text is about. Shown as a log, its other code is not checked.
+pub(super) fn is_the_point(log: &Log, document: &Document<'_>, asked: &Options) -> bool {
+    if log.has_banners {
+        return true;
+    }
+    let is_only_listings = document.pieces.len() <= log.stages.len();
+    if !is_only_listings {
+        return log.stages.iter().any(Stage::is_comparable)
+            && document.check(asked).is_ok_and(|report| !report.has_errors());
+    }
+
+    let count = |number| document.input(number).map_or(0, |it| it.module().outlines().len());
+    if (1..=document.pieces.len()).map(count).sum::<usize>() <= log.stages.len() {
+        return true;
+    }
+    let is_hidden = |found: &Diagnostic| {
+        let is_listed = |stage: &Stage| stage.own_name == found.function;
+        found.is_error() && !found.function.is_empty() && !log.stages.iter().any(is_listed)
+    };
+    !document.check(asked).is_ok_and(|report| report.findings.iter().any(is_hidden))
 }
 
 pub(super) fn summarize(log: &Log, survey: &mut Survey) {

@@ -56,6 +56,35 @@ fn source_lines_are_shown_only_if_the_source_fits() {
     assert!(shifted.contains(">line 2<") && !shifted.contains("source-line"));
 }
 
+#[test]
+fn source_lines_outlast_a_pass_that_leaves_one_place() {
+    let text = "```swift\nfunc same(n: Int) -> Int {\n  let r = n\n  return r\n}\n```\n\
+        ```llvm\ndefine i32 @same(i32 %n) {\n  %r = alloca i32\n  store i32 %n, ptr %r, !dbg !1\n\
+        %v = load i32, ptr %r, !dbg !2\n  ret i32 %v, !dbg !2\n}\n\
+        !1 = !DILocation(line: 2, column: 11, scope: !3)\n!2 = !DILocation(line: 3, column: 10, scope: !3)\n```\n";
+    let block = inspect(text, &[Pass::Mem2Reg], Viewpoint::default()).picture.blocks.remove(0);
+    assert!(block.text.ends_with("3: return r\nret i32 %n"), "{}", block.text);
+}
+
+#[test]
+fn listings_do_not_hide_an_error_in_another_function() {
+    let function =
+        |name: &str, result: &str| format!("define i8 @{name}() {{\n  ret i8 {result}\n}}\n");
+    let shown = |result| {
+        let text = function("src", "1") + &function("tgt", "1") + &function("other", result);
+        inspect(&text, &[], Viewpoint::default()).function
+    };
+    assert_eq!([shown("1"), shown("%none")], ["src", "other"]);
+}
+
+#[test]
+fn a_name_beyond_ascii_is_shown_in_its_letters() {
+    let text = r#"define void @"\C3\A9"() { ret void } define void @"\01a"() { ret void }"#;
+    let mut playground = Playground::new(text);
+    let functions = &playground.view(&Question::default()).survey.functions;
+    assert_eq!(Vec::from_iter(functions.iter().map(|it| &it.title)), ["é", r"\01a"]);
+}
+
 const UNNAMED: &str = "define i32 @f(i32 %0, i1 %1) {\n  %3 = sdiv i32 %0, 7\n  br i1 %1, label %6, label %4\n\n\
     4:\n  %5 = call i32 @g()\n  br label %6\n\n6:\n  %7 = phi i32 [ %3, %2 ], [ %5, %4 ]\n  ret i32 %7\n}\n";
 

@@ -24,16 +24,15 @@ pub fn lines(text: &str, within: Span) -> impl Iterator<Item = Line<'_>> + Clone
     })
 }
 
-/// Those of [`lines`] that hold `word`. The others cost much less than a look at each.
-pub fn lines_with<'a>(
-    text: &'a str,
-    within: Span,
-    word: &'static str,
-) -> impl Iterator<Item = Line<'a>> {
-    let (finder, mut rest) = (memchr::memmem::Finder::new(word), within);
+/// Those of [`lines`] in which `find` finds something. The others cost much less than a look at each.
+pub fn lines_with(
+    text: &str,
+    mut rest: Span,
+    find: impl Fn(&[u8]) -> Option<usize>,
+) -> impl Iterator<Item = Line<'_>> {
     std::iter::from_fn(move || {
         let bytes = text.as_bytes().get(rest.range())?;
-        let above = memchr::memrchr(b'\n', &bytes[..finder.find(bytes)?]);
+        let above = memchr::memrchr(b'\n', &bytes[..find(bytes)?]);
         rest.start += above.map_or(0, |end| end as u32 + 1);
         let line = lines(text, rest).next()?;
         rest.start = line.span.end + 1;
@@ -149,8 +148,9 @@ mod tests {
     #[test]
     fn a_line_with_a_word_comes_once() {
         let text = "ab ab\nb\n\n cab\nab";
+        let find = |bytes: &[u8]| memchr::memmem::find(bytes, b"ab");
         let found =
-            |end| Vec::from_iter(lines_with(text, Span::new(0, end), "ab").map(|it| it.text));
+            |end| Vec::from_iter(lines_with(text, Span::new(0, end), find).map(|it| it.text));
         assert_eq!(found(text.len()), ["ab ab", " cab", "ab"]);
         assert_eq!(found(text.len() - 1), ["ab ab", " cab"]);
     }

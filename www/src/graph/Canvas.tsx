@@ -44,10 +44,11 @@ export function Canvas({ picture, appendix, main, subject, label }: Props): JSX.
 
   const frame = useRef(() => {});
   frame.current = () => {
-    // What a lesson speaks of, or the lit path, or what this step or stage of a log has changed, or else the entry.
+    // What a lesson speaks of, or the lit path, or what has changed if that is the point, or else the entry.
     const drawn = picture.blocks.filter(({ is_folded }) => !is_folded);
     const lit = drawn.filter((block) => block.is_lit || block.key === chosenKey);
-    const changed = isLog.peek() || step.peek() ? drawn.filter(({ is_changed }) => is_changed) : [];
+    const compares = isLog.peek() || step.peek() || viewpoint.peek().both;
+    const changed = compares ? drawn.filter(({ is_changed }) => is_changed) : [];
     const named = drawn.filter(({ name }) => lesson.peek()?.stop.frame?.includes(name));
     const blocks = [named, lit, changed].find(({ length }) => length > 0) ?? drawn.slice(0, 1);
     const focus = blocks.map(({ rect }) => rect);
@@ -167,7 +168,7 @@ export function Canvas({ picture, appendix, main, subject, label }: Props): JSX.
         ref={svg}
         class={`graph ${picture.is_fault ? "fault" : ""}`}
         role="application"
-        aria-label={`${label}, ${picture.blocks.length} blocks. The arrow keys walk along edges.`}
+        aria-label={`${label}, ${picture.blocks.length} ${picture.blocks.length === 1 ? "block" : "blocks"}. The arrow keys walk along edges.`}
         {...{ tabindex: 0, onClick, onKeyDown, onPointerOver: onPointer, onPointerLeave: onPointer }}
       >
         <g ref={scene}>

@@ -63,7 +63,6 @@ function draw(diff: Diff, parent: HTMLElement, isWide: boolean): MergeView | Edi
 }
 
 function whyNone(): string {
-  if (isStale.value) return "There is no diff while the text cannot be read.";
   return isLog.value
     ? "There is no earlier stage to compare this one with."
     : "Choose a pass to see what it changes.";

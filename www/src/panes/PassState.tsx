@@ -7,10 +7,11 @@ import type { Grid } from "../generated/Grid";
 import type { GridRow } from "../generated/GridRow";
 import type { Panel } from "../generated/Panel";
 import { look } from "../state/store";
+import { isStale } from "../state/view";
 
 export function PassState({ title, rows, grid }: Panel): JSX.Element {
   return (
-    <section class="pass-state" aria-label={title}>
+    <section class={`pass-state ${isStale.value ? "stale" : ""}`} aria-label={title}>
       <h2>
         <Message text={title} />
       </h2>

@@ -6,7 +6,7 @@ import { Message } from "../chrome/Message";
 import type { Step } from "../generated/Step";
 import { chosenRange, goToStage, goToStep, stepBy } from "../state/selection";
 import { selection } from "../state/store";
-import { inspection, stage, step, survey } from "../state/view";
+import { inspection, isStale, stage, step, survey } from "../state/view";
 import { isJudged, stageName } from "./Findings";
 import { ErrorCount, SideBySide, useRowInView } from "./rows";
 import { Slider } from "./Slider";
@@ -87,7 +87,7 @@ export function Steps(): JSX.Element | null {
 
   if (!inspection.value) return null;
   return (
-    <ul class="list steps" ref={list}>
+    <ul class={`list steps ${isStale.value ? "stale" : ""}`} ref={list}>
       {first > 0 ? more(first, "Earlier steps…") : stagesAfter(0)}
       {steps.length === 0 && <li class="clean">The pass had nothing to decide in this function.</li>}
       {steps.slice(first, first + 2 * WINDOW).map(({ number, kind, message, from }) => (

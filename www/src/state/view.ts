@@ -9,6 +9,7 @@ import type { Inspection } from "../generated/Inspection";
 import type { Options } from "../generated/Options";
 import type { Question } from "../generated/Question";
 import type { View } from "../generated/View";
+import { asksTheSame, functionToKeep } from "./keeping";
 import { choose, current, generation, look, ofThisText, options, selection } from "./store";
 import { subjectQuestion as question, subjectText as text } from "./subject";
 
@@ -70,7 +71,7 @@ async function refresh(): Promise<void> {
     asked = now;
     try {
       const view = await engine.view(now.text, now.question);
-      if (now.generation === generation.peek()) show(view, now);
+      if (now.generation === generation.peek() && !keepFunction(view, now)) show(view, now);
     } catch (error) {
       if (now.generation === generation.peek()) fail(error as Error);
     }
@@ -84,8 +85,9 @@ async function refresh(): Promise<void> {
 function show(view: View, from: Asked): void {
   const [previous, old] = [answer.peek(), inspection.peek()];
   const isNewText = previous?.generation !== from.generation;
-  // The graph of another text, snippet or function would only mislead.
-  const isSameCode = !isNewText && previous.question.options === from.question.options && from.text !== "";
+  // The graph of another text, snippet, function or analysis would only mislead.
+  const isSameCode =
+    !isNewText && from.text !== "" && asksTheSame(previous.question, from.question, old?.function);
   batch(() => {
     answer.value = { view, ...from };
     crash.value = null;
@@ -95,6 +97,18 @@ function show(view: View, from: Asked): void {
     }
     if (isNewText && current.peek()?.change.kind === "paste") followRunLine(view);
   });
+}
+
+/** Asks again, and for the function on show, if an edit has made `view` leave that. */
+function keepFunction(view: View, from: Asked): boolean {
+  const previous = answer.peek();
+  const isEdit = previous?.generation === from.generation && previous.text !== from.text;
+  if (!isEdit || from.question !== question.peek() || from.question.source || isLog.peek()) return false;
+
+  const kept = functionToKeep(previous.view, view);
+  if (kept === null || kept === options.peek().function) return false;
+  choose({ function: kept }, {}, "look");
+  return true;
 }
 
 function fail(error: Error): void {

@@ -7,6 +7,7 @@ pub mod debug;
 mod decode;
 mod edit;
 mod effects;
+mod extents;
 mod holes;
 mod layout;
 mod lexer;

@@ -8,10 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::classes::Classes;
 use super::lexer::Lexer;
 use super::symbols::{Symbols, item};
-use super::{debug, parser, printer, renumber};
-use crate::dialect::{Consulted, Gleanings, Listing, Outline, Renamed, Syntax};
+use super::{debug, decode, extents, parser, printer, renumber};
+use crate::dialect::{Consulted, Gleanings, Listing, Outline, Renamed, Syntax, demangle};
 use crate::ir::Function;
-use crate::text::{Finding, Line, Span, lines, lines_with};
+use crate::text::{Finding, Span, lines};
 
 pub struct Module<'a> {
     pub text: &'a str,
@@ -43,23 +43,16 @@ impl<'a> Module<'a> {
             module.addressed_blocks.extend(renumber::block_addresses(text).map(|(_, block)| block));
         }
 
-        // A function ends before the next header at the latest.
-        let whole = Span::new(0, text.len());
-        let mut headers = lines_with(text, whole, "define")
-            .filter(|line| starts_function(line.text.trim_ascii_start()))
-            .peekable();
         let mut done = 0;
-        while let Some(header) = headers.next() {
-            module.read_between(Span { start: done, end: header.span.start });
-            let limit = headers.peek().map_or(whole.end, |next| next.span.start);
-            let span = extent(text, header, limit);
-            let start = Span::of(header.text.trim_ascii_start(), text).start;
-            let name = module.symbols.add_function(text, start).to_owned();
+        for span in extents::functions(text) {
+            module.read_between(Span { start: done, end: span.start });
+            let header = Span::of(text[span.range()].trim_ascii_start(), text);
+            let name = module.symbols.add_function(text, header.start).to_owned();
             module.outlines.push(Outline { name, span });
             done = span.end;
         }
 
-        let loose = module.read_between(Span { start: done, ..whole });
+        let loose = module.read_between(Span::new(done as usize, text.len()));
         if let Some(span) = loose.filter(|_| module.outlines.is_empty()) {
             module.outlines.push(Outline { name: "fragment".to_owned(), span });
         }
@@ -90,29 +83,6 @@ impl<'a> Module<'a> {
             self.weights.insert(node, weights.collect());
         }
     }
-}
-
-pub(super) fn starts_function(code: &str) -> bool {
-    code.strip_prefix("define").is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t']))
-}
-
-/// From `header` to the line of its closing brace, or else to the last line before `limit`.
-fn extent(text: &str, header: Line<'_>, limit: u32) -> Span {
-    if ends_function(header.text) {
-        return header.span;
-    }
-    let closes = |line: &Line<'_>| {
-        line.text.trim_ascii_start().starts_with('}') && Lexer::tokens(line.text).count() == 1
-    };
-    let rest = Span { end: limit, ..header.span };
-    let unclosed = limit - u32::from(text[rest.range()].ends_with('\n'));
-    let brace = lines_with(text, rest, "}").find(closes);
-    Span { end: brace.map_or(unclosed, |line| line.span.end), ..rest }
-}
-
-/// A whole function on one line.
-fn ends_function(code: &str) -> bool {
-    code.contains('}') && Lexer::tokens(code).last().is_some_and(|token| token.text == "}")
 }
 
 impl Gleanings for Module<'_> {
@@ -162,6 +132,13 @@ impl Syntax for Module<'_> {
         {
             *output = mended;
         }
+    }
+
+    /// A name beyond ASCII is spelled with escapes.
+    fn title(&self, symbol: &str) -> Option<String> {
+        let plain = || String::from_utf8(decode::unescape(symbol)).ok();
+        let is_clearer = |plain: &String| plain != symbol && !plain.contains(char::is_control);
+        demangle(symbol).or_else(|| plain().filter(is_clearer))
     }
 
     fn noise(&self, template: &str) -> Vec<Range<usize>> {

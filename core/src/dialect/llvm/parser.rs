@@ -3,8 +3,9 @@
 use compact_str::{CompactString, ToCompactString, format_compact};
 use smallvec::SmallVec;
 
+use super::extents::starts_function;
 use super::lexer::{Lexer, Token, TokenKind, canonical};
-use super::module::{Module, starts_function};
+use super::module::Module;
 use super::{holes, ops};
 use crate::ir::{Assembler, BlockId, Function, ValueId};
 use crate::text::{Finding, MAX_NESTING, Span};

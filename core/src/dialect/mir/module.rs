@@ -55,7 +55,9 @@ impl<'a> Module<'a> {
         Module {
             text,
             machine: Machine::of(text),
-            variables: lines_with(text, ir, "@").filter_map(|line| variable(line.text)).collect(),
+            variables: lines_with(text, ir, |bytes| memchr::memchr(b'@', bytes))
+                .filter_map(|line| variable(line.text))
+                .collect(),
             outlines: found.iter().map(outline).collect(),
             bodies: found.iter().map(|found| found.1).collect(),
         }

@@ -18,7 +18,7 @@ use crate::document::report::gather;
 use crate::document::{BySnippet, Diagnostic, Document, Error, Options};
 use crate::pass::{Bug, Pass, Pipeline};
 use crate::text::{Severity, Span, lines};
-use crate::triage::log::{Log, Stage};
+use crate::triage::log::Log;
 use crate::triage::paste::Piece;
 use crate::triage::paste::complaints::Complaint;
 
@@ -222,16 +222,10 @@ impl Survey {
 
         let log = Log::read(text, || document.pieces.clone());
         self.has_log = log.is_some();
-        let is_only_listings =
-            |log: &Log| log.has_banners || document.pieces.len() <= log.stages.len();
-        // Among other code, two versions are the point unless some snippet has an error of its own.
-        let is_the_point = |log: &Log| {
-            log.stages.iter().any(Stage::is_comparable)
-                && document.check(asked).is_ok_and(|report| !report.has_errors())
-        };
         let wants_log = |log: &Log| {
-            let is_natural = || is_only_listings(log) || is_the_point(log);
-            asked.passes.is_empty() && (compares || asked.snippet.is_none() && is_natural())
+            let is_natural =
+                || asked.snippet.is_none() && stages::is_the_point(log, &document, asked);
+            asked.passes.is_empty() && (compares || is_natural())
         };
         if let Some(log) = log.filter(wants_log) {
             stages::summarize(&log, self);

@@ -23,9 +23,12 @@ pub fn strays(text: &str, dialect: Dialect, functions: &[Outline]) -> Vec<Findin
         for line in lines(text, gap).filter(|line| !line.text.starts_with('!')) {
             let code = line.text.trim_ascii();
             let span = Span::of(code, text);
+            // In LLVM IR no other body looks like a function's, so braces excuse nothing.
+            let is_loose = depth == 0 || dialect == Dialect::Llvm;
             if depth == 0 && dialect != Dialect::Mir && looks_like_header(code) {
                 findings.push(unknown_header(code, span, keyword));
-            } else if depth == 0 && !has_note && looks_like_body(code, dialect) {
+                has_note = true;
+            } else if is_loose && !has_note && looks_like_body(code, dialect) {
                 let message = format!(
                     "this is in no function, so it is not read. A function has `{keyword}` above its blocks"
                 );

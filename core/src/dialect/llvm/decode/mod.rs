@@ -281,7 +281,7 @@ impl<'a> Reader<'a> {
 }
 
 /// The bytes that a string with `\\` and `\0A` in it stands for.
-fn unescape(text: &str) -> Vec<u8> {
+pub(super) fn unescape(text: &str) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(text.len());
     let mut rest = text.as_bytes();
     let digit = |byte: &u8| char::from(*byte).to_digit(16);
