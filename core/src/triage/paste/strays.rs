@@ -20,14 +20,17 @@ pub fn strays(text: &str, dialect: Dialect, functions: &[Outline]) -> Vec<Findin
         // Globals, types and tables have bodies too.
         let mut depth = 0usize;
         let mut has_note = false;
+        // The body under way has a header that has been reported.
+        let mut is_misspelled = false;
         for line in lines(text, gap).filter(|line| !line.text.starts_with('!')) {
             let code = line.text.trim_ascii();
             let span = Span::of(code, text);
+            is_misspelled &= depth > 0;
             // In LLVM IR no other body looks like a function's, so braces excuse nothing.
-            let is_loose = depth == 0 || dialect == Dialect::Llvm;
+            let is_loose = depth == 0 || dialect == Dialect::Llvm && !is_misspelled;
             if depth == 0 && dialect != Dialect::Mir && looks_like_header(code) {
                 findings.push(unknown_header(code, span, keyword));
-                has_note = true;
+                is_misspelled = true;
             } else if is_loose && !has_note && looks_like_body(code, dialect) {
                 let message = format!(
                     "this is in no function, so it is not read. A function has `{keyword}` above its blocks"
