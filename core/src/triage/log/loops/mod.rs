@@ -48,11 +48,15 @@ pub fn set_in(new: &LoopDump<'_>, whole: &Dump, pasted: &str) -> Option<Source<'
     let module = Module::open(Dialect::Llvm, source.text());
     let f = module.parse(0).ok()?;
     let dumped = new.parsed.source.origin(Span::new(0, new.parsed.source.text().len()));
-    let is_outside = |finding: &Finding| {
-        finding.is_error()
-            && !dumped.range().contains(&(source.origin(finding.span).start as usize))
+    let is_outside = |span: Span| !dumped.range().contains(&(source.origin(span).start as usize));
+    // So is one about a number from outside, which may be a new value that the pass has put into an outer block.
+    let is_guess = |&(span, _): &(Span, String)| {
+        is_outside(span) && seam::number(&source.text()[span.range()]).is_some()
     };
-    if check::everything(&module, &f).iter().any(is_outside) {
+    let is_of_the_seam = |finding: &Finding| {
+        finding.is_error() && (is_outside(finding.span) || finding.related.iter().any(is_guess))
+    };
+    if check::everything(&module, &f).iter().any(is_of_the_seam) {
         return None;
     }
     drop(module);
