@@ -178,6 +178,24 @@ for (const [way, leave] of Object.entries({
   });
 }
 
+test("a reload shows the last keys, though their link was made while the page loaded", async ({
+  app,
+  page,
+}) => {
+  await app.open();
+  await write(app, "first");
+  await expect(page).toHaveURL(/#v1\./);
+
+  // The reload starts with the key, and gets its page only when the address has moved on.
+  const hasMovedOn = page.waitForEvent("framenavigated");
+  await page.route(page.url().split("#")[0], (route) => hasMovedOn.then(() => route.continue()));
+  await app.editor.press("ControlOrMeta+End");
+  await page.evaluate(() => addEventListener("input", () => location.reload()));
+  await Promise.all([page.waitForEvent("load"), page.keyboard.insertText("; more")]);
+
+  await expect(app.editor).toContainText("; more");
+});
+
 test("a text is kept when another is typed over it, within the content policy", async ({ app, page }) => {
   await app.open();
   await write(app, "first");

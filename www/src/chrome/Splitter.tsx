@@ -1,18 +1,18 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import { read, write } from "../state/storage";
+import { local } from "../state/storage";
 
 type Props = { name: string; label: string; initial: number };
 
 /** Sets the CSS variable `--NAME` to the share of its parent that lies before it. */
 export function Splitter({ name, label, initial }: Props): JSX.Element {
   const key = `edgecase.${name}`;
-  const percent = useSignal(Math.min(60, Number(read(key)) || initial));
+  const percent = useSignal(Math.min(60, Number(local.read(key)) || initial));
   useLayoutEffect(() => document.documentElement.style.setProperty(`--${name}`, `${percent.value}%`));
   const set = (value: number): void => {
     percent.value = Math.round(Math.max(12, Math.min(60, value)) * 10) / 10;
-    write(key, String(percent.value));
+    local.write(key, String(percent.value));
   };
   const onPointerMove = (event: PointerEvent): void => {
     const self = event.currentTarget as HTMLElement;

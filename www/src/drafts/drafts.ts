@@ -4,7 +4,7 @@
 
 import { signal } from "@preact/signals";
 import type { Headline } from "../generated/Headline";
-import * as local from "../state/storage";
+import { local } from "../state/storage";
 import type { Sketch } from "../state/store";
 import * as database from "./database";
 import { type Draft, parseDraft, printDraft } from "./format";

@@ -6,15 +6,29 @@ import { examples, sketchOf } from "../examples";
 import { exercises, sketchOf as sketchOfExercise } from "../teach/exercises";
 import { lessons, startLesson } from "../teach/lessons";
 import { type Entry, fragment, keepAddress, openDraftHere, openHere, renewAddress } from "./address";
+import { session } from "./storage";
 import { current, open, type Sketch, text } from "./store";
 import { complain, isEmbedded, notice, showDialog } from "./ui";
+
+const LAST_ENTRY = "edgecase.entry";
 
 /** Counts navigations, so that a slow one does not land on top of a later one. */
 let navigations = 0;
 
 export function followAddress(): void {
+  if (!isEmbedded) carryEntryOverReload();
   addEventListener("popstate", navigate);
   void navigate();
+}
+
+/** If a link is written while a reload is on its way, Chromium loads the older link, and drops the entry. */
+function carryEntryOverReload(): void {
+  const [load] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  const last = session.read(LAST_ENTRY);
+  if (load?.type === "reload" && last) history.replaceState(JSON.parse(last), "");
+
+  session.write(LAST_ENTRY, null);
+  addEventListener("pagehide", () => session.write(LAST_ENTRY, JSON.stringify(history.state)));
 }
 
 async function navigate(): Promise<void> {

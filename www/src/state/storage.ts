@@ -1,4 +1,4 @@
-// Local storage can be full, or forbidden, as it often is in an iframe. Neither may stop the page.
+// Web storage can be full, or forbidden, as it often is in an iframe. Neither may stop the page.
 
 function attempt<T>(action: () => T, otherwise: T): T {
   try {
@@ -8,19 +8,27 @@ function attempt<T>(action: () => T, otherwise: T): T {
   }
 }
 
-export function read(key: string): string | null {
-  return attempt(() => localStorage.getItem(key), null);
+class Area {
+  constructor(private readonly name: "localStorage" | "sessionStorage") {}
+
+  read(key: string): string | null {
+    return attempt(() => window[this.name].getItem(key), null);
+  }
+
+  /** Removes the key for `null`. Returns whether it worked. */
+  write(key: string, value: string | null): boolean {
+    return attempt(() => {
+      if (value === null) window[this.name].removeItem(key);
+      else window[this.name].setItem(key, value);
+      return true;
+    }, false);
+  }
+
+  keys(): string[] {
+    return attempt(() => Object.keys(window[this.name]), []);
+  }
 }
 
-/** Removes the key for `null`. Returns whether it worked. */
-export function write(key: string, value: string | null): boolean {
-  return attempt(() => {
-    if (value === null) localStorage.removeItem(key);
-    else localStorage.setItem(key, value);
-    return true;
-  }, false);
-}
-
-export function keys(): string[] {
-  return attempt(() => Object.keys(localStorage), []);
-}
+export const local = new Area("localStorage");
+/** What only this tab sees. */
+export const session = new Area("sessionStorage");

@@ -1,10 +1,10 @@
 import { computed, effect, signal } from "@preact/signals";
-import { read, write } from "./storage";
+import { local } from "./storage";
 
 const KEY = "edgecase.theme";
 const system = matchMedia("(prefers-color-scheme: dark)");
 const isSystemDark = signal(system.matches);
-const chosen = signal(read(KEY));
+const chosen = signal(local.read(KEY));
 
 export const isDark = computed(() => (chosen.value ? chosen.value === "dark" : isSystemDark.value));
 
@@ -12,7 +12,7 @@ export const isDark = computed(() => (chosen.value ? chosen.value === "dark" : i
 export function toggleTheme(): void {
   const wantsDark = !isDark.value;
   chosen.value = wantsDark === isSystemDark.value ? null : wantsDark ? "dark" : "light";
-  write(KEY, chosen.value);
+  local.write(KEY, chosen.value);
 }
 
 export function followTheme(): void {

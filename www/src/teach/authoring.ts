@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import type { Lesson } from "../generated/Lesson";
 import type { Stop } from "../generated/Stop";
-import { read, write } from "../state/storage";
+import { local } from "../state/storage";
 import { state } from "../state/store";
 import { isLesson } from "./lessons";
 
@@ -18,7 +18,7 @@ addEventListener("storage", ({ key }) => {
 
 function load(): Lesson {
   try {
-    const { version, lesson } = JSON.parse(read(KEY) ?? "");
+    const { version, lesson } = JSON.parse(local.read(KEY) ?? "");
     if (version === 1 && isLesson(lesson)) return lesson;
   } catch {
     // There is none yet.
@@ -28,7 +28,7 @@ function load(): Lesson {
 
 export function revise(patch: Partial<Lesson>): void {
   authored.value = { ...authored.peek(), ...patch };
-  isStored.value = write(KEY, JSON.stringify({ version: 1, lesson: authored.peek() }));
+  isStored.value = local.write(KEY, JSON.stringify({ version: 1, lesson: authored.peek() }));
 }
 
 export function reviseStop(index: number, patch: Partial<Stop>): void {
