@@ -195,7 +195,7 @@ test.describe("on a phone", () => {
     await app.open("#example=critical-edge");
     await expect(app.button("Fit")).toBeInViewport({ ratio: 1 });
     await app.tab("Diff").click();
-    expect((await app.page.locator(".diff .cm-editor").boundingBox()).width).toBeGreaterThan(380);
+    await expect(app.page.locator(".diff .cm-editor")).toHaveJSProperty("offsetWidth", 390);
 
     await app.tab("Code").click();
     await app.editor.getByText("sdiv").click();

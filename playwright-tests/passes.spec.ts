@@ -118,6 +118,21 @@ test("two passes in a row have a stage each", async ({ app }) => {
   expect(new Set(texts).size).toBe(3);
 });
 
+test("a new answer with the same diff leaves its search open", async ({ app }) => {
+  await app.paste(read("examples/machine-sink/critical-edge.ll"));
+  await app.menu("Pass").selectOption("machine-sink");
+  await app.tab("Diff").click();
+  const diff = app.page.locator(".diff");
+  await diff.getByRole("textbox").last().press("ControlOrMeta+f");
+  await diff.getByPlaceholder("Find").fill("sdiv");
+
+  await app.editor.press("ControlOrMeta+End");
+  await app.page.keyboard.insertText("define void @other() {\n  ret void\n}\n");
+  await expect(app.menu("Function").getByRole("option")).toHaveCount(2);
+  await app.page.waitForTimeout(200);
+  await expect(diff.getByPlaceholder("Find")).toHaveValue("sdiv");
+});
+
 test("a pass that does not fit says which does", async ({ app }) => {
   const text = read("examples/machine-sink/critical-edge.ll");
   await app.open(linkTo({ text, options: { passes: ["definite-init"] } }));

@@ -29,7 +29,8 @@ export function DiffPane(): JSX.Element {
   useEffect(() => {
     const view = diff && parent.current && draw(diff, parent.current, isWide.value);
     return () => view?.destroy();
-  }, [diff, isWide.value]);
+    // Another answer with the same two texts, such as a verdict, must leave the reader's place alone.
+  }, [diff?.before, diff?.after, isWide.value]);
 
   return (
     <div class={`pane ${isStale.value ? "stale" : ""}`} ref={pane}>
