@@ -39,8 +39,9 @@ pub fn strays(text: &str, dialect: Dialect, functions: &[Outline]) -> Vec<Findin
                 has_note = true;
             }
 
-            let is_comment =
-                |&at: &usize| code[..at].ends_with(' ') && code[at..].starts_with("//");
+            let is_comment = |&at: &usize| {
+                (at == 0 || code[..at].ends_with(' ')) && code[at..].starts_with("//")
+            };
             let comment = memchr::memchr_iter(b'/', code.as_bytes()).find(is_comment);
             let code = code[..comment.unwrap_or(code.len())].trim_ascii_end();
             depth = depth.saturating_sub(code.starts_with('}').into());
