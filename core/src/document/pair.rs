@@ -121,7 +121,7 @@ impl<'a> Replay<'a, '_> {
         }
         Version {
             findings,
-            is_changed,
+            pasted: is_changed.then_some(self.input()),
             ..Version::new(self.source, Cow::Borrowed(&outcome.function))
         }
     }
@@ -135,7 +135,7 @@ impl<'a> Replay<'a, '_> {
 
         let version = Version {
             findings: raised.map(|(finding, _)| finding).collect(),
-            is_changed: true,
+            pasted: Some(self.input()),
             subject: Some(subject),
             panel,
             ..Version::new(self.source, Cow::Owned(function))

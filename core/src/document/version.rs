@@ -20,8 +20,8 @@ pub(crate) struct Version<'a> {
     pub module: &'a Module<'a>,
     pub index: usize,
     pub function: Cow<'a, Function>,
-    /// Whether it differs from its text in the input.
-    pub is_changed: bool,
+    /// The function as the input has it, if a pass has been at it since.
+    pub pasted: Option<&'a Function>,
     /// Their paths use the names in `function`.
     pub findings: Vec<Finding>,
     pub marks: Marks,
@@ -71,7 +71,7 @@ impl<'a> Version<'a> {
             module,
             index,
             function,
-            is_changed: false,
+            pasted: None,
             is_listing: false,
             findings,
             marks,
@@ -102,7 +102,7 @@ impl<'a> Version<'a> {
     /// The text of the function alone.
     pub fn listing(&self) -> Listing {
         let f = &self.function;
-        if self.is_changed {
+        if self.pasted.is_some() {
             return self.module.listing(f);
         }
 

@@ -130,7 +130,8 @@ impl Judgement {
 /// None at the input, at a step, and where our pass has changed nothing or read no LLVM IR.
 fn change_on_show(pair: &Pair<'_>, stage: usize) -> Option<Change> {
     let shown = &pair.shown;
-    let is_after_pass = shown.is_changed && shown.subject.is_none() && in_llvm(shown).is_some();
+    let is_after_pass =
+        shown.pasted.is_some() && shown.subject.is_none() && in_llvm(shown).is_some();
     (shown.is_listing || is_after_pass).then_some(Change { stage, outline: shown.index })
 }
 

@@ -70,8 +70,7 @@ pub(super) fn source_lines(
     located.retain(|(_, location)| location.file == file);
 
     // A pass may have left too few places to tell the source by.
-    let pasted = version.is_changed.then(|| version.module.parse(version.index).ok()).flatten();
-    let pasted = pasted.as_ref().map(locate).unwrap_or_default();
+    let pasted = version.pasted.map(locate).unwrap_or_default();
     let places = located.iter().chain(&pasted).filter(|(_, at)| at.column > 0 && at.file == file);
     let places: FxHashSet<(usize, usize)> = places.map(|(_, at)| (at.line, at.column)).collect();
     let mut sources = candidates.iter().map(|&span| lines(text, span).collect::<Vec<_>>());
