@@ -8,6 +8,7 @@
 mod authorship;
 pub mod cir;
 mod edit;
+mod escapes;
 mod flow;
 mod gleanings;
 mod listing;
@@ -22,6 +23,7 @@ use std::ops::{Deref, Range};
 
 pub use authorship::Authorship;
 pub use edit::Edit;
+pub use escapes::plain;
 pub use flow::{Flow, FlowEdge, FlowNode};
 use gleanings::Consulted;
 pub use gleanings::Gleanings;
@@ -121,7 +123,7 @@ pub trait Syntax: Edit + Gleanings {
 
     /// The name that people know a symbol by, where that is another.
     fn title(&self, symbol: &str) -> Option<String> {
-        demangle(symbol)
+        demangle(symbol).or_else(|| Some(plain(symbol).into_owned()).filter(|name| name != symbol))
     }
 
     /// The parts of an op's template that the graph folds away, in order: locations, metadata and the like.

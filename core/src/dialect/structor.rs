@@ -65,20 +65,22 @@ impl<'a> Structor<'a> {
     }
 }
 
-/// Whether some number in `name` is the length of all that follows it.
+/// Whether some number in `name` may be the length of all that follows it.
 fn may_end_identifier(name: &str) -> bool {
-    (0..name.len())
-        .filter(|&at| name.as_bytes()[at].is_ascii_digit())
-        .any(|at| identifier(&name[at..]).is_some_and(|(_, rest)| rest.is_empty()))
+    name.contains('\\')
+        || (0..name.len())
+            .filter(|&at| name.as_bytes()[at].is_ascii_digit())
+            .any(|at| identifier(&name[at..]).is_some_and(|(_, rest)| rest.is_empty()))
 }
 
-/// `5Guard`, and what follows it.
+/// `5Guard`, and what follows it. None if it has escapes, since the number counts the bytes that they stand for.
 fn identifier(text: &str) -> Option<(&str, &str)> {
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    text[digits..].split_at_checked(text[..digits].parse().ok()?)
+    let (word, rest) = text[digits..].split_at_checked(text[..digits].parse().ok()?)?;
+    (!word.contains('\\')).then_some((word, rest))
 }
 
-/// None where the name holds a local class, a lambda or an expression.
+/// None where the name holds a local class, a lambda, an expression or an escape.
 fn member(symbol: &str) -> Option<Member<'_>> {
     let Some(mut rest) = symbol.strip_prefix("_ZN") else {
         return if symbol.starts_with("_ZZ") { None } else { Some(Member::Ordinary) };
@@ -158,6 +160,7 @@ fn agrees_with_the_demangler_and_names_the_class() {
         ("_ZNSt3__16locale", "C2B8ne200100Ev", "D2B8ne200100Ev", Some("locale")),
         ("_ZZ4mainEN1S", "C2E_0v", "D2E_0v", Some("S")),
         ("_ZN3BoxIZN1SC1EvEUlvE_E", "C2Ev", "D2Ev", Some("Box")),
+        (r"_ZN4\D0\B0\D1\8F", "C1Ev", "D1Ev", Some("ая")),
         ("_ZZ1fvEN3$_0", "C2EOS_", "D2Ev", None),
     ];
     for (class, constructor, destructor, name) in structors {
@@ -173,7 +176,7 @@ fn agrees_with_the_demangler_and_names_the_class() {
 
     let others = "_ZN1S5setC1Ev _ZN1S5getD1Ev _Z2C1v _ZN2C13runEv _ZN2D1aSERKS_ main _ZN2C12C1EP1S \
         _ZZN1SC1EvENKUlvE_clEv _ZZ4mainEN1S5getD1Ev _ZN _ZN9S _ZN1SIé _ZNK1S3getEv";
-    for symbol in others.split_whitespace() {
+    for symbol in others.split_whitespace().chain([r"_ZN1S4\C3\B6D1Ev"]) {
         assert!(Structor::of(symbol).is_none(), "{symbol}");
     }
 }

@@ -1,16 +1,42 @@
 //! What the name of a symbol tells: how people know it, and whether it builds or ends a C++ object.
 
+use super::escapes::plain;
+
 /// The readable name of a Rust or Itanium C++ symbol.
 pub fn demangle(symbol: &str) -> Option<String> {
     if is_rust_symbol(symbol) {
         return Some(format!("{:#}", rustc_demangle::demangle(symbol)));
     }
+    if !symbol.starts_with("_Z") {
+        return None;
+    }
+    let symbol = plain(symbol);
+    if symbol.is_ascii() { itanium(symbol.as_bytes()) } else { beyond_ascii(&symbol) }
+}
+
+fn itanium(symbol: &[u8]) -> Option<String> {
     // Substitutions can double the length of a name again and again.
     let mut name = Bounded(String::new());
-    let parsed =
-        cpp_demangle::Symbol::new(Some(symbol).filter(|symbol| symbol.starts_with("_Z"))?).ok()?;
+    let parsed = cpp_demangle::Symbol::new(symbol).ok()?;
     parsed.structured_demangle(&mut name, &Default::default()).ok()?;
     Some(name.0)
+}
+
+/// The demangler refuses such bytes. So it runs twice: with a small letter for the high half of each, and with a
+/// capital for the low half. Where the two names differ, the halves are joined again.
+fn beyond_ascii(symbol: &str) -> Option<String> {
+    let spelled = |letter: fn(u8) -> u8| {
+        let ascii = symbol.bytes().map(|byte| if byte.is_ascii() { byte } else { letter(byte) });
+        itanium(&ascii.collect::<Vec<_>>())
+    };
+    let highs = spelled(|byte| b'a' + (byte >> 4))?;
+    let lows = spelled(|byte| b'A' + (byte & 15))?;
+
+    let joined = highs.bytes().zip(lows.bytes()).map(|halves| match halves {
+        (high @ b'a'..=b'p', low @ b'A'..=b'P') => Some((high - b'a') << 4 | (low - b'A')),
+        (one, other) => Some(one).filter(|_| one == other),
+    });
+    String::from_utf8(joined.collect::<Option<_>>()?).ok()
 }
 
 pub fn is_rust_symbol(symbol: &str) -> bool {
@@ -150,4 +176,7 @@ fn demangles_cpp_and_rust() {
     assert_eq!(demangle("_ZN1SD1Ev").as_deref(), Some("S::~S()"));
     assert_eq!(demangle("_ZN4demo4main17h0123456789abcdefE").as_deref(), Some("demo::main"));
     assert_eq!(demangle("i"), None);
+    assert_eq!(demangle(r"_ZN7Gr\C3\B6\C3\9FeD1Ev").as_deref(), Some("Größe::~Größe()"));
+    assert_eq!(demangle("_Z6数据P2Я").as_deref(), Some("数据(Я*)"));
+    assert_eq!(demangle("_Z1fé"), None);
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::Module;
 use super::lexer::{Lexer, TokenKind};
 use super::view::Type;
-use crate::dialect::{Structor, Syntax, is_rust_symbol};
+use crate::dialect::{Structor, Syntax, is_rust_symbol, plain};
 use crate::ir::{Function, Op};
 use crate::text::{Span, lines};
 
@@ -203,7 +203,7 @@ fn mangled(ty: &str) -> Option<String> {
         symbol += &match part {
             "std" if index == 0 => "St".to_owned(),
             "(anonymous namespace)" => "12_GLOBAL__N_1".to_owned(),
-            _ => format!("{}{part}", part.len()),
+            _ => format!("{}{part}", plain(part).len()),
         };
     }
     Some(symbol)

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::classes::Classes;
 use super::lexer::Lexer;
 use super::symbols::{Symbols, item};
-use super::{debug, decode, extents, parser, printer, renumber};
-use crate::dialect::{Consulted, Gleanings, Listing, Outline, Renamed, Syntax, demangle};
+use super::{debug, extents, parser, printer, renumber};
+use crate::dialect::{Consulted, Gleanings, Listing, Outline, Renamed, Syntax};
 use crate::ir::Function;
 use crate::text::{Finding, Span, lines};
 
@@ -132,13 +132,6 @@ impl Syntax for Module<'_> {
         {
             *output = mended;
         }
-    }
-
-    /// A name beyond ASCII is spelled with escapes.
-    fn title(&self, symbol: &str) -> Option<String> {
-        let plain = || String::from_utf8(decode::unescape(symbol)).ok();
-        let is_clearer = |plain: &String| plain != symbol && !plain.contains(char::is_control);
-        demangle(symbol).or_else(|| plain().filter(is_clearer))
     }
 
     fn noise(&self, template: &str) -> Vec<Range<usize>> {

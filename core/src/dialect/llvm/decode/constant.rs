@@ -1,6 +1,7 @@
 //! Reads operands, and holds each constant to its type.
 
-use super::{Reader, number, unescape, unsupported};
+use super::{Reader, number, unsupported};
+use crate::dialect::escapes::unescape;
 use crate::dialect::llvm::ops::opcode;
 use crate::dialect::llvm::view::{Bits, Constant, Decoded, Operand, Type, Undecoded, Value};
 use crate::ir::Def;

@@ -2,7 +2,8 @@
 
 use compact_str::CompactString;
 
-use super::{Reader, unescape};
+use super::Reader;
+use crate::dialect::escapes::unescape;
 use crate::dialect::llvm::view::{Attachment, Decoded, Metadata};
 
 impl Reader<'_> {

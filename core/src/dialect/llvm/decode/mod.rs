@@ -279,23 +279,3 @@ impl<'a> Reader<'a> {
         unsupported(format!("{} is not understood here", self.found()))
     }
 }
-
-/// The bytes that a string with `\\` and `\0A` in it stands for.
-pub(super) fn unescape(text: &str) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(text.len());
-    let mut rest = text.as_bytes();
-    let digit = |byte: &u8| char::from(*byte).to_digit(16);
-    while let [first, after @ ..] = rest {
-        let (byte, length) = match (first, after) {
-            (b'\\', [b'\\', ..]) => (b'\\', 2),
-            (b'\\', [high, low, ..]) => match digit(high).zip(digit(low)) {
-                Some((high, low)) => ((high * 16 + low) as u8, 3),
-                None => (b'\\', 1),
-            },
-            _ => (*first, 1),
-        };
-        bytes.push(byte);
-        rest = &rest[length..];
-    }
-    bytes
-}

@@ -2,9 +2,9 @@
 //! `std::unique_ptr` may be in libc++, and whoever gets the object destroys it.
 
 use super::slots::{Access, Deed, Slot};
-use crate::dialect::demangle;
 use crate::dialect::llvm::view::{Attr, Header, Instruction};
 use crate::dialect::llvm::{Module, callee_symbol};
+use crate::dialect::{demangle, plain};
 use crate::ir::{Function, OpId, Props, ValueId};
 
 /// How far an argument is looked for after its construction, in ops.
@@ -41,7 +41,7 @@ impl Handovers<'_> {
         let class = slot.ty.class()?;
         let own_name = class.rsplit("::").next()?;
         let is_class = |ty: &str| {
-            ty.trim().strip_prefix(class).is_some_and(|rest| {
+            ty.trim().strip_prefix(&*plain(class)).is_some_and(|rest| {
                 rest.is_empty() || rest.starts_with('<') && !rest.ends_with(['&', '*'])
             })
         };

@@ -3,9 +3,9 @@
 
 use super::arrays::DestroyLoop;
 use super::slots::{Access, Deed, Slot};
-use crate::dialect::Structor;
 use crate::dialect::llvm::Module;
 use crate::dialect::llvm::view::Type;
+use crate::dialect::{Structor, plain};
 use crate::ir::Function;
 
 /// Each part of a slot is compared with all that is done there.
@@ -171,5 +171,5 @@ fn firsts<'t>(module: &'t Module<'_>, ty: &'t Type) -> impl Iterator<Item = &'t 
 /// By their names, which is all that a symbol and a type have in common.
 pub fn is_class(structor: &Structor<'_>, ty: &Type) -> bool {
     let own = ty.class().and_then(|class| class.rsplit("::").next());
-    own.is_some_and(|own| structor.class_name().as_deref().unwrap_or("anon") == own)
+    own.is_some_and(|own| structor.class_name().as_deref().unwrap_or("anon") == plain(own))
 }

@@ -6,6 +6,7 @@ use super::arrays;
 use super::slots::{Deed, Slot};
 use crate::dialect::llvm::view::Type;
 use crate::dialect::llvm::{Module, debug};
+use crate::dialect::plain;
 use crate::ir::{Function, OpId, Props};
 use crate::semantics::lifetime::Name;
 
@@ -22,7 +23,7 @@ pub fn name<'a>(module: &'a Module<'a>, f: &'a Function, slot: &Slot<'a>, ty: &T
 
     let class = arrays::element(slot).unwrap_or(ty).class().map(|class| match class {
         "anon" => CompactString::from("lambda"),
-        class => class.into(),
+        class => plain(class).into(),
     });
     let is_plain = *ty == slot.ty && (slot.is_result || variable.is_some());
     Name {
