@@ -84,6 +84,7 @@ fn explain(doubt: Doubt) -> &'static str {
         Doubt::UnclearCall => "it is not clear whether this leaves it alive",
         Doubt::Exposed => "its address is kept, and it may be destroyed through that",
         Doubt::SingleElements => "its elements are destroyed one by one",
+        Doubt::HalfBuilt => "the elements that an exception leaves half built are not counted",
         Doubt::Manual => "the program itself decides when it is built and destroyed",
         Doubt::Inlined => "its destructor may have been inlined, or its cleanups rewritten",
         Doubt::Elided => "its destructor may be `constexpr`, and have run at compile time",

@@ -106,6 +106,8 @@ pub enum Doubt {
     Exposed,
     /// Elements of an array are destroyed one by one.
     SingleElements,
+    /// An exception may leave an array in it half built, and one loop of the cleanup cannot be told from another.
+    HalfBuilt,
     /// It is built or destroyed by the program's own code, which may hang on any condition.
     Manual,
     /// Its destructor may have been inlined.

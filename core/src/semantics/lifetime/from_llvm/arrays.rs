@@ -73,3 +73,14 @@ pub fn element<'s>(slot: &'s Slot<'_>) -> Option<&'s Type> {
     let element = std::iter::successors(Some(&slot.ty), inner).last()?;
     Some(element).filter(|&ty| ty.class().is_some() && (slot.is_dynamic || *ty != slot.ty))
 }
+
+/// An `invoke` that builds an element of an inner array, which has a cleanup of its own: of a member that
+/// is built in a loop, or of a row that is built from a list.
+pub fn inner_build(f: &Function, slot: &Slot<'_>) -> Option<OpId> {
+    let is_inner = |build: &&Access<'_>| match (&slot.ty, build.place.offset) {
+        (Type::Array { element, .. }, Some(_)) => matches!(**element, Type::Array { .. }),
+        (_, offset) => offset.is_none() && element(slot).is_none(),
+    };
+    let invoked = slot.accesses.iter().filter(|it| it.builds() && f[it.op].is(Props::TERMINATOR));
+    invoked.filter(is_inner).map(|build| build.op).next()
+}

@@ -142,7 +142,7 @@ impl Reader<'_> {
     }
 }
 
-fn intrinsic(f: &Function, op: OpId) -> Option<Intrinsic> {
+pub fn intrinsic(f: &Function, op: OpId) -> Option<Intrinsic> {
     Intrinsic::named(callee_symbol(&f[op]).filter(|_| f[op].is(Props::CALL))?)
 }
 

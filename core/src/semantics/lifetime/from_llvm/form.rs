@@ -1,13 +1,16 @@
 //! Whether a function is still as Clang made it. `optnone` is no test for that: it is missing with
 //! `-O1 -Xclang -disable-llvm-passes`, and where attributes have been filtered out.
 
-use crate::dialect::llvm::view::{Header, Parameter};
+use super::flow::intrinsic;
+use crate::dialect::llvm::view::{Attr, Header, Intrinsic, Parameter};
 use crate::dialect::llvm::{Language, Module};
 use crate::ir::{Function, Op, Props, ValueId};
 use crate::semantics::lifetime::Refusal;
 
 pub const OPTIMIZED: &str = "in optimized code, destructors may be inlined; compile with `-O0`";
 pub const SPLIT: &str = "the locals of a coroutine have moved to its frame; compile with `-Xclang -disable-llvm-passes`";
+pub const INSTRUMENTED: &str =
+    "the address of a local is computed, as a sanitizer does it; compile without `-fsanitize`";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -38,6 +41,13 @@ pub fn shows_attributes(header: &Header) -> bool {
     let attributes = &header.attributes;
     !attributes.lacks_a_group()
         && (!attributes.flags.is_empty() || attributes.iter().next().is_some())
+}
+
+/// The dump of one function lacks the attribute that says so.
+pub fn is_whole_coroutine(f: &Function, header: &Header) -> bool {
+    let mut ops = f.blocks(f.body()).flat_map(|block| f.ops(block));
+    header.attributes.has(Attr::PRESPLITCOROUTINE)
+        || !shows_attributes(header) && ops.any(|op| intrinsic(f, op) == Some(Intrinsic::CoroBegin))
 }
 
 impl Form {

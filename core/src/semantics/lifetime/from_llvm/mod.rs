@@ -5,6 +5,7 @@
 //! [`flags`] give the graph.
 
 mod arrays;
+mod computed;
 mod elision;
 mod flags;
 mod flow;
@@ -21,7 +22,6 @@ use objects::Finder;
 
 use super::{Doubt, Event, Lifetimes, Model, Object, Refusal, Role, Unjudged};
 use crate::dialect::llvm::Module;
-use crate::dialect::llvm::view::Attr;
 use crate::ir::{Function, OpId, Props};
 
 /// Whether `f` may have had objects. A bare listing with no slot and no landing pad is about other things.
@@ -50,6 +50,11 @@ fn read<'a>(module: &'a Module<'a>, f: &'a Function) -> Result<Lifetimes<'a>, Re
     }
 
     let slots = slots::find(module, f, form == Form::SplitCoroutine)?;
+    if form != Form::SplitCoroutine
+        && let Some(call) = computed::structor_call(module, f, &slots)
+    {
+        return Err(Refusal::new(f[call].span, form::INSTRUMENTED));
+    }
     let mut finder = Finder::new(module, f, &header);
     slots.iter().for_each(|slot| finder.consider(slot));
     let (mut objects, mut unjudged) = (finder.objects, finder.unjudged);
@@ -67,8 +72,7 @@ fn read<'a>(module: &'a Module<'a>, f: &'a Function) -> Result<Lifetimes<'a>, Re
         return Ok(Lifetimes { model: None, unjudged, refusal });
     }
 
-    let is_coroutine =
-        form == Form::SplitCoroutine || header.attributes.has(Attr::PRESPLITCOROUTINE);
+    let is_coroutine = form == Form::SplitCoroutine || form::is_whole_coroutine(f, &header);
     let flow = flow::read(module, f, &header, &slots, is_coroutine)?;
     for result in objects.iter_mut().filter(|object| object.role == Role::Result) {
         result.events.extend(flow.suspensions.iter().map(|&op| (op, Event::Release)));

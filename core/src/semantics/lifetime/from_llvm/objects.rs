@@ -36,14 +36,21 @@ impl<'s, 'a> Finder<'s, 'a> {
 
     pub fn consider(&mut self, slot: &Slot<'a>) {
         let Some(first) = slot.accesses.first() else { return };
+        let (module, f, judged) = (self.module, self.f, self.objects.len());
+        let whole = || name(module, f, slot, &slot.ty);
+
         if let Some(element) = arrays::element(slot) {
-            return self.array(slot, element);
+            self.array(slot, element);
+        } else if let Some(parts) = parts::of(module, slot) {
+            parts.iter().for_each(|part| self.part(slot, part));
+        } else {
+            self.doubt(whole(), first.op, Doubt::TooManyParts);
         }
-        match parts::of(self.module, slot) {
-            Some(parts) => parts.iter().for_each(|part| self.part(slot, part)),
-            None => {
-                self.doubt(name(self.module, self.f, slot, &slot.ty), first.op, Doubt::TooManyParts)
-            }
+
+        if self.objects.len() > judged
+            && let Some(build) = arrays::inner_build(f, slot)
+        {
+            self.doubt(whole(), build, Doubt::HalfBuilt);
         }
     }
 
