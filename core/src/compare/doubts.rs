@@ -30,6 +30,8 @@ pub fn doubt(pair: &Pair<'_>) -> Option<String> {
         "C leaves open by how much `memcmp` says that two texts differ"
     } else if stores_padding(before) {
         "it is not settled whether the padding of a stored struct is `undef` or poison"
+    } else if accesses_no_bytes(&pair.after) {
+        "it is not settled whether an access of no bytes needs a valid pointer"
     } else if is_library_function(&before.header.name) && before.header != pair.after.header {
         "LLVM knows this function by name, and so its attributes"
     } else {
@@ -156,6 +158,15 @@ fn stores_padding(side: &Side<'_>) -> bool {
         let Instruction::Store { value, .. } = instruction else { return false };
         let body = side.module.fields(&value.ty);
         body.is_some_and(|body| body.fields.iter().map(size).sum::<u64>() < size(&value.ty))
+    })
+}
+
+fn accesses_no_bytes(side: &Side<'_>) -> bool {
+    side.instructions().any(|instruction| match instruction {
+        Instruction::Load { ty, .. } | Instruction::Store { value: Operand { ty, .. }, .. } => {
+            side.module.layout(ty).is_some_and(|layout| layout.store_size == 0)
+        }
+        _ => false,
     })
 }
 

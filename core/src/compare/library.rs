@@ -62,10 +62,10 @@ const KNOWN: &str = "\
     memset_pattern4 memset_pattern8 modf nan nearbyint nextafter nexttoward ntohl ntohs nvvm_reflect \
     posix_memalign pow printf putc putchar puts pvalloc realloc reallocarray remainder remquo rint \
     round roundeven scalbln scalbn sin sincos sincospi_stret sincospif_stret sinh sinpi siprintf \
-    small_fprintf small_printf small_sprintf snprintf sprintf sqrt stpcpy stpncpy strcat strchr strcmp \
-    strcpy strcspn strdup strlcat strlcpy strlen strncat strncmp strncpy strndup strnlen strpbrk \
-    strrchr strspn strstr strto strtod strtou tan tanh tgamma toascii trunc valloc vec_calloc vec_free \
-    vec_malloc vec_realloc vsnprintf vsprintf wcslen";
+    small_fprintf small_printf small_sprintf snprintf sprintf sqrt stpcpy stpncpy strcasecmp strcat strchr \
+    strcmp strcoll strcpy strcspn strdup strlcat strlcpy strlen strncasecmp strncat strncmp strncpy \
+    strndup strnlen strpbrk strrchr strspn strstr strto strtod strtou tan tanh tgamma toascii trunc \
+    valloc vec_calloc vec_free vec_malloc vec_realloc vsnprintf vsprintf wcslen";
 
 pub fn is_library_function(name: &str) -> bool {
     let allocators = ["_Znw", "_Zna", "_Zdl", "_Zda", "??2@", "??3@", "??_U@", "??_V@"];

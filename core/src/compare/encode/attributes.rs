@@ -7,7 +7,7 @@ use super::{Encoded, Encoder, Exit, Source, unsupported};
 use crate::compare::circuit::float::Float;
 use crate::compare::circuit::{Bit, Circuit, FALSE, TRUE, Word, constant, number};
 use crate::compare::library::is_hint;
-use crate::dialect::llvm::view::{Attr, Attribute, Attributes, Captures, ModRef, Type};
+use crate::dialect::llvm::view::{Attr, Attribute, Attributes, Captures, Header, ModRef, Type};
 use crate::ir::OpId;
 
 bitflags::bitflags! {
@@ -106,8 +106,12 @@ impl Encoder<'_, '_> {
             self.leave_aside("`noalias`");
         }
 
-        // These allow more, and it only costs proofs to ignore them, unless they are new.
         let Some(earlier) = self.earlier else { return };
+        if header.convention != earlier.header.convention || !abi(header).eq(abi(&earlier.header)) {
+            self.leave_aside("a change in how the function is called");
+        }
+
+        // These allow more, and it only costs proofs to ignore them, unless they are new.
         let allowances = Attr::WRITABLE | Attr::DEAD_ON_UNWIND | Attr::DEAD_ON_RETURN;
         let parameters = header.parameters.iter().zip(&earlier.header.parameters);
         let gains =
@@ -361,6 +365,12 @@ impl Encoder<'_, '_> {
         self.out.result = self.observe(result, self.scalars(&header.result)?);
         self.check_size()
     }
+}
+
+/// How each argument is passed, and then the result.
+fn abi(header: &Header) -> impl Iterator<Item = Attr> {
+    let parameters = header.parameters.iter().map(|it| &it.attributes);
+    parameters.chain([&header.result_attributes]).map(|it| it.flags & Attr::ABI)
 }
 
 /// What is promised of one value.

@@ -14,10 +14,13 @@ use crate::dialect::llvm::view::{
 use crate::ir::OpId;
 
 /// What a call promises of its callee.
+#[derive(Debug)]
 pub struct Promises {
     pub flags: Attr,
     pub memory: view::Memory,
     pub arguments: Vec<Restrictions>,
+    /// How each argument is passed, and then the result.
+    pub abi: Vec<Attr>,
 }
 
 const PROMISES: Attr = Attr::NOFREE
@@ -187,8 +190,11 @@ impl Encoder<'_, '_> {
         }
         let argument_attributes: Vec<_> =
             (0..arguments.len()).map(|at| call.argument_attributes(at, declaration)).collect();
+        let returned = call.returned_attributes(declaration);
+        let passed = argument_attributes.iter().chain([&returned]);
         let promises = Promises {
-            flags: (flags | call.returned_attributes(declaration).flags) & PROMISES,
+            flags: (flags | returned.flags) & PROMISES,
+            abi: passed.map(|it| it.flags & Attr::ABI).collect(),
             memory,
             arguments: argument_attributes.iter().map(Restrictions::of).collect(),
         };
@@ -276,8 +282,7 @@ impl Encoder<'_, '_> {
         }
 
         // What is promised may be broken, so calls that promise differently are different calls.
-        let restrictions = (&promises.arguments, promises.flags, promises.memory, &call.result);
-        (format!("{restrictions:?}"), key)
+        (format!("{promises:?} {:?}", call.result), key)
     }
 
     fn reply(&mut self, call: &Call, name: &str, key: &[Bit]) -> Encoded<Value> {

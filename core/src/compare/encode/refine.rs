@@ -87,6 +87,7 @@ impl<'j, 'a> Judge<'j, 'a> {
 
         let (was, is) = (&old.promises, &new.promises);
         let promises_no_more = was.flags.contains(is.flags)
+            && was.abi == is.abi
             && was.memory.intersection(is.memory) == was.memory
             && was.arguments.iter().zip(&is.arguments).all(|(was, is)| was.contains(*is));
         let mut is_same = c.and(callee, self.in_doubt(promises_no_more.into()));
@@ -105,11 +106,14 @@ impl<'j, 'a> Judge<'j, 'a> {
         let mut holds = TRUE;
         for (old_use, new_use) in old.uses.iter().zip(&new.uses) {
             for ((a, b), scalar) in old_use.iter().zip(new_use.iter()).zip(&old.scalars) {
-                let is_same = match scalar {
-                    Scalar::Pointer(_) => self.is_same_pointer(a, b, kept),
-                    _ => c.equal(&a.bits, &b.bits),
+                let (is_same, may_leave) = match scalar {
+                    Scalar::Pointer(_) => (
+                        self.is_same_pointer(a, b, kept),
+                        c.or(b.poison, self.may_leave(Pointer::of(&b.bits).parameter, kept)),
+                    ),
+                    _ => (c.equal(&a.bits, &b.bits), TRUE),
                 };
-                holds = c.and(holds, c.or(a.poison, c.and(!b.poison, is_same)));
+                holds = c.and(holds, c.or(c.and(a.poison, may_leave), c.and(!b.poison, is_same)));
             }
         }
         holds
@@ -151,6 +155,12 @@ impl<'j, 'a> Judge<'j, 'a> {
             let was = restriction.hold_for(c, old, &self.before.restrictions);
             c.implies(restriction.hold_for(c, new, &self.after.restrictions), was)
         })))
+    }
+
+    /// Any pointer refines poison, but for one that the later version has promised not to capture.
+    fn may_leave(&self, parameter: &[Bit], kept: Restrictions) -> Bit {
+        let promise = Restrictions::CAPTURE - kept;
+        self.in_doubt(!promise.hold_for(self.c, parameter, &self.after.restrictions))
     }
 
     /// A callee can also see the objects on the stack that others can reach.
@@ -227,6 +237,8 @@ impl<'j, 'a> Judge<'j, 'a> {
                 self.before.choices.iter().any(|it| !c.taint(&it.bits).contains(Taint::UNDEF));
             is_same = c.and(is_same, c.implies(c.and(is_frozen.into(), varies(new)), varies(old)));
         }
-        c.or(old.poison, c.and(!new.poison, c.or(old.is_undef, is_same)))
+        let may_leave = c.or(new.poison, self.may_leave(new_parameter, Restrictions::empty()));
+        let is_free = c.or(old.poison, c.and(old.is_undef, !new.poison));
+        c.or(c.and(is_free, may_leave), c.and(!new.poison, is_same))
     }
 }

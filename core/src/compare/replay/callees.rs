@@ -99,8 +99,15 @@ impl<'p> Callees<'p> {
         self.dead_ends.contains(name)
     }
 
+    /// LLVM knows the attributes of hundreds of functions by name, and adds them to their declarations.
+    pub fn is_declared_anew(&self, name: &str) -> bool {
+        let declared = |side| declaration(side, name).filter(|it| !it.is_definition);
+        let [Some(old), Some(new)] = self.pair.sides().map(declared) else { return false };
+        old.attributes != new.attributes || old.parameters != new.parameters
+    }
+
     fn look_up(&self, name: Option<&str>) -> Acquaintance {
-        if name.is_some_and(is_library_function) {
+        if name.is_some_and(|name| is_library_function(name) || self.is_declared_anew(name)) {
             return Acquaintance::Library;
         }
         let mut found = Vec::new();

@@ -204,8 +204,10 @@ impl Judge<'_> {
         let is_it = |event: &&Event| {
             event.acquaintance == Acquaintance::Library && event.name.as_deref() == call.name()
         };
-        old.others.iter().filter(is_it).count() > new.others.iter().filter(is_it).count()
-            && call.arguments.iter().any(|argument| argument.attributes.dereferenceable() > 1)
+        let needs_more = call.name().is_some_and(|it| self.setting.callees.is_declared_anew(it))
+            || call.arguments.iter().any(|argument| argument.attributes.dereferenceable() > 1);
+        needs_more
+            && old.others.iter().filter(is_it).count() > new.others.iter().filter(is_it).count()
     }
 
     /// A callee of which nothing is known is called less, and from fewer places.

@@ -6,7 +6,7 @@ use super::callees::{Acquaintance, Callees};
 use super::choices::Choices;
 use super::stage::{Scene, assemble, store};
 use crate::compare::input::{Answer, Given, Input, Leaving, Target, Write};
-use crate::compare::library::{Routine, is_library_function, routine};
+use crate::compare::library::{Routine, routine};
 use crate::compare::numbers::{Numbers, Random, wrapped};
 use crate::compare::pair::{Pair, Side};
 use crate::dialect::llvm::view::{Attr, Attributes, Captures, ModRef, Type};
@@ -313,14 +313,18 @@ impl<'w> Outside<'w> {
         memory: &mut Memory,
     ) -> Reply {
         let name = call.name.unwrap_or_default();
-        let is_pure = self.setting.callees.acquaintance(call.name) == Acquaintance::Pure;
+        let acquaintance = self.setting.callees.acquaintance(call.name);
+        let is_pure = acquaintance == Acquaintance::Pure;
         let guess = if is_pure { Guess::Computes } else { self.setting.guess };
         if attributes.has(Attr::NORETURN) || self.setting.callees.may_not_return(name) {
             self.doubt = Some(format!("`@{name}` may not return"));
             return Reply::Exit;
         }
 
-        if self.is_earlier && is_library_function(name) && passes_bad_pointer(call, memory) {
+        if self.is_earlier
+            && acquaintance == Acquaintance::Library
+            && passes_bad_pointer(call, memory)
+        {
             self.doubt = Some(format!("`@{name}` may need a pointer that it can read through"));
         }
 
@@ -371,11 +375,12 @@ impl<'w> Outside<'w> {
         is_fresh: bool,
         memory: &mut Memory,
     ) -> Value {
-        let Setting { numbers, scene, input, .. } = self.setting;
+        let Setting { numbers, scene, input, guess, .. } = self.setting;
         random.stir(input.seed);
+        let may_be_null = input.seed != 0 && !(is_fresh && guess == Guess::Initializes);
         let mut next = |scalar| {
             Some(match scalar {
-                Scalar::Pointer(_) if input.seed != 0 && random.one_in(8) => Value::Bits(0),
+                Scalar::Pointer(_) if random.one_in(8) && may_be_null => Value::Bits(0),
                 Scalar::Pointer(_) if is_fresh => {
                     let mut object = Object::given("a new object", memory[scene.spare].size);
                     object.storage = Storage::Heap;

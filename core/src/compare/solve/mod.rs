@@ -185,7 +185,7 @@ impl Prover<'_, '_> {
 
 const GAVE_UP: &str = "the solver gave up";
 const UNCONFIRMED: &str =
-    "the solver sees a difference that the runs do not count, as in a heap object that is returned";
+    "the solver sees a difference that no run shows, as in an attribute or a new heap object";
 
 fn not_modelled(what: &str) -> String {
     format!("the solver does not model {what}")

@@ -35,6 +35,10 @@ fn flag(word: &str) -> Option<Attr> {
         "allocalign" => Attr::ALLOCALIGN,
         "allocptr" => Attr::ALLOCPTR,
         "swifterror" => Attr::SWIFTERROR,
+        "swiftself" => Attr::SWIFTSELF,
+        "swiftasync" => Attr::SWIFTASYNC,
+        "inreg" => Attr::INREG,
+        "nest" => Attr::NEST,
         "nounwind" => Attr::NOUNWIND,
         "willreturn" => Attr::WILLRETURN,
         "noreturn" => Attr::NORETURN,
@@ -65,11 +69,11 @@ fn is_hint(word: &str) -> bool {
     word.starts_with("sanitize_") || word.starts_with("nosanitize_") || matches!(word,
         "alignstack" | "alwaysinline" | "cold" | "coro_elide_safe" | "coro_only_destroy_when_complete"
         | "disable_sanitizer_instrumentation" | "fn_ret_thunk_extern" | "hot" | "hybrid_patchable"
-        | "inlinehint" | "inreg" | "jumptable" | "minsize" | "nest" | "nocf_check"
+        | "inlinehint" | "jumptable" | "minsize" | "nocf_check"
         | "nodivergencesource" | "noext" | "noimplicitfloat" | "noinline" | "nomerge" | "nonlazybind"
         | "noprofile" | "noredzone" | "optdebug" | "optforfuzzing" | "optsize" | "safestack"
         | "shadowcallstack" | "skipprofile" | "speculative_load_hardening" | "ssp" | "sspreq"
-        | "sspstrong" | "swiftasync" | "swiftself" | "uwtable")
+        | "sspstrong" | "uwtable")
 }
 
 /// As the mask of `llvm.is.fpclass`.

@@ -59,6 +59,15 @@ bitflags::bitflags! {
         const NAKED = 1 << 33;
         const PRESPLITCOROUTINE = 1 << 34;
         const NOCREATEUNDEFORPOISON = 1 << 35;
+        const INREG = 1 << 36;
+        const NEST = 1 << 37;
+        const SWIFTSELF = 1 << 38;
+        const SWIFTASYNC = 1 << 39;
+
+        /// How a value is passed, on which a caller and its callee have to agree.
+        const ABI = Self::SIGNEXT.bits() | Self::ZEROEXT.bits() | Self::INREG.bits()
+            | Self::NEST.bits() | Self::SWIFTSELF.bits() | Self::SWIFTASYNC.bits()
+            | Self::SWIFTERROR.bits();
     }
 }
 
