@@ -7,6 +7,7 @@ use super::callees::Acquaintance;
 use super::world::{Event, Passed, Setting};
 use crate::compare::input::Target;
 use crate::compare::library::prints_its_arguments;
+use crate::compare::pair::Side;
 use crate::dialect::llvm::view::{Attr, ModRef};
 use crate::exec::Ending;
 use crate::exec::llvm::{Byte, Memory, Object, ObjectId, Outcome, Pointer, Survey, Value};
@@ -217,10 +218,12 @@ impl Judge<'_> {
             let made = |record: &Record| {
                 record.others.iter().filter(|it| it.name.as_deref() == name).count()
             };
-            let sites = self.setting.pair.sides().map(|side| {
-                side.calls().filter(|call| call.name().is_none() || call.name() == name).count()
-            });
-            made(new) < made(old) && sites[1] < sites[0]
+            // A body that is inlined may bring indirect calls with it, so those are counted apart.
+            let has_fewer_sites = |name| {
+                let sites = |side: &Side<'_>| side.calls().filter(|it| it.name() == name).count();
+                sites(&self.setting.pair.after) < sites(&self.setting.pair.before)
+            };
+            made(new) < made(old) && (has_fewer_sites(name) || has_fewer_sites(None))
         })
     }
 
