@@ -132,22 +132,31 @@ impl Teller<'_> {
                 format!("{} {}", ["keeps", "frees"][side], record.run.memory[object].quoted())
             }
             Difference::Memory { call, places } => {
-                let event = call.map(|number| &record.noticed[number]);
-                let memory = event.and_then(|it| it.memory.as_ref()).unwrap_or(&record.run.memory);
-                let (object, offset) = (&memory[places[side].0], places[side].1);
-                let (start, size) = self.cell(places);
-                let start = offset.saturating_sub(start);
-                let contents = format!(
-                    "{} in {}",
-                    self.contents(memory, object, start, size),
-                    place(object, start)
-                );
-                match event {
-                    Some(event) => format!("calls {} with {contents}", callee(event)),
-                    None => format!("leaves {contents}"),
+                // Two numbers that each have some poison in them are told apart by their bytes.
+                let both = |cell| [0, 1].map(|side| self.held(side, call, places[side], cell));
+                let numbers = both(self.cell(places));
+                let held = if numbers[0] == numbers[1] { both((0, 1)) } else { numbers };
+                match call.map(|number| &record.noticed[number]) {
+                    Some(event) => format!("calls {} with {}", callee(event), held[side]),
+                    None => format!("leaves {}", held[side]),
                 }
             }
         }
+    }
+
+    /// "3 in obj1", for the [cell](Self::cell) around a byte, at a noticed call or at the end.
+    fn held(
+        &self,
+        side: usize,
+        call: Option<usize>,
+        (object, offset): (ObjectId, u64),
+        (back, size): (u64, u64),
+    ) -> String {
+        let record = &self.found.records[side];
+        let at_call = call.and_then(|number| record.noticed[number].memory.as_ref());
+        let memory = at_call.unwrap_or(&record.run.memory);
+        let (object, start) = (&memory[object], offset.saturating_sub(back));
+        format!("{} in {}", self.contents(memory, object, start, size), place(object, start))
     }
 
     /// How far before the differing byte the number starts that it is likely a part of, and its size.
