@@ -13,6 +13,7 @@ mod input;
 mod library;
 mod numbers;
 mod pair;
+mod reading;
 mod replay;
 mod search;
 mod shrink;

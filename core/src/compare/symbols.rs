@@ -4,8 +4,9 @@ use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
 use super::pair::Side;
+use super::reading::reading;
 use crate::dialect::llvm::view::{
-    Constant, Global, GlobalKind, Instruction, Intrinsic, Linkage, Operand, Symbol,
+    Constant, Global, GlobalKind, Intrinsic, Linkage, Operand, Symbol,
 };
 
 const MAX_GLOBALS: usize = 2000;
@@ -142,7 +143,7 @@ fn named_globals(side: &Side<'_>) -> Vec<CompactString> {
     found
 }
 
-fn globals_in<'o>(operand: &'o Operand, names: &mut Vec<&'o str>) {
+pub fn globals_in<'o>(operand: &'o Operand, names: &mut Vec<&'o str>) {
     match operand.constant() {
         Some(Constant::Global(name)) => names.push(name),
         Some(Constant::Aggregate(elements)) => elements.iter().for_each(|it| globals_in(it, names)),
@@ -150,77 +151,4 @@ fn globals_in<'o>(operand: &'o Operand, names: &mut Vec<&'o str>) {
         Some(Constant::Expression(inner)) => inner.for_each_operand(|it| globals_in(it, names)),
         _ => {}
     }
-}
-
-/// How a version uses a variable. To fold what a constant holds, a pass has to take away a read of it, or
-/// a comparison of what was read.
-#[derive(Default, PartialEq)]
-struct Reading {
-    writes: bool,
-    reads: usize,
-    comparisons: usize,
-    /// All loads and calls of the function, if its address or a copy of it may lead to any of them.
-    possible_reads: usize,
-}
-
-fn reading(side: &Side<'_>, name: &str) -> Reading {
-    let f = side.function;
-    let is_named = |operand: &Operand| {
-        let mut names = Vec::new();
-        globals_in(operand, &mut names);
-        names.contains(&name)
-    };
-
-    // The values that may point into it, and those that are computed from what it holds.
-    let mut pointers = FxHashSet::default();
-    let mut contents = FxHashSet::default();
-    let mut reading = Reading::default();
-    let mut has_escaped = false;
-    for _ in 0..3 {
-        reading = Reading::default();
-        for &op in &side.ops {
-            let Some(instruction) = side.instruction(op) else { continue };
-            let points =
-                |it: &Operand| is_named(it) || it.local().is_some_and(|it| pointers.contains(&it));
-            let mut takes_pointer = false;
-            instruction.for_each_operand(|operand| takes_pointer |= points(operand));
-            let takes_contents = f[op].operands().iter().any(|operand| contents.contains(operand));
-            let results = f[op].results().iter().copied();
-
-            match instruction {
-                Instruction::Store { pointer, .. } if points(pointer) => reading.writes = true,
-                // Whoever gets the address may read through it.
-                Instruction::Load { .. }
-                | Instruction::Store { .. }
-                | Instruction::Call(_)
-                | Instruction::Invoke { .. }
-                    if takes_pointer =>
-                {
-                    reading.reads += 1;
-                    has_escaped |= !matches!(instruction, Instruction::Load { .. });
-                    contents.extend(results);
-                }
-                Instruction::IntCompare { .. }
-                | Instruction::FloatCompare { .. }
-                | Instruction::Switch { .. } => {
-                    reading.comparisons += usize::from(takes_contents);
-                }
-                _ => {
-                    if takes_pointer {
-                        pointers.extend(results.clone());
-                    }
-                    if takes_contents {
-                        contents.extend(results);
-                    }
-                }
-            }
-        }
-    }
-
-    if has_escaped {
-        let may_read =
-            |it: &&Instruction| matches!(it, Instruction::Load { .. }) || it.call().is_some();
-        reading.possible_reads = side.instructions().filter(may_read).count();
-    }
-    reading
 }
