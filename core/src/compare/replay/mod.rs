@@ -181,7 +181,11 @@ fn guesses(events: &[&Event], numbers: &Numbers) -> Vec<Guess> {
             .iter()
             .take(12)
             .flat_map(|it| [it.wrapping_sub(1), *it, it.wrapping_add(1)]);
-        guesses.extend([0, 1, -1].into_iter().chain(near).map(Guess::Returns));
+        let small = [0, 1, -1].into_iter().chain(near);
+        guesses.extend(small.clone().map(Guess::Returns));
+        if events.iter().any(|event| event.result.as_ref().is_some_and(|it| it.1.is_pointer())) {
+            guesses.extend(small.map(Guess::ReturnsOrPoints));
+        }
         guesses.extend((0..most.min(8)).map(Guess::ReturnsArgument));
     }
     if !guesses.is_empty()

@@ -25,7 +25,10 @@ const LAST_CALL: usize = 48;
 pub enum Guess {
     /// It only computes something from its arguments.
     Computes,
+    /// It returns this number, or null.
     Returns(i64),
+    /// It returns this number, or some pointer. One callee may have a range while another returns an object.
+    ReturnsOrPoints(i64),
     ReturnsArgument(usize),
     /// It returns new objects, and writes all that it is given.
     Initializes,
@@ -355,10 +358,15 @@ impl<'w> Outside<'w> {
         };
         Reply::Return(match guess {
             Guess::ReturnsArgument(at) if same_type(at) => call.arguments[at].clone(),
-            Guess::Returns(number) => shape.fill(&|scalar| match scalar {
-                Scalar::Pointer(_) => Value::Bits(0),
-                _ => Value::number(wrapped(number, scalar.width()), scalar.width()),
-            }),
+            Guess::ReturnsOrPoints(_) if call.site.result.is_pointer() => {
+                self.draw(shape, random, is_fresh, memory)
+            }
+            Guess::Returns(number) | Guess::ReturnsOrPoints(number) => {
+                shape.fill(&|scalar| match scalar {
+                    Scalar::Pointer(_) => Value::Bits(0),
+                    _ => Value::number(wrapped(number, scalar.width()), scalar.width()),
+                })
+            }
             Guess::Initializes => {
                 call.arguments.iter().for_each(|argument| overwrite(argument, memory));
                 self.draw(shape, random, true, memory)
