@@ -68,7 +68,8 @@ impl Encoder<'_, '_> {
         let c = self.c;
         let mut copies = FxHashMap::<usize, Word>::default();
         c.substitute(bits, Taint::UNDEF, |variable| {
-            let (index, at) = self.undef_bits[&variable];
+            // What both versions ask of the outside may bring in a choice of the other, which stays as it is.
+            let Some(&(index, at)) = self.undef_bits.get(&variable) else { return variable };
             let Choice { source, history, ref bits, .. } = self.out.choices[index];
             let width = bits.len();
             let copy = || {
