@@ -42,6 +42,34 @@ fn commands_run() {
     assert!(count > 20, "only {count} commands");
 }
 
+/// These take minutes or never end, and CI runs most. Here each target and each area only has to exist.
+#[test]
+fn make_targets_and_conformance_areas_exist() {
+    let mut count = 0;
+    for (page, text) in pages() {
+        let inline = text.split('`').skip(1).step_by(2).flat_map(str::lines);
+        for command in inline.map(|it| it.trim_start_matches("python3 ")) {
+            let mut words = command.split_whitespace();
+            let program = words.next();
+            for name in words.take_while(|word| word.bytes().all(|it| it.is_ascii_lowercase())) {
+                let exists = match program {
+                    Some("make") => {
+                        let dry_run = Command::new("make").args(["-nC", "..", name]).output();
+                        dry_run.unwrap().status.success()
+                    }
+                    Some("conformance/run.py") => {
+                        Path::new(&format!("../conformance/areas/{name}.py")).exists()
+                    }
+                    _ => break,
+                };
+                assert!(exists, "{}: {command}", page.display());
+                count += 1;
+            }
+        }
+    }
+    assert!(count > 20, "only {count} names");
+}
+
 #[test]
 fn links_lead_to_a_page_and_its_heading() {
     let anchor = |line: &str| {
