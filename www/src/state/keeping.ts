@@ -19,7 +19,7 @@ export function functionToKeep(before: View, after: View): string | null {
   const kept = now[old.findIndex((each) => each.name === name)]?.name ?? null;
   const isRenamed = now.every((each) => each.name !== name);
   const isBroken = after.survey.stages[0]?.findings.some(
-    (it) => it.code === "syntax" && it.function === name,
+    (it) => ["syntax", "limit"].includes(it.code) && it.function === name,
   );
   return kept !== after.inspection.function && (isRenamed || isBroken) ? kept : null;
 }
