@@ -33,6 +33,16 @@ def blames_no_pass(name: str, source: str, folder: Path) -> None:
     expect(any(stage["verdict"] in ("proved", "no-difference-found") for stage in found), "no stage is compared")
 
 
+def accepts_the_pipeline(path: Path, folder: Path) -> None:
+    """Whole modules, so that callees are inlined, and declarations gain what LLVM knows of them."""
+    before = saved(folder / "before.ll", llvm_ir(path, "-std=c++20", "-O2", "-Xclang", "-disable-llvm-passes"))
+    after = saved(folder / "after.ll", output("opt-22", "-S", "-O2", before))
+    found = json.loads(attempt(EDGECASE, "compare", "--format", "json", before, after).stdout)["comparisons"]
+    alarms = [each["function"] for each in found if each["verdict"] == "differs"]
+    expect(not alarms, f"these differ: {alarms[:3]}")
+    expect(any(each["verdict"] != "not-compared" for each in found), "no function is compared")
+
+
 def with_wrong_fold(module: str, body: str, random: Random, folder: Path) -> str:
     """`body` with one instruction changed, so that the program prints something else."""
     expected = printed_by(saved(folder / "right.ll", module))
@@ -69,5 +79,7 @@ def cases(seeds: range) -> Iterator[Case]:
             yield f"running {name} {level}", partial(runs_alike, name, source, level)
     for name, source in in_c.items():
         yield f"the log of {name}", partial(blames_no_pass, name, source)
+    for name in ("llvm/expression-tree.cpp", "cpp/tracer.cpp"):
+        yield f"{name} before and after -O2", partial(accepts_the_pipeline, PROGRAMS / name)
     for seed in seeds:
         yield f"a planted fault, seed {seed}", partial(blames_planted_fault, seed)
