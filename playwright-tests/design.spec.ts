@@ -73,13 +73,13 @@ test.describe("the graph", () => {
     await app.page.setViewportSize({ width: 1280, height: 720 });
     await app.open();
     await expect(app.lit.first()).toBeInViewport({ ratio: 0.95 });
-    expect(await codeSize(app)).toBeGreaterThanOrEqual(12);
+    await expect.poll(() => codeSize(app)).toBeGreaterThanOrEqual(12);
     expect((await app.page.getByRole("application").boundingBox()).height).toBeGreaterThan(480);
     expect((await app.page.locator(".findings").boundingBox()).height).toBeLessThan(120);
 
     await app.paste(diamonds(30));
     await expect(app.block("head0")).toBeInViewport({ ratio: 0.95 });
-    expect(await codeSize(app)).toBeGreaterThanOrEqual(12);
+    await expect.poll(() => codeSize(app)).toBeGreaterThanOrEqual(12);
   });
 
   test("folds jumps into their edge, unless they are on the path or asked for", async ({ app }) => {

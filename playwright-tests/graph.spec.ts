@@ -16,13 +16,14 @@ test("edges are labelled, and back and critical edges have shapes of their own",
 
 test("side by side marks what moved, and the chosen block keeps its place", async ({ app }) => {
   await app.open("#example=critical-edge");
+  await expect(app.page.locator("[data-verdict]")).toBeVisible();
   await app.block("join").click();
   await expect(app.chosen).toHaveCount(1);
   const place = await app.block("join").boundingBox();
   await app.button(/^Before/).click();
   await expect(app.blocks).toHaveCount(3);
-  const { x, y } = await app.block("join").boundingBox();
-  expect(Math.hypot(x - place.x, y - place.y)).toBeLessThan(2);
+  const distance = ({ x, y }) => Math.hypot(x - place.x, y - place.y);
+  await expect.poll(() => app.block("join").boundingBox().then(distance)).toBeLessThan(2);
   await app.button("Side by side").click();
   await expect(app.blocks).toHaveCount(7);
   await expect(app.page.locator(".row.moved")).toHaveText([/sdiv/, /sdiv/]);
@@ -76,7 +77,7 @@ test("of a large graph, only what is on screen is drawn in full", async ({ app }
   await app.paste(diamonds(300));
   await expect(app.blocks).toHaveCount(901);
   const full = app.page.locator("g[data-block]");
-  expect(await full.count()).toBeLessThan(60);
+  await expect.poll(() => full.count()).toBeLessThan(60);
   await app.page.getByLabel("Find in graph").fill("ret i32");
   await app.press("Enter");
   await expect(full.filter({ hasText: "ret i32" })).toBeInViewport();

@@ -113,9 +113,9 @@ test("two passes in a row have a stage each", async ({ app }) => {
   for (const stage of [/^After sil-combine/, /^After definite-init/, /^Before/]) {
     await app.button(stage).click();
     await expect(app.button(stage)).toHaveAttribute("aria-current", "true");
+    await expect.poll(async () => ["", ...texts].includes(await output.textContent())).toBe(false);
     texts.push(await output.textContent());
   }
-  expect(new Set(texts).size).toBe(3);
 });
 
 test("a new answer with the same diff leaves its search open", async ({ app }) => {
